@@ -1,0 +1,1 @@
+"""Runs the deployment of `template.yaml` in one process, with no AWS."""

@@ -1,0 +1,1 @@
+"""One package per Lambda function, installed as `hermit_functions`."""

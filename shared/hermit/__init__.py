@@ -1,0 +1,1 @@
+"""Hermit: one memory for AI agents. The product, by feature."""
