@@ -1,0 +1,1 @@
+"""Accounts, the credentials that open them, and who is calling."""

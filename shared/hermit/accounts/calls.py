@@ -1,0 +1,69 @@
+"""A call: one authenticated request, with its own view of the table. Every use case takes one."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from hermit.accounts.accounts import Account, load_account
+from hermit.accounts.credentials import Credential, Scope
+from hermit.errors import Forbidden, Unauthorized, Unavailable
+from hermit.runtime import Runtime
+from hermit.storage.actions import Action
+from hermit.storage.reads import Reads
+from hermit.storage.table import ConditionFailed
+
+T = TypeVar("T")
+
+_ATTEMPTS = 40
+_PATIENCE_SECONDS = 12
+
+
+@dataclass(frozen=True)
+class Call:
+    runtime: Runtime
+    reads: Reads
+    credential: Credential
+    now: int
+
+    @property
+    def account(self) -> Account:
+        account = load_account(self.reads, self.credential.account_id)
+        if account is None:
+            raise Unauthorized("This account no longer exists.")
+        return account
+
+    @property
+    def in_app(self) -> bool:
+        return self.credential.kind == "browser"
+
+    def require(self, scope: Scope) -> None:
+        if not self.credential.allows(scope):
+            needed = "an admin key, or the app" if scope == "admin" else "a key with write access"
+            raise Forbidden(f"This needs {needed}. Yours has {self.credential.scope} access.")
+
+    def commit(self, actions: Sequence[Action]) -> None:
+        self.runtime.table.commit(actions)
+        self.reads.expire()
+
+    def retrying(self, attempt: Callable[[], T]) -> T:
+        return retrying(self.runtime, self.reads, attempt)
+
+
+def retrying(runtime: Runtime, reads: Reads, attempt: Callable[[], T]) -> T:
+    """Runs read, decide, commit until the commit's conditions hold.
+
+    A failed condition is never interpreted. The next attempt reads afresh, and then either goes
+    through or meets the real reason to refuse.
+    """
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    for number in range(_ATTEMPTS):
+        try:
+            return attempt()
+        except ConditionFailed:
+            if time.monotonic() > deadline:
+                break
+            reads.expire()
+            if number:
+                runtime.table.back_off(number)
+    raise Unavailable("Too many changes are being made at once, and this one was not. Try again in a moment.")

@@ -1,0 +1,23 @@
+"""pydantic's findings as one sentence for the caller."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+_PLACES = ("body", "query", "path", "header")
+_WORDING = {
+    "missing": "is required",
+    "string_unicode": "holds a lone surrogate, which is not valid Unicode",
+}
+
+
+def explain(errors: Sequence[Mapping[str, Any]]) -> str:
+    """Names each field and its fault. The value is never repeated, as it may be a secret."""
+    faults = []
+    for error in errors[:3]:
+        place = [str(part) for part in error["loc"]]
+        field = ".".join(place[1:] if len(place) > 1 and place[0] in _PLACES else place)
+        fault = _WORDING.get(error["type"]) or str(error["msg"]).removeprefix("Input ").removeprefix(
+            "String "
+        )
+        faults.append(f"`{field}` {fault}")
+    return "; ".join(faults) + "."

@@ -1,0 +1,1 @@
+"""Moving many memories in and out: import, export and restore."""

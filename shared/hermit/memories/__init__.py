@@ -1,0 +1,1 @@
+"""Saving, finding, correcting and forgetting memories."""

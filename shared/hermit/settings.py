@@ -1,0 +1,78 @@
+"""The deployment's settings, read once from the environment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from hermit.credit.amounts import parse_credits
+
+
+@dataclass(frozen=True)
+class Settings:
+    url: str = "http://127.0.0.1:4376"
+    table: str = "hermit"
+    kms_key: str = ""
+    chore_queue: str = ""
+    burn_queue: str = ""
+    allowance: int = parse_credits("50")
+    rate_limit: int = 120
+    allowed_users: frozenset[str] = frozenset()
+    github_client_id: str = ""
+    github_client_secret: str = field(default="", repr=False)
+    github_url: str = "https://github.com"
+    github_api_url: str = "https://api.github.com"
+    mint: str = ""
+    # Providers put their API key in this URL.
+    solana_rpc_url: str = field(default="", repr=False)
+
+    @property
+    def burning_is_on(self) -> bool:
+        return bool(self.mint and self.solana_rpc_url)
+
+    @property
+    def github_is_on(self) -> bool:
+        return bool(self.github_client_id and self.github_client_secret)
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str]) -> "Settings":
+        """Raises ValueError, naming the variable, for a value that cannot be used."""
+
+        def read(name: str, default: str = "") -> str:
+            return environment.get(f"HERMIT_{name}", "").strip() or default
+
+        return cls(
+            url=_origin(read("URL", cls.url)),
+            table=read("TABLE", cls.table),
+            kms_key=read("KMS_KEY"),
+            chore_queue=read("CHORE_QUEUE"),
+            burn_queue=read("BURN_QUEUE"),
+            allowance=_allowance(read("FREE_CREDITS", "50")),
+            rate_limit=_rate_limit(read("RATE_LIMIT", str(cls.rate_limit))),
+            allowed_users=frozenset(read("ALLOWED_USERS").replace(",", " ").split()),
+            github_client_id=read("GITHUB_CLIENT_ID"),
+            github_client_secret=read("GITHUB_CLIENT_SECRET"),
+            github_url=read("GITHUB_URL", cls.github_url).rstrip("/"),
+            github_api_url=read("GITHUB_API_URL", cls.github_api_url).rstrip("/"),
+            mint=read("MINT"),
+            solana_rpc_url=read("SOLANA_RPC_URL"),
+        )
+
+
+def _origin(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+        raise ValueError("HERMIT_URL must be an origin with no path, such as https://hermit.example.")
+    return f"{parts.scheme}://{parts.netloc.lower()}"
+
+
+def _allowance(credits: str) -> int:
+    try:
+        return parse_credits(credits)
+    except ValueError as error:
+        raise ValueError(f"HERMIT_FREE_CREDITS: {error}") from None
+
+
+def _rate_limit(requests: str) -> int:
+    if not requests.isdecimal() or int(requests) < 1:
+        raise ValueError("HERMIT_RATE_LIMIT must be a whole number of requests a minute, 1 or more.")
+    return int(requests)

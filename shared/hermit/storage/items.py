@@ -1,0 +1,74 @@
+"""Items as plain values, and their translation to and from DynamoDB's typed form."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+FORMAT_VERSION = 1
+
+Item = dict[str, Any]
+
+
+class Key(NamedTuple):
+    pk: str
+    sk: str
+
+
+class NewerFormat(Exception):
+    """The item was written by a later release, so reading it here could misread it."""
+
+
+def key_of(item: Item) -> Key:
+    return Key(item["PK"], item["SK"])
+
+
+def encode_key(key: Key) -> Item:
+    return {"PK": {"S": key.pk}, "SK": {"S": key.sk}}
+
+
+def encode_item(key: Key, attributes: Mapping[str, Any]) -> Item:
+    # DynamoDB has no empty set; that and None are stored as an absent attribute.
+    present = {name: value for name, value in attributes.items() if value is not None and value != set()}
+    return {name: encode(value) for name, value in (present | {"v": FORMAT_VERSION}).items()} | encode_key(
+        key
+    )
+
+
+def decode_item(typed: Item) -> Item:
+    item = {name: _decode(value) for name, value in typed.items()}
+    if item["v"] > FORMAT_VERSION:
+        raise NewerFormat
+    return item
+
+
+# boto3's own translation returns Decimal and Binary wrappers, at several times the cost.
+def encode(value: Any) -> Item:
+    match value:
+        case str():
+            return {"S": value}
+        case bool():
+            return {"BOOL": value}
+        case int():
+            return {"N": str(value)}
+        case bytes():
+            return {"B": value}
+        case set() | frozenset():
+            return {"SS": sorted(value)}
+        case list() | tuple():
+            return {"L": [encode(element) for element in value]}
+        case dict():
+            return {"M": {name: encode(element) for name, element in value.items()}}
+    raise TypeError(f"{type(value).__name__} cannot be stored")
+
+
+def _decode(typed: Item) -> Any:
+    [(tag, value)] = typed.items()
+    match tag:
+        case "N":
+            return int(value)
+        case "SS":
+            return frozenset(value)
+        case "L":
+            return [_decode(element) for element in value]
+        case "M":
+            return {name: _decode(element) for name, element in value.items()}
+    return value

@@ -1,0 +1,161 @@
+"""The table's requests: strongly consistent, paged to the end, and retried where that is safe."""
+
+import random
+import time
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from botocore.exceptions import BotoCoreError, ClientError
+
+from hermit.errors import Unavailable
+from hermit.logs import logger
+from hermit.storage.actions import Action, Update
+from hermit.storage.items import Item, Key, decode_item, encode_key, key_of
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+MAX_ACTIONS = 100
+_KEYS_PER_READ = 100
+_KEYS_PER_DELETE = 25
+_ATTEMPTS = 10
+_PATIENCE_SECONDS = 8
+_TURNED_AWAY = {
+    "ProvisionedThroughputExceededException",
+    "RequestLimitExceeded",
+    "ThrottlingException",
+    "TransactionConflictException",
+}
+_BUSY_REASONS = {"ProvisionedThroughputExceeded", "ThrottlingError", "TransactionConflict"}
+
+
+class ConditionFailed(Exception):
+    """Nothing was written, because what the writer had read is no longer true."""
+
+
+class OutcomeUnknown(Unavailable):
+    """The request may have been carried out, but its answer never came."""
+
+
+class Table:
+    def __init__(self, client: Any, name: str, pause: Callable[[float], None] = time.sleep) -> None:
+        self._client = client
+        self._name = name
+        self._pause = pause
+
+    def get(self, key: Key) -> Item | None:
+        return self.get_many([key]).get(key)
+
+    def get_many(self, keys: Iterable[Key]) -> dict[Key, Item]:
+        parts = in_parallel(self._read, list(chunks(list(dict.fromkeys(keys)), _KEYS_PER_READ)))
+        return {key_of(item): item for part in parts for item in part}
+
+    def query(self, pk: str, prefix: str = "", *, descending: bool = False) -> Iterator[Item]:
+        request: Item = {
+            "TableName": self._name,
+            "ConsistentRead": True,
+            "ScanIndexForward": not descending,
+            "KeyConditionExpression": "PK = :pk" + (" AND begins_with(SK, :prefix)" if prefix else ""),
+            "ExpressionAttributeValues": {":pk": {"S": pk}} | ({":prefix": {"S": prefix}} if prefix else {}),
+        }
+        while True:
+            page = self._send("query", request)
+            yield from map(decode_item, page["Items"])
+            if "LastEvaluatedKey" not in page:
+                return
+            request["ExclusiveStartKey"] = page["LastEvaluatedKey"]
+
+    def commit(self, actions: Sequence[Action]) -> None:
+        """All or nothing. Every attempt carries one token, so a lost answer cannot apply it twice."""
+        parts = [{type(action).__name__: {"TableName": self._name} | action.request()} for action in actions]
+        self._send("transact_write_items", {"TransactItems": parts, "ClientRequestToken": str(uuid.uuid4())})
+
+    def update_at_most_once(self, update: Update) -> None:
+        """Half the price of a transaction, but with no token: it is not repeated after a lost answer."""
+        self._send("update_item", {"TableName": self._name} | update.request(), repeatable=False)
+
+    def delete_many(self, keys: Iterable[Key]) -> None:
+        for part in chunks(list(dict.fromkeys(keys)), _KEYS_PER_DELETE):
+            pending = {self._name: [{"DeleteRequest": {"Key": encode_key(key)}} for key in part]}
+            for _ in self._attempts():
+                pending = self._send("batch_write_item", {"RequestItems": pending}).get(
+                    "UnprocessedItems", {}
+                )
+                if not pending:
+                    break
+            else:
+                raise _busy()
+
+    def back_off(self, attempt: int) -> None:
+        self._pause(random.uniform(0, min(0.01 * 2**attempt, 0.4)))
+
+    def _read(self, keys: Sequence[Key]) -> list[Item]:
+        items: list[Item] = []
+        pending = [encode_key(key) for key in keys]
+        for _ in self._attempts():
+            wanted = {self._name: {"Keys": pending, "ConsistentRead": True}}
+            answer = self._send("batch_get_item", {"RequestItems": wanted})
+            items += map(decode_item, answer["Responses"].get(self._name, []))
+            pending = answer.get("UnprocessedKeys", {}).get(self._name, {}).get("Keys")
+            if not pending:
+                return items
+        raise _busy()
+
+    def _attempts(self) -> Iterator[int]:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        for attempt in range(_ATTEMPTS):
+            yield attempt
+            if time.monotonic() > deadline:
+                return
+            self.back_off(attempt)
+
+    def _send(self, operation: str, request: Item, *, repeatable: bool = True) -> Item:
+        answer_was_lost = False
+        for _ in self._attempts():
+            try:
+                answer: Item = getattr(self._client, operation)(**request)
+                return answer
+            except (BotoCoreError, ClientError) as error:
+                if not _was_turned_away(error):
+                    answer_was_lost = True
+                    if not repeatable:
+                        break
+        logger.warning("storage unavailable", extra={"operation": operation})
+        if answer_was_lost:
+            raise OutcomeUnknown(
+                "Storage did not answer. Try again: a repeated save is not stored or charged twice."
+            )
+        raise _busy()
+
+
+def _was_turned_away(error: Exception) -> bool:
+    """True if the request surely did nothing, False if that is unknown. Raises what no retry can cure."""
+    if not isinstance(error, ClientError):
+        return False
+    code = error.response.get("Error", {}).get("Code")
+    reasons = {reason.get("Code") for reason in error.response.get("CancellationReasons", [])}
+    if code == "ConditionalCheckFailedException" or "ConditionalCheckFailed" in reasons:
+        raise ConditionFailed from error
+    if code in _TURNED_AWAY or reasons & _BUSY_REASONS:
+        return True
+    status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
+    if status >= 500 or code in ("InternalServerError", "TransactionInProgressException"):
+        return False
+    raise error
+
+
+def _busy() -> Unavailable:
+    return Unavailable("Storage is busy, and nothing was changed. Try again in a moment.")
+
+
+def chunks(values: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    return (values[start : start + size] for start in range(0, len(values), size))
+
+
+def in_parallel(work: Callable[[T], R], parts: Sequence[T]) -> list[R]:
+    if len(parts) < 2:
+        return [work(part) for part in parts]
+    with ThreadPoolExecutor(min(len(parts), 10)) as pool:
+        return list(pool.map(work, parts))

@@ -1,0 +1,1 @@
+"""Teams: shared projects, paid for by one owner."""

@@ -1,0 +1,69 @@
+"""A team, and one account's place in it, as read on every call to a team project."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from hermit.storage import keys
+from hermit.storage.items import Item
+from hermit.storage.reads import Reads
+
+Role = Literal["owner", "member"]
+
+
+@dataclass(frozen=True)
+class Team:
+    slug: str
+    name: str
+    payer: str
+    data_key: bytes
+    projects: frozenset[str]
+
+    @classmethod
+    def from_item(cls, item: Item) -> "Team":
+        return cls(
+            item["slug"], item["name"], item["payer"], item["dataKey"], item.get("projects", frozenset())
+        )
+
+    @property
+    def owner(self) -> str:
+        return keys.team_owner(self.slug)
+
+
+@dataclass(frozen=True)
+class Member:
+    """`spent`, `reads` and `writes` are those of `month`, the last in which the member made a call."""
+
+    account_id: str
+    role: Role
+    monthly_cap: int | None
+    month: str
+    spent: int
+    reads: int
+    writes: int
+
+    @classmethod
+    def from_item(cls, item: Item) -> "Member":
+        usage = (item.get(count, 0) for count in ("spent", "reads", "writes"))
+        return cls(item["account"], item["role"], item.get("cap"), item.get("month", ""), *usage)
+
+
+@dataclass(frozen=True)
+class Membership:
+    team: Team
+    member: Member
+
+
+def load_memberships(reads: Reads, account_id: str, slugs: list[str]) -> list[Membership]:
+    """A deleted team keeps its item, so that its slug is never reused, but loses its data key."""
+    items = reads.get_many(
+        [key for slug in slugs for key in (keys.team(slug), keys.member(slug, account_id))]
+    )
+    return [
+        Membership(Team.from_item(team), Member.from_item(member))
+        for team, member in zip(items[::2], items[1::2], strict=True)
+        if team and "dataKey" in team and member
+    ]
+
+
+def load_membership(reads: Reads, account_id: str, slug: str) -> Membership | None:
+    return next(iter(load_memberships(reads, account_id, [slug])), None)

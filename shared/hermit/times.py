@@ -1,0 +1,43 @@
+"""Time as Hermit stores it: whole microseconds since the epoch, in UTC."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+SECOND = 1_000_000
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def system_clock() -> int:
+    return time.time_ns() // 1000
+
+
+def to_datetime(moment: int) -> datetime:
+    return _EPOCH + timedelta(microseconds=moment)
+
+
+def from_datetime(moment: datetime) -> int:
+    return (moment - _EPOCH) // timedelta(microseconds=1)
+
+
+def rfc3339(moment: int) -> str:
+    return to_datetime(moment).isoformat().replace("+00:00", "Z")
+
+
+def month_of(moment: int) -> str:
+    return f"{to_datetime(moment):%Y-%m}"
+
+
+def ttl(moment: int) -> int:
+    """The value of an item's `ttl`. DynamoDB removes items days late, so code checks expiry too."""
+    return moment // SECOND
+
+
+def age(moment: int, now: int) -> str:
+    for unit, letter in ((365 * DAY, "y"), (30 * DAY, "mo"), (DAY, "d"), (HOUR, "h"), (MINUTE, "m")):
+        if now - moment >= unit:
+            return f"{(now - moment) // unit}{letter} ago"
+    return "just now"
