@@ -1,0 +1,69 @@
+"""Passwords known by their place in a URL, a header or a command, with no label of their own."""
+
+import re
+from collections.abc import Iterator
+
+from hermit.redaction.spans import Span
+from hermit.redaction.values import Look, full_span, judge, read_value
+
+# People paste passwords unescaped, so one runs to the last `@` that a host follows.
+_URL_PASSWORD = re.compile(
+    r"""://[^\s:/"<>\[]{0,100}+:(?![0-9]{1,5}[/?#,"])((?:(?!://)[^\s"`]){1,300})@(?=[\w\[$<{/])"""
+)
+_URL_TOKEN = re.compile(r"://([\w.~-]{16,200}+)(?::(?:x-oauth-basic)?)?@")
+_HOST_THEN_PATH = re.compile(r"@[\w.-]+(?::[0-9]+)?[/?,]")
+
+_ARGUMENTS = r"\b(?:[^\n|;&]){0,160}?"
+_USER = r"""[ =]?["']?[\w.@+$-]{0,80}+:"""
+# Each pattern ends where the secret begins, and is paired with the least that the value must look like.
+_PLACES = tuple(
+    (re.compile(pattern), least)
+    for pattern, least in (
+        (rf"m(?:ysql(?:dump|admin)?|ariadb){_ARGUMENTS} -p(?=\S)", Look.WORDS),
+        (rf"m(?:ysql(?:dump|admin)?|ariadb) -{_ARGUMENTS} -p (?![0-9]+:)", Look.MIXED),
+        (r"sshpass -p ?", Look.WORDS),
+        (rf"mongo(?:sh|dump|restore)? -{_ARGUMENTS} -p (?![0-9]+:)", Look.WORDS),
+        (rf"login(?= ){_ARGUMENTS} -p (?![0-9]+\b)", Look.WORDS),
+        (rf"redis-cli{_ARGUMENTS} -a ", Look.WORDS),
+        (rf"sqlcmd{_ARGUMENTS} -P ?", Look.WORDS),
+        (rf"ldap[a-z]{{3,6}}{_ARGUMENTS} -w ", Look.WORDS),
+        (rf"zip{_ARGUMENTS} -P ", Look.WORDS),
+        (rf"ssh-keygen{_ARGUMENTS} -N ", Look.WORDS),
+        (rf"htpasswd -[a-zA-Z]{{0,3}}b[a-zA-Z]{{0,3}} \S{{1,100}} \S{{1,60}} ", Look.WORDS),
+        (rf"curl{_ARGUMENTS} (?:-[a-zA-Z]{{0,3}}u|--user){_USER}", Look.WORDS),
+        (rf" (?:-u|--user|--auth|--proxy-user){_USER}(?![0-9]+\b)", Look.MIXED),
+        (r"-pass(?:in|out|word)? pass:", Look.WORDS),
+        (r"IDENTIFIED (?:WITH \w{1,40} )?BY ", Look.WORDS),
+        (r"identified (?:with \w{1,40} )?by (?=')", Look.WORDS),
+        (
+            rf"[lL]og ?in(?:\*\*)?(?: is| with| as|:)(?:\*\*)? `?[\w.@-]{{2,40}}`?(?: / |[:/](?!/))",
+            Look.MIXED,
+        ),
+        (r"Basic (?=[A-Za-z0-9+/]{12,}={0,2}(?![\w-]))", Look.GENERATED),
+        (r"[?&](?:sig|X-Amz-Signature|X-Goog-Signature)=", Look.GENERATED),
+        (rf"ookie[\"']?: {_ARGUMENTS[2:]}(?:sess[a-z_]{{0,10}}|sid)=", Look.MIXED),
+    )
+)
+
+
+def find_in_commands(text: str) -> Iterator[Span]:
+    if "://" in text and "@" in text:
+        yield from _in_urls(text)
+    for pattern, least in _PLACES:
+        position = 0
+        while place := pattern.search(text, position):
+            position = place.end()
+            value = read_value(text, position)
+            if value and value.look >= least:
+                start, position = full_span(text, value)
+                yield start, position
+
+
+def _in_urls(text: str) -> Iterator[Span]:
+    for url in _URL_PASSWORD.finditer(text):
+        start, end = url.span(1)
+        if host := _HOST_THEN_PATH.search(text, start, end):
+            end = host.start()
+        if judge(text[start:end]):
+            yield start, end
+    yield from (url.span(1) for url in _URL_TOKEN.finditer(text) if judge(url[1]) is Look.GENERATED)

@@ -1,0 +1,43 @@
+"""Runs every finder over a text and replaces what they find."""
+
+from typing import NamedTuple
+
+from hermit.redaction.commands import find_in_commands
+from hermit.redaction.invisible import strip_invisible
+from hermit.redaction.labelled import find_labelled
+from hermit.redaction.private_keys import find_private_keys
+from hermit.redaction.providers import find_provider_tokens
+from hermit.redaction.spans import blank_out
+from hermit.redaction.tables import find_in_tables
+from hermit.redaction.wallets import find_seed_phrases, find_wallet_keys
+
+_FINDERS = (
+    find_provider_tokens,
+    find_private_keys,
+    find_wallet_keys,
+    find_seed_phrases,
+    find_in_commands,
+    find_labelled,
+    find_in_tables,
+)
+
+# A replacement can bring a label within reach of another value, so the result is read again. Real text
+# settles on the second reading; the limit stops a crafted chain from taking quadratic time.
+_MAX_READINGS = 6
+
+
+class Redacted(NamedTuple):
+    text: str
+    changed: bool
+
+
+def redact(text: str) -> Redacted:
+    """Strip hidden characters, then replace each secret. `changed` says whether there was a secret."""
+    text = strip_invisible(text)
+    changed = False
+    for _ in range(_MAX_READINGS):
+        cleaned = blank_out(text, [span for find in _FINDERS for span in find(text)])
+        if cleaned == text:
+            break
+        text, changed = strip_invisible(cleaned), True
+    return Redacted(text, changed)
