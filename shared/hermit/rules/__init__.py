@@ -1,0 +1,1 @@
+"""Reading rules files into memories, and writing memories out as Markdown."""

@@ -1,0 +1,33 @@
+"""Text that is in a rules file without being a rule."""
+
+import re
+
+from hermit.rules.inline import is_only_images
+from hermit.rules.wording import is_order, is_sentence, word_count
+
+_IMPORT = re.compile(r"@(?:[~.]{0,2}/\S+|[\w./-]+\.[A-Za-z]{1,5})")
+_ANCHOR_LINK = re.compile(r"(?:[\d.]+ )?\**\[[^\[\]]+\]\(#[^()]*\)\**")
+_CONTENTS = re.compile(r"table of contents|toc", re.I)
+_OPENER = re.compile(
+    r"This (?:file|document) (?:provides|contains|gives) (?:guidance|instructions|context) (?:to|for) "
+    r"(?:(?!\. |;).){1,160}\b(?:repository|repo|codebase|project)\.?"
+)
+_SHOWS_CODE = re.compile(r"\b(?:examples?|following|like (?:this|so)|as follows|here|e\.g)\b", re.I)
+
+
+def why_left_out(source: str, text: str, heading: str) -> str | None:
+    """`source` is a block as written, `text` the same without markup."""
+    if source.startswith("@") and all(_IMPORT.fullmatch(word) for word in source.split()):
+        return "@import (Hermit cannot see the file it names)"
+    if _ANCHOR_LINK.fullmatch(source) or (_CONTENTS.fullmatch(heading) and not is_sentence(text)):
+        return "table of contents"
+    if _OPENER.fullmatch(text):
+        return "stock opening line"
+    return "image" if is_only_images(source) else None
+
+
+def says_nothing_without_code(lead_in: str) -> bool:
+    words = word_count(lead_in)
+    if _SHOWS_CODE.search(lead_in):
+        return words <= 5
+    return words <= 3 and "`" not in lead_in and not is_order(lead_in)

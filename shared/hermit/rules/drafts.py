@@ -1,0 +1,29 @@
+"""What every file format is read into, before lengths, kinds and the last redaction are settled."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Draft(NamedTuple):
+    body: str
+    labels: tuple[str, ...] = ()
+    line: int | None = None
+    kind: str | None = None
+    pinned: bool = False
+
+
+class Omission(NamedTuple):
+    """`text` is whole: it is cut to an excerpt only after redaction."""
+
+    reason: str
+    line: int | None
+    text: str
+
+
+@dataclass
+class Findings:
+    drafts: list[Draft] = field(default_factory=list)
+    omissions: list[Omission] = field(default_factory=list)
+
+    def omit(self, reason: str, line: int | None, text: str) -> None:
+        self.omissions.append(Omission(reason, line, text))

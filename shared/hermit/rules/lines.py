@@ -1,0 +1,153 @@
+"""The first pass over a Markdown file: sets aside front matter, fenced code and comments."""
+
+import re
+from typing import NamedTuple
+
+from hermit.rules.drafts import Findings
+from hermit.rules.inline import blank_code
+
+_QUOTE = re.compile(r"( *)(?:>(?![=\d]) ?)++")
+_FENCE = re.compile(r"( *(?:[-*+] +|\d{1,3}[.)] +)?)(`{3,}+(?!.*`)|~{3,}+(?!.*~)) *(.*)")
+_FRONT_MATTER_KEY = re.compile(r"[\w-]+ ?[:=]")
+_LINK_DEFINITION = re.compile(r" *\[([^\[\]^]+)\]: +<?([^\s<>]*[/.#][^\s<>]*+)>?(?: +[\"(].*)?")
+_LONGEST_LINK_TARGET = 500
+_MARKDOWN = ("markdown", "md", "mdc")
+
+
+class Line(NamedTuple):
+    number: int
+    indent: int
+    text: str
+    is_code: bool = False
+
+
+class _Fence(NamedTuple):
+    indent: int
+    mark: str
+    info: str
+
+
+def visible_lines(text: str, found: Findings) -> tuple[list[Line], dict[str, str]]:
+    """The lines left to read, with one `is_code` line for each code block, and the link definitions."""
+    source = _Source(text, found)
+    return source.read(), source.links
+
+
+class _Source:
+    def __init__(self, text: str, found: Findings) -> None:
+        self.found = found
+        self.rows = [_unquoted(row.expandtabs(4).rstrip()) for row in text.split("\n")]
+        self.links: dict[str, str] = {}
+        self._drop_front_matter()
+        self.fences = {
+            index: _Fence(len(match[1]), match[2], match[3].lower())
+            for index, row in enumerate(self.rows)
+            if ("```" in row or "~~~" in row) and (match := _FENCE.fullmatch(row))
+        }
+        self._unwrap_pasted_file()
+        self.closable = self._closable_fences()
+        self.fences_nest = True
+        self.last_comment_end = max((i for i, row in enumerate(self.rows) if "-->" in row), default=-1)
+
+    def read(self) -> list[Line]:
+        lines, index = [], 0
+        while index < len(self.rows):
+            if index in self.fences:
+                lines.append(Line(index + 1, self.fences[index].indent, "", is_code=True))
+                index = self._skip_code(index)
+                continue
+            row, number = self.rows[index], index + 1
+            indent = len(row) - len(row.lstrip())
+            if "<!--" in row:
+                row, index = self._without_comments(index)
+                if not row.strip():
+                    index += 1
+                    continue
+            if "]: " in row and (link := _LINK_DEFINITION.fullmatch(row[:_LONGEST_LINK_TARGET])):
+                self.links[link[1].lower()] = link[2]
+                self.found.omit("link definition", number, row)
+                row = ""
+            lines.append(Line(number, indent, row.strip()))
+            index += 1
+        return lines
+
+    def _drop_front_matter(self) -> None:
+        start = next((i for i, row in enumerate(self.rows) if row), 0)
+        mark = self.rows[start]
+        if mark not in ("---", "+++") or mark not in self.rows[start + 1 :]:
+            return
+        end = self.rows.index(mark, start + 1)
+        inside = [row for row in self.rows[start + 1 : end] if row]
+        # A file may also open with a horizontal rule, and then what follows is rules.
+        if _FRONT_MATTER_KEY.match(next((row for row in inside if not row.startswith("#")), "")):
+            self.found.omit("front matter", start + 1, "\n".join(inside))
+            self.rows[start : end + 1] = [""] * (end + 1 - start)
+
+    def _unwrap_pasted_file(self) -> None:
+        """A file copied from a chat comes inside one ```markdown fence."""
+        marks = list(self.fences)
+        if len(marks) < 2 or self.fences[marks[0]].info not in _MARKDOWN:
+            return
+        first, second, last = marks[0], marks[1], marks[-1]
+        closes_early = second != last and self.fences[second][1:] == (self.fences[first].mark, "")
+        if not closes_early and not any(self.rows[:first]) and not any(self.rows[last + 1 :]):
+            for index in (first, last):
+                self.rows[index] = ""
+                del self.fences[index]
+
+    def _closable_fences(self) -> set[int]:
+        closable, longest = set(), {"`": 0, "~": 0}
+        for index, fence in reversed(self.fences.items()):
+            if longest[fence.mark[0]] >= len(fence.mark):
+                closable.add(index)
+            if not fence.info:
+                longest[fence.mark[0]] = max(longest[fence.mark[0]], len(fence.mark))
+        return closable
+
+    def _skip_code(self, start: int) -> int:
+        end = self._closing_fence(start) if start in self.closable else None
+        reason = "code block"
+        if end is None:
+            # A forgotten fence must not swallow every rule after it.
+            reason = "code block that is never closed"
+            end = next((i for i in range(start, len(self.rows)) if not self.rows[i]), len(self.rows))
+        self.found.omit(reason, start + 1, "\n".join(self.rows[start + 1 : end]))
+        return end + 1
+
+    def _closing_fence(self, start: int) -> int | None:
+        opening = self.fences[start]
+        nests, depth = self.fences_nest and opening.info in _MARKDOWN, 0
+        for index in range(start + 1, len(self.rows)):
+            fence = self.fences.get(index)
+            if fence and fence.mark.startswith(opening.mark):
+                if not fence.info and depth == 0:
+                    return index
+                if nests:
+                    depth += 1 if fence.info else -1
+        self.fences_nest = False
+        return self._closing_fence(start) if nests else None
+
+    def _without_comments(self, index: int) -> tuple[str, int]:
+        """The text around the comments that start on this row, and the row where the last one ends."""
+        kept, position = [], 0
+        row, searched = self.rows[index], blank_code(self.rows[index])
+        while (start := searched.find("<!--", position)) >= 0:
+            end, number = row.find("-->", start + 2), index + 1
+            # In the middle of a sentence, an opener with no end on its line is being talked about.
+            if end < 0 and (index >= self.last_comment_end or row[position:start].strip()[-1:].isalpha()):
+                break
+            kept.append(row[position:start])
+            comment = []
+            while end < 0:
+                comment.append(row[start:])
+                index, start = index + 1, 0
+                row, searched = self.rows[index], blank_code(self.rows[index])
+                end = row.find("-->")
+            position = end + 3
+            self.found.omit("comment", number, "\n".join([*comment, row[start:position]]))
+        return "".join(kept) + row[position:], index
+
+
+def _unquoted(row: str) -> str:
+    quote = _QUOTE.match(row)
+    return (quote[1] + row[quote.end() :]).rstrip() if quote else row

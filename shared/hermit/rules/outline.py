@@ -1,0 +1,311 @@
+"""The last pass: gives each rule the lead-ins and parents without which it would change its meaning."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from hermit.rules import keys
+from hermit.rules.blocks import Block, Shape, read_blocks
+from hermit.rules.boilerplate import says_nothing_without_code, why_left_out
+from hermit.rules.drafts import Draft, Findings
+from hermit.rules.headings import Headings, heading_text
+from hermit.rules.inline import is_bold, plain_text
+from hermit.rules.lines import visible_lines
+from hermit.rules.masking import LONGEST_LABEL, is_masked, mask, short_label
+from hermit.rules.wording import (
+    COLONS,
+    ends_sentence,
+    has_words,
+    is_ban,
+    is_sentence,
+    is_title,
+    sentences,
+    without_colon,
+    word_count,
+)
+
+_LISTED = (Shape.ITEM, Shape.ROW)
+_POINTS_AHEAD = re.compile(r"\b(?:following|below|as follows|these|folgende\w*)\b|以下|如下|次の", re.I)
+_STANDS_ALONE = re.compile(r"(?:always|never|do|don['’]t|prefer|instead|you|we|the|all)\b", re.I)
+_NAMED_PART = re.compile(r"(.{3,60}?)(?:: |：| [-–—] )")
+_SETTING = re.compile(r"\"?([\w .-]{1,60})\"?:(?: +(.*))?")
+_BLOCK_SCALARS = ("|", ">", "|-", ">-", "|+", "[", "{")
+_MOST_LABELS = 6
+
+
+class _Role(Enum):
+    SECTION = auto()  # A bold or bare title: lasts until the next one.
+    LEAD_IN = auto()  # Introduces what comes straight after it.
+    PARENT = auto()  # An item or a key: holds what is indented under it.
+
+
+@dataclass(slots=True)
+class _Scope:
+    role: _Role
+    block: Block
+    labels: tuple[str, ...]
+    # Text that is no memory while it labels something, but is not to be lost if it labels nothing.
+    pending: str
+    style: tuple[bool, bool] | None
+    is_ban: bool
+    first_child: Block | None = None
+    child_style: tuple[bool, bool] | None = None
+    has_list: bool = False
+    has_code: bool = False
+    used: bool = False
+
+
+def read_markdown(text: str, found: Findings) -> None:
+    lines, links = visible_lines(text, found)
+    _Outline(read_blocks(lines, found), links, found).read()
+
+
+class _Outline:
+    def __init__(self, blocks: list[Block], links: Mapping[str, str], found: Findings) -> None:
+        self.blocks, self.links, self.found = blocks, links, found
+        headings = [block for block in blocks if block.shape is Shape.HEADING]
+        for block in headings:
+            block.text = heading_text(plain_text(block.text, links))
+        self.headings = Headings(((block.level, block.text) for block in headings), found)
+        self.scopes: list[_Scope] = []
+
+    def read(self) -> None:
+        for block, following in zip(self.blocks, [*self.blocks[1:], Block(Shape.BREAK, 0)], strict=False):
+            if block.shape in (*_LISTED, Shape.PARAGRAPH, Shape.KEY):
+                self._read_text(block, following)
+            elif block.shape is Shape.CODE:
+                self._read_code(block)
+            else:
+                self._read_boundary(block)
+        self._close_all()
+        self.headings.finish()
+
+    def _read_boundary(self, block: Block) -> None:
+        # `<li>` and `<rule>` wrap single items, which stay under their lead-in.
+        if block.shape in (Shape.HEADING, Shape.BREAK) or block.text.split()[0] not in ("ul", "ol", "li"):
+            self._close_all()
+        if block.shape is Shape.HEADING:
+            self.headings.open(block.level, block.line, block.text)
+        elif block.shape is Shape.TAG:
+            self.headings.open_tag(block.text, block.line)
+        elif block.shape is Shape.END_TAG:
+            self.headings.close_tag(block.text)
+
+    def _read_code(self, block: Block) -> None:
+        if self.scopes:
+            scope = self.scopes[-1]
+            scope.has_code = True
+            if scope.role is _Role.LEAD_IN and not scope.has_list:
+                self._close()
+
+    def _read_text(self, block: Block, following: Block) -> None:
+        text = keys.unquoted(plain_text(block.text, self.links))
+        if reason := why_left_out(block.text, text, self.headings.nearest):
+            self.found.omit(reason, block.line, block.text)
+        elif not (has_words(text) or is_masked(text)):
+            return
+        elif block.shape is Shape.KEY or (block.shape is Shape.ITEM and self._is_setting(block, text)):
+            self._read_setting(block, text)
+        elif block.shape is Shape.ITEM:
+            self._read_item(block, text, following)
+        elif block.shape is Shape.PARAGRAPH:
+            self._read_paragraph(block, text, following)
+        else:
+            self._enter(block)
+            self._emit(block, text)
+
+    def _is_setting(self, block: Block, text: str) -> bool:
+        in_data = bool(self.scopes) and any(scope.block.shape is Shape.KEY for scope in self.scopes[-3:])
+        return in_data and block.text[0].islower() and _SETTING.fullmatch(text) is not None
+
+    def _read_setting(self, block: Block, text: str) -> None:
+        self._enter(block)
+        setting = _SETTING.fullmatch(text)
+        if setting is None:
+            self._emit(block, text)
+            return
+        key, value = setting[1], keys.unquoted(setting[2] or "")
+        if not value or value in _BLOCK_SCALARS:
+            self._open(_Role.PARENT, block, key if keys.is_telling(key) else "", pending=key)
+        elif reason := keys.machinery(key, value):
+            self.found.omit(reason, block.line, block.text)
+        elif key in keys.NAMING_KEYS and block.shape is Shape.ITEM:
+            self._open(_Role.PARENT, block, value, pending=value)
+        else:
+            self._emit(block, f"{key}: {value}" if keys.is_telling(key) else value)
+
+    def _read_item(self, block: Block, text: str, following: Block) -> None:
+        self._enter(block, introduces=text.endswith(COLONS))
+        has_children = following.indent >= block.indent + 2 or following.shape is Shape.CODE
+        if text.endswith(COLONS):
+            self._open_lead_in(_Role.PARENT, block, text)
+        elif (is_bold(block.text) or (has_children and word_count(text) <= 3)) and not is_sentence(text):
+            self._open(_Role.PARENT, block, text, pending=text)
+        else:
+            self._emit(block, text)
+            if has_children:
+                self._open(_Role.PARENT, block, _gist(text))
+
+    def _read_paragraph(self, block: Block, text: str, following: Block) -> None:
+        bold, before_list = is_bold(block.text), following.shape in _LISTED
+        style = (bold, word_count(text) <= 4)
+        if text.endswith(COLONS):
+            self._enter(block, style, introduces=True)
+            self._open_lead_in(_Role.LEAD_IN, block, text, style)
+        elif _is_pseudo_heading(block, text, following):
+            self._enter(block, style, introduces=True, is_section=True)
+            self._open(_Role.SECTION, block, heading_text(text), pending=text, style=style)
+        elif before_list and (lead_in := _unmarked_lead_in(text, bold)):
+            self._enter(block, style, introduces=True)
+            self._emit(block, text)
+            self._open(_Role.LEAD_IN, block, lead_in, style=style)
+        else:
+            self._enter(block)
+            self._emit(block, text)
+
+    def _open_lead_in(
+        self, role: _Role, block: Block, text: str, style: tuple[bool, bool] | None = None
+    ) -> None:
+        text = without_colon(text)
+        *earlier, last = sentences(text) or [text]
+        if not earlier:
+            label = heading_text(text) if style == (True, True) else text
+            self._open(role, block, label, pending=text, style=style)
+            return
+        # The sentences before the lead-in are rules in their own right.
+        self._emit(block, text if len(last) > 30 or not says_nothing_without_code(last) else "".join(earlier))
+        if len(text) > LONGEST_LABEL:
+            text = last if word_count(last) > 4 else f"{_gist(earlier[0])}: {last}"
+        self._open(role, block, text, style=style)
+
+    def _open(
+        self, role: _Role, block: Block, label: str, pending: str = "", style: tuple[bool, bool] | None = None
+    ) -> None:
+        if pending and len(label) > LONGEST_LABEL:
+            self._emit(block, pending)
+            pending = ""
+        labels = self.scopes[-1].labels if self.scopes else ()
+        if label:
+            labels += (short_label(label),)
+        if len(labels) > _MOST_LABELS:
+            spare = next((i for i, kept in enumerate(labels) if not is_ban(kept)), 0)
+            self.found.omit("context nested too deeply to repeat", block.line, labels[spare])
+            labels = labels[:spare] + labels[spare + 1 :]
+        self.scopes.append(_Scope(role, block, labels, pending, style, is_ban(label)))
+
+    def _enter(
+        self,
+        block: Block,
+        style: tuple[bool, bool] | None = None,
+        introduces: bool = False,
+        is_section: bool = False,
+    ) -> None:
+        """Closes the scopes that this block is outside of."""
+        while self.scopes and not _holds(self.scopes[-1], block, style, introduces, is_section):
+            self._close()
+        if self.scopes:
+            scope = self.scopes[-1]
+            scope.has_list = scope.has_list or block.shape in _LISTED
+            if scope.first_child is None:
+                scope.first_child, scope.child_style = block, style
+
+    def _emit(self, block: Block, text: str) -> None:
+        for scope in reversed(self.scopes):
+            if scope.used:
+                break
+            scope.used = True
+        labels = self.headings.use() + (self.scopes[-1].labels if self.scopes else ())
+        self.found.drafts.append(Draft(text.strip(), labels, block.line))
+
+    def _close(self) -> None:
+        scope = self.scopes.pop()
+        if scope.used or not scope.pending:
+            return
+        if scope.has_code and says_nothing_without_code(scope.pending):
+            self.found.omit("label of a code block", scope.block.line, scope.pending)
+        elif scope.block.shape is Shape.KEY or (scope.first_child and not is_sentence(scope.pending)):
+            self.found.omit("label with no text under it", scope.block.line, scope.pending)
+        else:
+            self._emit(scope.block, scope.pending)
+
+    def _close_all(self) -> None:
+        while self.scopes:
+            self._close()
+
+
+def _holds(
+    scope: _Scope, block: Block, style: tuple[bool, bool] | None, introduces: bool, is_section: bool
+) -> bool:
+    depth = block.indent - scope.block.indent
+    if depth >= 2:
+        return True
+    first = scope.first_child
+    if first is not None and first.indent - scope.block.indent >= 2 and scope.role is not _Role.SECTION:
+        return False
+    if scope.role is _Role.PARENT:
+        return depth >= 0 and _parent_holds_unindented(scope, block, introduces)
+    if scope.role is _Role.SECTION:
+        ended_ban = scope.is_ban and scope.has_list and block.shape not in _LISTED
+        return depth > -2 and not is_section and not ended_ban
+    if block.shape in _LISTED:
+        return depth > -2 or first is None
+    if introduces:
+        return style != scope.style and (first is None or (style == scope.child_style and not scope.has_list))
+    return depth > -2 and _lead_in_holds_paragraph(scope, block)
+
+
+def _parent_holds_unindented(scope: _Scope, block: Block, introduces: bool) -> bool:
+    parent = scope.block
+    if parent.shape is Shape.KEY:
+        return block.shape is Shape.ITEM
+    if not scope.pending:
+        return False
+    if block.shape is Shape.ITEM:
+        # Bullets under "1. Testing:", and a flat list under "- Never:".
+        flat_ban = scope.is_ban and word_count(scope.pending) <= 3 and not scope.has_code and not introduces
+        return (parent.numbered and not block.numbered) or (flat_ban and parent.numbered == block.numbered)
+    return (
+        not introduces
+        and not scope.has_code
+        and not scope.has_list
+        and (scope.first_child is None or block.follows_directly or block.shape is Shape.ROW)
+    )
+
+
+def _lead_in_holds_paragraph(scope: _Scope, block: Block) -> bool:
+    if scope.has_list:
+        return False
+    if scope.first_child is None or block.follows_directly or block.shape is Shape.KEY:
+        return True
+    is_short = scope.style is not None and scope.style[1]
+    return is_short and not (scope.is_ban and _STANDS_ALONE.match(block.text))
+
+
+def _is_pseudo_heading(block: Block, text: str, following: Block) -> bool:
+    if is_bold(block.text):
+        return not is_sentence(text) and word_count(text) <= 12 and ": " not in text
+    if not is_title(text) or not text[0].isalpha() or text[0].islower() or is_masked(text):
+        return False
+    if following.shape in _LISTED:
+        return True
+    capitalised = all(word[0].isupper() for word in text.split() if len(word) > 4)
+    leads = following.shape is Shape.PARAGRAPH and is_sentence(following.text)
+    return capitalised and leads and text.isascii() and not block.follows_directly
+
+
+def _unmarked_lead_in(text: str, bold: bool) -> str | None:
+    """The part of a paragraph that introduces the list after it, though no colon says so."""
+    last = sentences(text)[-1]
+    if _POINTS_AHEAD.search(last) or (not ends_sentence(text) and word_count(text) <= 12 and not bold):
+        return last.rstrip(".。 ")
+    return None
+
+
+def _gist(parent: str) -> str:
+    """What a long parent is shortened to, since each child repeats it."""
+    if len(parent) > 100:
+        parent = sentences(mask(parent))[0]
+    if len(parent) > 100 and (named := _NAMED_PART.match(parent)) and not is_ban(parent):
+        parent = named[1] if named[1].count("`") % 2 == 0 and word_count(named[1]) > 1 else parent
+    return parent.rstrip(".。;, ")

@@ -1,0 +1,138 @@
+"""Reads a rules file into the memories it would create, and says what it left out."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+
+from hermit.rules.decoding import require_text
+from hermit.rules.drafts import Draft, Findings, Omission
+from hermit.rules.entry_files import read_entries
+from hermit.rules.exported_files import take_exported
+from hermit.rules.json_files import read_json
+from hermit.rules.kinds import guess_kind
+from hermit.rules.masking import cut_point, is_masked, mask, reveal, tidy
+from hermit.rules.outline import read_markdown
+from hermit.rules.wording import sentences, shorten
+
+MEMORY_LIMIT = 2000
+_CONTEXT_LIMIT = 600
+_EXCERPT_LIMIT = 80
+_BARE_WORDS = re.compile(r"[a-z]{3,8}(?:,? [a-z]{3,8})*,?")
+_SHORTEST_SEED_PHRASE = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """`text` starts with `context` and a colon, when there is a context."""
+
+    text: str
+    kind: str
+    context: str | None
+    redacted: bool
+    pinned: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    reason: str
+    line: int | None
+    excerpt: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    rules: list[Rule]
+    skipped: list[Skipped]
+
+
+def read_rules(text: str, filename: str | None = None) -> Reading:
+    """The file's rules in order, redacted, repeats included. Raises `UnreadableFile` for a binary file.
+
+    The format is told from the text alone, so a pasted file and an uploaded one read the same;
+    `filename` only keeps a heading that repeats it from becoming context.
+    """
+    require_text(text)
+    found = _find(tidy(text))
+    drafts = sorted(found.drafts, key=lambda draft: draft.line or 0)
+
+    @cache
+    def context_of(labels: tuple[str, ...]) -> str:
+        kept = [label for label, _ in groupby(labels) if label and label != filename]
+        return shorten(mask(": ".join(kept)), _CONTEXT_LIMIT)
+
+    @cache
+    def rules_of(labels: tuple[str, ...], body: str, kind: str | None, pinned: bool) -> list[Rule]:
+        return list(_rules(context_of(labels), body, kind, pinned))
+
+    rules = [
+        rule
+        for draft in _without_listed_seed_phrases(drafts)
+        for rule in rules_of(draft.labels, draft.body, draft.kind, draft.pinned)
+    ]
+    return Reading(rules, _skipped(found.omissions))
+
+
+def _find(text: str) -> Findings:
+    found = Findings()
+    if not read_json(text, found):
+        # Redacted as a whole first: a key or a seed phrase may span what become several rules.
+        text = mask(take_exported(text, found))
+        if not read_entries(text, found):
+            read_markdown(text, found)
+    return found
+
+
+def _without_listed_seed_phrases(drafts: list[Draft]) -> Iterator[Draft]:
+    """A seed phrase written as a list shows only once the bullets and quotes are gone."""
+    for bare, group in groupby(drafts, key=lambda draft: _BARE_WORDS.fullmatch(draft.body) is not None):
+        run = list(group)
+        words = "\n".join(draft.body for draft in run) if bare and len(run) > 1 else ""
+        if len(words.split()) >= _SHORTEST_SEED_PHRASE and is_masked(masked := mask(words)):
+            run = [draft._replace(body=body) for draft, body in zip(run, masked.split("\n"), strict=False)]
+        yield from run
+
+
+def _rules(context: str, body: str, kind: str | None, pinned: bool) -> Iterator[Rule]:
+    prefix = f"{context}: " if context else ""
+    # Redacted again: removing markup can uncover a secret, and the context can be the clue to one.
+    text = mask(prefix + body)
+    if not text.startswith(prefix):
+        context = prefix = ""
+    for piece in _pieces(text[len(prefix) :], MEMORY_LIMIT - len(prefix)):
+        yield Rule(
+            text=reveal(prefix + piece),
+            kind=kind or guess_kind(context, piece),
+            context=reveal(context) or None,
+            redacted=is_masked(prefix + piece),
+            pinned=pinned,
+        )
+
+
+def _pieces(body: str, room: int) -> list[str]:
+    """`body` in pieces that fit, parted at sentence ends where there are any."""
+    pieces = [""]
+    for sentence in sentences(body) if len(body) > room else [body]:
+        if len(pieces[-1]) + len(sentence.rstrip()) <= room:
+            pieces[-1] += sentence
+            continue
+        start = 0
+        while len(sentence) - start > room:
+            end = cut_point(sentence, start, start + room)
+            pieces.append(sentence[start:end])
+            start = end
+        pieces.append(sentence[start:])
+    return [piece.strip() for piece in pieces if piece.strip()]
+
+
+def _skipped(omissions: list[Omission]) -> list[Skipped]:
+    @cache
+    def excerpt(text: str) -> str:
+        text = " ".join(mask(text).split())
+        return reveal(
+            text if len(text) <= _EXCERPT_LIMIT else text[: cut_point(text, 0, _EXCERPT_LIMIT - 1)] + "…"
+        )
+
+    in_order = sorted(omissions, key=lambda omission: omission.line or 0)
+    return [Skipped(reason, line, excerpt(text)) for reason, line, text in in_order]

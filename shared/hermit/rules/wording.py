@@ -1,0 +1,96 @@
+"""Judgements about wording: is this a sentence or a title, a ban or a topic?"""
+
+import re
+
+CJK = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
+COLONS = (":", "：")
+
+_CJK_CHARACTER = re.compile(f"[{CJK}]")
+_ORDER = re.compile(
+    r"\W{0,4}(?:always|never|do|don['’]t|avoid|use|prefer|keep|run|write|add|ask|make|ensure|follow|be|put|"
+    r"include|implement|create|remove|delete|check|verify|read|set|let|leave|treat|consider|provide|"
+    r"utili[sz]e|favou?r|apply|handle|define|only|please|no|update|pin|prioriti[sz]e|think|explain|validate|"
+    r"respond|reply|answer|return|throw|place|store|wrap|split|stop|try|choose|minimi[sz]e|optimi[sz]e)\s+\S",
+    re.I,
+)
+_STATEMENT = re.compile(r"\s(?:must|should|shall|never|always|cannot|is|are|will|has|uses|requires)\s", re.I)
+_QUESTION_WORD = re.compile(r"(?:what|why|how|who|where|when|if|things)\b", re.I)
+_BAN = re.compile(
+    r"\b(?:never|not|no|don['’]?ts?|avoid\w*|forbid\w*|prohibit\w*|banned|disallow\w*|deprecated|bad|wrong|"
+    r"incorrect|anti-?patterns?|mistakes|pitfalls|out of scope|non-goals|off.limits|"
+    r"nie|niemals|nicht|verbot\w*|vermeide\w*|jamais|interdit\w*|[eé]vit[ae]r|nunca|prohibido|proibido)\b|"
+    r"禁止|不要|避免|严禁|不得|しない|금지|нельзя|запрещ|никогда|[❌🚫⛔✗✘]",
+    re.I,
+)
+_CONDITION = re.compile(
+    r"(?:when|whenever|if|unless|before|after|while|during|only|for)\b|.*\bonly\W*$", re.I
+)
+_SENTENCE_END = re.compile(r"[.!?][\"'”’)\]]{0,2}\s+(?![a-z])|[。！？]+[」』）]?\s*")
+_ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|vs|cf|approx|incl|Mr|Mrs|Dr|No|z\. ?B|bzw|[A-Za-z])|^\d+)$")
+
+
+def word_count(text: str) -> int:
+    """Chinese and Japanese have no spaces; about two characters make a word."""
+    return len(text.split()) + (0 if text.isascii() else len(_CJK_CHARACTER.findall(text)) // 2)
+
+
+def has_words(text: str) -> bool:
+    return any(character.isalnum() for character in text)
+
+
+def ends_sentence(text: str) -> bool:
+    text = text.rstrip("*_\"'”’)）」 ")
+    return text.endswith((".", "!", "?", "。", "！", "？")) and not text.endswith(("e.g.", "i.e.", " vs."))
+
+
+def is_order(text: str) -> bool:
+    return _ORDER.match(text) is not None
+
+
+def is_sentence(text: str) -> bool:
+    if ends_sentence(text):
+        return not text.endswith(("?", "？"))
+    return is_order(text) or (_STATEMENT.search(text) is not None and not _QUESTION_WORD.match(text))
+
+
+def is_title(text: str) -> bool:
+    return len(text) <= 70 and word_count(text) <= 7 and ": " not in text and not is_sentence(text)
+
+
+def is_ban(label: str) -> bool:
+    """Whether the things under this label would say the opposite without it."""
+    return _BAN.search(label.replace("_", " ")) is not None
+
+
+def limits_scope(label: str) -> bool:
+    return is_ban(label) or _CONDITION.match(label) is not None
+
+
+def without_colon(text: str) -> str:
+    return text.rstrip(":： ")
+
+
+def sentences(text: str) -> list[str]:
+    """Joined again, the pieces are the text. `3.12`, `e.g.` and `app.py` end nothing."""
+    pieces, start, seen, backticks = [], 0, 0, 0
+    for end in _SENTENCE_END.finditer(text):
+        backticks += text.count("`", seen, end.start())
+        seen = end.start()
+        abbreviated = text[seen] == "." and _ABBREVIATION.search(text, max(start, seen - 8), seen)
+        if backticks % 2 == 0 and not abbreviated:
+            pieces.append(text[start : end.end()])
+            start = end.end()
+    return [*pieces, text[start:]] if start < len(text) else pieces
+
+
+def shorten(text: str, limit: int) -> str:
+    """Keeps both ends, because a "not" or an "except" is as often last as first."""
+    if len(text) <= limit:
+        return text
+    head, tail = text[: limit * 3 // 5], text[-(limit * 2 // 5 - 3) :]
+    head, tail = head.rpartition(" ")[0] or head, tail.partition(" ")[2] or tail
+    if head.count("`") % 2:
+        head += "`"
+    if tail.count("`") % 2:
+        tail = "`" + tail
+    return f"{head} … {tail}"
