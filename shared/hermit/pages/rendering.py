@@ -1,0 +1,88 @@
+"""Templates in, responses out, each with the headers that keep a page to its own origin."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from aws_lambda_powertools.event_handler import Response
+from aws_lambda_powertools.shared.cookies import Cookie
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from hermit import runtime
+from hermit.credit.amounts import format_credits
+from hermit.errors import HermitError
+from hermit.pages.assets import static_url
+from hermit.pages.icons import icon
+
+# Wallets announce their icons as data: URLs.
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'; form-action 'self'"
+)
+_SOURCE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:(//[A-Za-z0-9._:*\[\]-]+)?")
+_HEADINGS = {
+    401: "Please sign in again",
+    402: "Out of credit",
+    403: "That is not allowed",
+    404: "Nothing here",
+    429: "One moment",
+    500: "Something went wrong",
+    503: "Hermit is busy",
+}
+
+
+class Pages:
+    def __init__(self, *folders: Path) -> None:
+        self.environment = Environment(
+            loader=FileSystemLoader([*folders, Path(__file__).parent / "templates"]),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self.environment.globals.update(static=static_url, icon=icon)
+        self.environment.filters["credits"] = format_credits
+
+    def page(
+        self,
+        template: str,
+        /,
+        *,
+        status: int = 200,
+        form_actions: Sequence[str] = (),
+        cookies: Sequence[Cookie] = (),
+        **values: object,
+    ) -> Response[str]:
+        """`form_actions` are the origins (or schemes, as `cursor:`) that a form's answer may redirect to."""
+        html = self.environment.get_template(template).render(settings=runtime.current().settings, **values)
+        return Response(
+            status, "text/html; charset=utf-8", html, security_headers(form_actions), list(cookies)
+        )
+
+    def refusal(self, error: HermitError) -> Response[str]:
+        heading = _HEADINGS.get(error.status, "That did not work")
+        response = self.page("refusal.html", status=error.status, heading=heading, message=error.message)
+        if error.retry_after:
+            response.headers["Retry-After"] = str(error.retry_after)
+        return response
+
+
+def redirect(location: str, *, cookies: Sequence[Cookie] = ()) -> Response[str]:
+    return Response(303, "text/plain", "", security_headers() | {"Location": location}, list(cookies))
+
+
+def security_headers(form_actions: Sequence[str] = ()) -> dict[str, str]:
+    # A source comes from a client's registration: one that could add a directive is left out.
+    sources = [source for source in form_actions if _SOURCE.fullmatch(source)]
+    headers = {
+        "Content-Security-Policy": " ".join([_POLICY, *sources]),
+        "Cache-Control": "no-store",
+        # Not `no-referrer`, under which a browser sends `Origin: null` with our own forms.
+        "Referrer-Policy": "same-origin",
+        "X-Content-Type-Options": "nosniff",
+        "X-Frame-Options": "DENY",
+    }
+    if runtime.current().settings.url.startswith("https:"):
+        headers["Strict-Transport-Security"] = "max-age=31536000"
+    return headers
