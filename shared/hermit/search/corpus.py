@@ -2,27 +2,30 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hermit.search.index import Index
-from hermit.search.postings import counts_of, slots_of, term_bounds, terms_of
+from hermit.search.postings import counts_of, slots_of, term_bounds
 from hermit.search.vectors import Floats, Slots, legibility_shares
 
 Keep = Callable[[str], bool]
 Scores = NDArray[np.float64]
 
+# A long text holds many common words. They say the least and cost the most, so they are the ones left unread.
+_POSTINGS_BUDGET = 20_000
+
 
 class Matches(NamedTuple):
     """Parallel arrays, with an entry for each term in each memory that holds it."""
 
-    terms: Slots
-    """Positions in the list of terms that was asked for."""
+    positions: Slots
+    """Which term, by its position among those asked for."""
     slots: Slots
-    counts: Slots
+    repeats: Slots
 
 
 class Corpus:
@@ -34,6 +37,9 @@ class Corpus:
         self.lengths = np.frombuffer(b"".join([index.lengths for index in self.indexes]), np.float32)
         self.size = int(np.count_nonzero(self.lengths))
         self.legibility = legibility_shares(b"".join([index.vectors.legibility for index in self.indexes]))
+        runs = [index.postings.runs() for index in self.indexes]
+        self._runs = list(chain.from_iterable(runs))
+        self._run_starts = np.array(self._starts, np.int64).repeat([len(own) for own in runs])
 
     def id(self, slot: int) -> str:
         index, local = self._locate(slot)
@@ -43,24 +49,33 @@ class Corpus:
         index, local = self._locate(slot)
         return index.texts[local]
 
-    def directions(self, slots: Slots) -> Floats:
-        return np.array([index.vectors.rows()[local] for index, local in map(self._locate, slots.tolist())])
+    def typicality(self, slots: Slots) -> Scores:
+        """How much closer than average each of these memories is to all the others."""
+        count = max(np.count_nonzero(self.legibility), 1)
+        centre = np.array([index.vectors.total() for index in self.indexes]).sum(axis=0) / count
+        rows = np.array([index.vectors.rows()[local] for index, local in map(self._locate, slots.tolist())])
+        typicality: Scores = np.vecdot(rows - centre, centre)
+        return typicality
 
     def cosines(self, direction: Floats) -> Floats:
         return np.concatenate([block for index in self.indexes for block in index.vectors.cosines(direction)])
 
-    def matches(self, terms: list[int]) -> Matches:
-        """Where these distinct terms occur."""
+    def matches(self, terms: list[int]) -> tuple[Matches, NDArray[np.bool_]]:
+        """Where these terms occur, and which of them were too common to read."""
         bounds = term_bounds(terms)
-        found = [b"".join(index.postings.find(bounds)) for index in self.indexes]
-        postings = np.frombuffer(b"".join(found), np.int64)
-        slots = slots_of(postings) + np.repeat(self._starts, [len(part) // 8 for part in found])
+        edges = np.array([run.searchsorted(bounds) for run in self._runs]).reshape(-1, len(terms), 2)
+        sizes = edges[:, :, 1] - edges[:, :, 0]
+        unread = _over_budget(sizes.sum(axis=0))
+        sizes[:, unread] = 0
+        runs, positions = sizes.nonzero()
+        spans = zip(runs.tolist(), edges[runs, positions].tolist(), strict=True)
+        postings = np.frombuffer(b"".join([self._runs[run][a:b].data for run, (a, b) in spans]), np.int64)
+        slots = slots_of(postings) + self._run_starts.repeat(sizes.sum(axis=1))
+        found = Matches(positions.repeat(sizes[runs, positions]), slots, counts_of(postings))
         if self.size < self.slot_count:
             occupied = self.lengths[slots] > 0
-            postings, slots = postings[occupied], slots[occupied]
-        order = np.argsort(terms)
-        positions = order[np.array(terms, np.int64)[order].searchsorted(terms_of(postings))]
-        return Matches(positions, slots, counts_of(postings))
+            found = Matches(*(column[occupied] for column in found))
+        return found, unread
 
     def kept(self, slots: Iterator[int], keep: Keep | None) -> Iterator[int]:
         return slots if keep is None else (slot for slot in slots if keep(self.id(slot)))
@@ -68,6 +83,14 @@ class Corpus:
     def _locate(self, slot: int) -> tuple[Index, int]:
         position = bisect_right(self._starts, slot) - 1
         return self.indexes[position], slot - self._starts[position]
+
+
+def _over_budget(frequencies: Slots) -> NDArray[np.bool_]:
+    order = frequencies.argsort()
+    spent_before = frequencies[order].cumsum() - frequencies[order]
+    over = np.empty(len(order), bool)
+    over[order] = spent_before > _POSTINGS_BUDGET
+    return over
 
 
 def best_first(scores: Scores, slots: Slots, batch: int = 64) -> Iterator[int]:

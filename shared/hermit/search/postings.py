@@ -27,10 +27,6 @@ def term_bounds(terms: list[int]) -> Packed:
     return np.stack([lowest, lowest | ((1 << _TERM_SHIFT) - 1)], axis=1).ravel()
 
 
-def terms_of(postings: Packed) -> Packed:
-    return postings >> _TERM_SHIFT
-
-
 def slots_of(postings: Packed) -> Slots:
     return (postings >> _COUNT_BITS) & ((1 << _SLOT_BITS) - 1)
 
@@ -57,15 +53,10 @@ class Postings:
         if len(self._waiting) > _MAX_WAITING_BYTES:
             self._sort_waiting()
 
-    def find(self, bounds: Packed) -> list[Packed]:
-        """The postings of the terms behind `term_bounds`, in pieces."""
+    def runs(self) -> list[Packed]:
         if self._waiting:
             self._sort_waiting()
-        pieces = []
-        for run in self._runs:
-            edges = iter(run.searchsorted(bounds).tolist())
-            pieces += [run[start:end] for start, end in zip(edges, edges, strict=True) if start < end]
-        return pieces
+        return self._runs
 
     def retain(self, slots: Slots, slot_count: int) -> None:
         """Keep only these slots, given in ascending order, and number them from zero."""

@@ -1,113 +1,77 @@
-"""What a query asks for, and how well each memory's words answer it (BM25)."""
+"""What a query asks for: its terms, and how much each one matters."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
-import numpy as np
+from hermit.search.terms import Token, term_of, tokens
 
-from hermit.search.corpus import Corpus, Scores
-from hermit.search.terms import split_chunk, term_of
-from hermit.search.vocabulary import completions, corrections
+_MAX_WORDS = 128
+_MINOR_WEIGHT = 0.2
 
-_SATURATION = 1.2
-_LENGTH_PENALTY = 0.5
-_MAX_TERMS = 256
-_MAX_RESPELT = 4
-_SHORT_QUERY = 3
-# What a term counts for, beside 1 for a plain word.
-_MINOR = 0.2
-_RESPELT = 0.7
-
-_FILLER_WORDS = """
+_ENGLISH_FILLER = """
 a about after again all also am an and any are as at be because been before being but by can could did didn do
 does doesn doing don for from had has have having he her here him his how i if in into is isn it its just me
 my no nor not of on or our out over s she should so some such than that the their them then there these they
 this those to too up us very was we were what when where which while who whom why will with would you your
 """
-FILLER = frozenset(_FILLER_WORDS.split())
-# Japanese writes its grammar in hiragana.
-_GRAMMAR = re.compile("[\u3041-\u309f]")
+# The commonest of Spanish, Portuguese, French, Italian, German and Russian, without accents.
+_OTHER_FILLER = """
+al como con da das de del dem den der des die du ein eine el em en es est et fur il ist la las le les los mit
+para por pour que se um un una und une von wie y zu в и как на не по с что это
+"""
+FILLER = frozenset((_ENGLISH_FILLER + _OTHER_FILLER).split())
+# Japanese writes its grammar in hiragana; the rest are Chinese and Korean particles and question words.
+_GRAMMAR = re.compile(
+    "[\u3041-\u309f的了是吗呢么怎什哪何该们这那很]|.[은는을를에요다까니야게]|무엇|어떻|어디|언제"
+)
 
 
-class Term(NamedTuple):
+@dataclass
+class Term:
     word: str
     weight: float
-    essential: bool
-    """Whether it is part of what was asked, and not filler or a second form of other terms."""
+    essential: bool = False
+    """Part of what was asked: not filler, and not a second form of other terms."""
+    identifier: bool = False
+    """A whole name, path, flag or code."""
+    parts: list[int] = field(default_factory=list)
+    """The terms of the words that an identifier is made of."""
 
 
-class Keywords(NamedTuple):
-    scores: Scores
-    """BM25 for each slot."""
-    coverage: Scores
-    """The share of the query's essential terms in each slot, the rare ones counting for more."""
-    rarity: dict[int, float]
-    """Each term's inverse document frequency, times its weight."""
+def is_filler(word: str) -> bool:
+    return word in FILLER or (not word.isascii() and bool(_GRAMMAR.search(word)))
+
+
+def leading_tokens(text: str) -> list[Token]:
+    """Enough of a text to know what it is about, at a bounded cost."""
+    found: list[Token] = []
+    room = _MAX_WORDS
+    for chunk in text.split()[:_MAX_WORDS]:
+        for token in tokens(chunk[: 4 * _MAX_WORDS]):
+            found.append(Token(*(column[:room] for column in token)))
+            room -= len(token.words)
+            if room <= 0:
+                return found
+    return found
 
 
 def query_terms(text: str) -> dict[int, Term]:
-    chunks = [split_chunk(chunk) for chunk in text.split()[:_MAX_TERMS]]
-    words = [word for chunk in chunks for word in chunk.words][:_MAX_TERMS]
-    essential = {word for word in words if word not in FILLER and not _GRAMMAR.search(word)} or set(words)
-    found = [Term(word, 1 if word in essential else _MINOR, word in essential) for word in words]
-    found += [Term(compound, 1, False) for chunk in chunks for compound in chunk.compounds]
-    found += [Term(character, _MINOR, False) for chunk in chunks for character in chunk.characters]
-    terms: dict[int, Term] = {}
-    for term in found[: 2 * _MAX_TERMS]:
-        terms.setdefault(term_of(term.word), term)
+    found = leading_tokens(text)
+    words = [word for token in found for word in token.words]
+    essential = [word for word in words if not is_filler(word)] or words
+    terms = {term_of(word): Term(word, 1, essential=True) for word in essential}
+    for token in found:
+        for compound in token.compounds:
+            terms.setdefault(term_of(compound), Term(compound, 1))
+        for word in token.words + token.fragments:
+            terms.setdefault(term_of(word), Term(word, _MINOR_WEIGHT))
+        if token.compounds or (token.words and _is_code(token.words[0])):
+            whole = terms[term_of((token.compounds or token.words)[0])]
+            whole.identifier = True
+            whole.parts = [term_of(word) for word in token.words] if token.compounds else []
     return terms
 
 
-def rarity_of(frequencies: Scores, size: int) -> Scores:
-    return np.log1p((size - frequencies + 0.5) / (frequencies + 0.5))
-
-
-def match_keywords(corpus: Corpus, terms: dict[int, Term]) -> Keywords:
-    asked = list(terms.values())
-    positions, slots, counts = corpus.matches(list(terms))
-    strengths = np.ones(len(slots))
-    alternatives = _alternatives(corpus, terms, np.bincount(positions, minlength=len(asked)).tolist())
-    if alternatives:
-        more = corpus.matches(list(alternatives))
-        stands_for = np.array(list(alternatives.values()))[more.terms]
-        # Each memory counts once for a term, by its exact spelling if it has that.
-        pairs = stands_for * corpus.slot_count + more.slots
-        shared = np.zeros(len(asked), bool)
-        shared[stands_for] = True
-        exact = (positions * corpus.slot_count + slots)[shared[positions]]
-        first = np.unique(np.concatenate([exact, pairs]), return_index=True)[1] - len(exact)
-        first = first[first >= 0]
-        positions = np.concatenate([positions, stands_for[first]])
-        slots = np.concatenate([slots, more.slots[first]])
-        counts = np.concatenate([counts, np.ones(len(first), np.int64)])
-        strengths = np.concatenate([strengths, np.full(len(first), _RESPELT)])
-    frequencies = np.bincount(positions, minlength=len(asked))
-    rarity = rarity_of(np.maximum(frequencies, 1), corpus.size) * [term.weight for term in asked]
-    relative_lengths = corpus.lengths[slots] * (corpus.size / corpus.lengths.sum())
-    damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * relative_lengths)
-    gains = rarity[positions] * strengths * counts * (_SATURATION + 1) / (counts + damping)
-    shares = rarity * [term.essential for term in asked]
-    shares /= shares.sum() or 1
-    return Keywords(
-        np.bincount(slots, gains, corpus.slot_count),
-        np.bincount(slots, shares[positions] * strengths, corpus.slot_count),
-        dict(zip(terms, rarity.tolist(), strict=True)),
-    )
-
-
-def _alternatives(corpus: Corpus, terms: dict[int, Term], frequencies: list[int]) -> dict[int, int]:
-    """Completions and corrections of the query's words, each with the position of the word it stands for."""
-    vocabularies = [index.vocabulary for index in corpus.indexes]
-    is_short = sum(term.essential for term in terms.values()) <= _SHORT_QUERY
-    doubtful = [
-        (position, term.word)
-        for position, term in enumerate(terms.values())
-        if term.weight == 1 and (is_short or not frequencies[position])
-    ]
-    alternatives = {}
-    for position, word in doubtful[:_MAX_RESPELT]:
-        found = completions(vocabularies, word)
-        if not frequencies[position]:
-            found += corrections(vocabularies, word)
-        alternatives |= {term: position for term in map(term_of, found) if term not in terms}
-    return alternatives
+def _is_code(word: str) -> bool:
+    """E4012, 8080, c++: anything but a plain word or a small number."""
+    return word.isascii() and not word.isalpha() and (len(word) > 2 or not word.isdigit())

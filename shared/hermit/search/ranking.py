@@ -1,28 +1,85 @@
-"""The memories that answer a query, best first."""
+"""The memories that answer a query, best first. docs/search.md gives the reasoning."""
 
+import math
+import re
 from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
 
-from hermit.search.corpus import Corpus, Keep, best_first
+from hermit.search.closeness import Closeness, closeness
+from hermit.search.corpus import Corpus, Keep, Scores, best_first
 from hermit.search.index import Index
-from hermit.search.query import match_keywords, query_terms
-from hermit.search.vectors import unpack
+from hermit.search.keywords import Keywords, match_keywords
+from hermit.search.query import query_terms
+from hermit.search.terms import fold
+from hermit.search.vectors import Slots, unpack
+
+# Scores are on the scale of a cosine.
+_BM25_WEIGHT = 0.2
+_IDENTIFIER_WEIGHT = 1.0
+_VERBATIM_BONUS = 0.2
+_TYPICALITY_PENALTY = 0.6
+_TAIL_SHARE = 0.5
+_SHORTLIST = 20
 
 
 def rank(
     indexes: Sequence[Index], query: str, vector: bytes | None, *, limit: int, keep: Keep | None = None
 ) -> list[str]:
-    corpus, terms, meaning = Corpus(indexes), query_terms(query), unpack(vector)
+    """Ids of the memories related to the query, which may be none. With no vector, words alone decide.
+
+    `keep` is asked about related memories only, best first, until there are enough.
+    """
+    corpus, terms = Corpus(indexes), query_terms(query)
     if not corpus.size or not terms or limit < 1:
         return []
     keywords = match_keywords(corpus, terms)
-    scores = 0.2 * keywords.scores / (keywords.scores.max() or 1)
-    related = keywords.coverage >= 0.3
-    if meaning:
-        cosines = corpus.cosines(meaning.direction)
-        scores += np.where(corpus.legibility > 0, cosines, 0.6 * keywords.coverage)
-        related |= cosines >= 0.6 - 0.35 * meaning.legibility
-    slots = corpus.kept(best_first(scores, np.flatnonzero(related)), keep)
-    return [corpus.id(slot) for slot in islice(slots, limit)]
+    near = closeness(corpus, unpack(vector), keywords.coverage)
+    scores = near.estimates + _BM25_WEIGHT * keywords.bm25 + _IDENTIFIER_WEIGHT * keywords.identifiers**2
+
+    candidates = corpus.kept(best_first(scores, _related(corpus, keywords, near)), keep)
+    shortlist = np.fromiter(islice(candidates, max(limit, _SHORTLIST)), np.int64)
+    if not len(shortlist):
+        return []
+    scores = scores[shortlist] + _verbatim_bonus(corpus, shortlist, query, keywords)
+    in_reach = scores >= _TAIL_SHARE * scores.max()
+    # A memory that resembles the whole project is near every query, so its nearness says less.
+    scores -= _TYPICALITY_PENALTY * near.trust[shortlist] * corpus.typicality(shortlist)
+    order = np.argsort(-scores, kind="stable")
+    return [corpus.id(slot) for slot in shortlist[order[in_reach[order]]][:limit].tolist()]
+
+
+def _related(corpus: Corpus, keywords: Keywords, near: Closeness) -> Slots:
+    """The slots with more evidence than chance would give. The more memories, the luckier the luckiest."""
+    chance = min(0.18 + 0.04 * math.log10(corpus.size), 0.3)
+    floor = 0.35 + near.trust * (chance + near.noise - 0.35)
+    evidence = near.estimates + 0.4 * keywords.coverage**2
+    return np.flatnonzero((evidence >= floor) | (keywords.coverage > 0.65) | (keywords.identifiers > 0.2))
+
+
+def _verbatim_bonus(corpus: Corpus, slots: Slots, query: str, keywords: Keywords) -> Scores:
+    """For memories that hold the query as it was typed: a pasted message, `.env`, one spelling of a name."""
+    phrase = _plain(query).strip("\"'`? ")
+    bonus = np.zeros(len(slots))
+    for position in np.flatnonzero(keywords.coverage[slots] > 0.99).tolist():
+        if _holds_phrase(_plain(corpus.text(slots[position])), phrase):
+            bonus[position] = _VERBATIM_BONUS
+    return bonus
+
+
+def _plain(text: str) -> str:
+    return " ".join(fold(text).casefold().split())
+
+
+_WORD_CHARACTER = re.compile(r"[a-z0-9_+#]")
+
+
+def _holds_phrase(text: str, phrase: str) -> bool:
+    start = text.find(phrase)
+    while start >= 0:
+        end = start + len(phrase)
+        if not _WORD_CHARACTER.search(text[max(start - 1, 0) : start] + text[end : end + 1]):
+            return True
+        start = text.find(phrase, start + 1)
+    return False

@@ -5,7 +5,6 @@ Each chunk between spaces gives the stems of its words, and each compound in it 
 """
 
 import re
-import sys
 import unicodedata
 from array import array
 from collections.abc import Iterator
@@ -13,12 +12,12 @@ from typing import NamedTuple
 
 import Stemmer
 
-# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. Korean has spaces, but glues particles to its words.
-_UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff"
-    "\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
-)
-_UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
+# Scripts with no spaces to split on are cut into overlapping pieces. Korean has spaces, but glues
+# particles to its words. Where a character is only a sound, it takes three to mean something.
+_IN_PAIRS = ("\u3005\u3400-\u9fff\U00020000-\U0003134f", "\u3041-\u309f", "\uac00-\ud7af")
+_IN_THREES = ("\u30a1-\u30fa\u30fc-\u30ff", "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff")
+_UNSPACED_RUN = re.compile("({})".format("|".join(f"[{script}]+" for script in _IN_PAIRS + _IN_THREES)))
+_PHONETIC = re.compile(f"[{''.join(_IN_THREES)}]")
 # Indic vowel signs are part of a word although `\w` leaves them out.
 _LETTER = r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])"
 _COMPOUND = re.compile(
@@ -26,25 +25,28 @@ _COMPOUND = re.compile(
 )
 _SEGMENT_BREAK = re.compile(r"[/\\:@]+")
 _WORD_BREAK = re.compile(r"[-_]+|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_NAME_AND_NUMBER = re.compile(r"([a-z]{3,}|[a-z]\+\+|[a-z](?=\d{3}))(\d+)|(\d+)([a-z]+)")
+_NAME_AND_NUMBER = re.compile(r"([a-z]+(?:\+\+|#)?)(\d+)|(\d+)([a-z]+)")
 _CONTRACTION = re.compile(r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b", re.IGNORECASE)
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _MAX_CACHED_CHUNKS = 50_000
 _MAX_CACHED_LENGTH = 40
 
-TERM_BITS = 39
+# What a posting has room for.
+_TERM_BITS = 39
 
-# Without its cache the stemmer keeps nothing between calls, so threads can share it.
-_stemmer = Stemmer.Stemmer("english", 0)
+# Without its cache a stemmer keeps nothing between calls, so threads can share it.
+_english = Stemmer.Stemmer("english", 0)
+_russian = Stemmer.Stemmer("russian", 0)
 
 
-class Chunk(NamedTuple):
+class Token(NamedTuple):
+    """A word, a compound of words, or a run of an unspaced script. All but short flags are in lower case."""
+
     words: list[str]
-    """In lower case and in order. Unspaced scripts give each overlapping pair of characters."""
     compounds: list[str]
-    """Identifiers, paths and flags, in one spelling whatever their case convention."""
-    characters: list[str]
-    """The single characters of unspaced runs, since one can be a word."""
+    """Identifiers, paths and flags, the whole token first, in one spelling for every case convention."""
+    fragments: list[str]
+    """Parts of words that may be words themselves: python in python3, a single Han character."""
 
 
 def fold(text: str) -> str:
@@ -54,48 +56,44 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
 
 
-def split_chunk(text: str) -> Chunk:
-    if text.isascii() and text.isalpha() and text[1:].islower():
-        return Chunk([text.lower()], [], [])
-    chunk = Chunk([], [], [])
-    for position, run in enumerate(_UNSPACED_RUN.split(_CONTRACTION.sub("", fold(text)))):
-        if position % 2 == 0:
-            for compound in _COMPOUND.findall(run):
-                _add_compound(chunk, compound)
-        elif len(run) == 1:
-            chunk.words.append(run)
-        else:
-            chunk.words.extend(map(str.__add__, run, run[1:]))
-            chunk.characters.extend(run)
-    return chunk
+def tokens(chunk: str) -> list[Token]:
+    """The tokens of a piece of text that has no spaces."""
+    if chunk.isascii() and chunk.isalpha() and chunk[1:].islower():
+        return [Token([chunk.lower()], [], [])]
+    runs = [chunk] if chunk.isascii() else _UNSPACED_RUN.split(fold(chunk))
+    found: list[Token] = []
+    for position, run in enumerate(runs):
+        if position % 2:
+            found.append(_unspaced_token(run))
+        elif run:
+            found += map(_compound_token, _COMPOUND.findall(_CONTRACTION.sub("", run)))
+    return found
 
 
-def spellings(text: str) -> Iterator[str]:
-    """Each word or compound outside unspaced scripts, as it is written."""
-    return (
-        match[0] for match in _COMPOUND.finditer(_UNSPACED_RUN.sub(" ", _CONTRACTION.sub("", fold(text))))
-    )
+def _unspaced_token(run: str) -> Token:
+    width = 3 if _PHONETIC.match(run) else 2
+    if len(run) < width:
+        return Token([run], [], [])
+    pieces = [[run[end - size : end] for end in range(size, len(run) + 1)] for size in (width, width - 1)]
+    return Token(pieces[0], [], pieces[1])
 
 
-def _add_compound(chunk: Chunk, compound: str) -> None:
-    if compound.isalpha() and compound[1:].islower():
-        chunk.words.append(compound.casefold())
-        return
+def _compound_token(compound: str) -> Token:
+    if compound.isdigit() or (compound.isalpha() and (compound.islower() or compound.istitle())):
+        return Token([compound.casefold()], [], [])
+    words: list[str] = []
     wholes = [compound] if compound.startswith("-") else []
     for whole in _nested(compound.lstrip("-")):
         if "." in whole or _SEGMENT_BREAK.search(whole):
             wholes.append(whole)
             continue
-        words = [word.casefold() for word in _WORD_BREAK.split(whole) if word]
-        if len(words) > 1:
+        parts = [word.casefold() for word in _WORD_BREAK.split(whole) if word]
+        words += parts
+        if len(parts) > 1:
             wholes.append(whole)
-        for word in words:
-            if numbered := _NAME_AND_NUMBER.fullmatch(word):
-                chunk.words.extend(filter(None, numbered.groups()))
-                wholes.append(word)
-            else:
-                chunk.words.append(word)
-    chunk.compounds.extend(dict.fromkeys(map(one_spelling, wholes)))
+    numbered = filter(None, map(_NAME_AND_NUMBER.fullmatch, words))
+    fragments = [part for match in numbered for part in match.groups() if part and len(part) > 1]
+    return Token(words, list(dict.fromkeys(map(_one_spelling, wholes))), fragments)
 
 
 def _nested(compound: str) -> Iterator[str]:
@@ -109,8 +107,8 @@ def _nested(compound: str) -> Iterator[str]:
             yield from segment.split(".")
 
 
-def one_spelling(compound: str) -> str:
-    """The same for snake_case, kebab-case and camelCase. A flag keeps its dashes, and a short one its case."""
+def _one_spelling(compound: str) -> str:
+    """The same for snake_case, kebab-case and camelCase. A flag keeps its dashes, and -R its case."""
     name = compound.lstrip("-")
     dashes = compound[: len(compound) - len(name)]
     if dashes and len(name) == 1:
@@ -118,20 +116,20 @@ def one_spelling(compound: str) -> str:
     return dashes + name.replace("_", "").replace("-", "").replace("\\", "/").casefold()
 
 
-def stem(word: str) -> str:
-    return str(_stemmer.stemWord(word)) if word.isascii() and word.isalpha() else word
+def _stem(word: str) -> str:
+    if not word.isalpha() or word >= "\u0460":
+        return word
+    return str((_russian if word >= "а" else _english).stemWord(word))
 
 
 def term_of(word: str) -> int:
     """A word's number within this process. Numbers take a tenth of the memory that strings would."""
-    return hash(stem(word)) & ((1 << TERM_BITS) - 1)
+    return hash(_stem(word)) & ((1 << _TERM_BITS) - 1)
 
 
 class Analysis(NamedTuple):
     terms: bytes
     """Every term, as 64-bit integers."""
-    sequence: tuple[int, ...]
-    """The terms of the words alone, in order."""
     names: tuple[str, ...]
     """What a query might abbreviate or misspell."""
 
@@ -140,11 +138,10 @@ class _Analyses(dict[str, Analysis]):
     """Most chunks recur, so indexing a text is mostly dictionary look-ups."""
 
     def __missing__(self, text: str) -> Analysis:
-        words, compounds, characters = split_chunk(text)
-        sequence = tuple(map(term_of, words))
-        terms = array("q", (*sequence, *map(term_of, compounds), *map(term_of, characters)))
-        names = tuple(sys.intern(name) for name in words + compounds if 3 < len(name) <= 40)
-        analysis = Analysis(terms.tobytes(), sequence, names)
+        found = tokens(text)
+        whole = [word for token in found for word in token.words + token.compounds]
+        terms = array("q", map(term_of, whole + [part for token in found for part in token.fragments]))
+        analysis = Analysis(terms.tobytes(), tuple([word for word in whole if 3 < len(word) <= 40]))
         if len(text) <= _MAX_CACHED_LENGTH:
             if len(self) >= _MAX_CACHED_CHUNKS:
                 self.clear()

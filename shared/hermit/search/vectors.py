@@ -53,6 +53,7 @@ class VectorTable:
 
     def __init__(self) -> None:
         self._rows: Floats = np.zeros((0, DIMENSIONS), np.float32)
+        self._total = np.zeros(DIMENSIONS)
         self._waiting: dict[int, bytes] = {}
         self._legibility = bytearray()
 
@@ -77,6 +78,11 @@ class VectorTable:
             self._unpack_waiting()
         return self._rows[: len(self._legibility)]
 
+    def total(self) -> NDArray[np.float64]:
+        """The sum of the rows."""
+        self.rows()
+        return self._total
+
     def cosines(self, direction: Floats) -> list[Floats]:
         """The cosine of every slot, in consecutive blocks."""
         rows = self.rows()
@@ -98,10 +104,12 @@ class VectorTable:
         slots = list(self._waiting)
         for start in range(0, len(slots), _BLOCK_ROWS):
             block = slice(start, start + _BLOCK_ROWS)
-            self._rows[slots[block]] = unit(packed[block, :DIMENSIONS].astype(np.float32))
+            rows = unit(packed[block, :DIMENSIONS].astype(np.float32))
+            self._total += rows.sum(axis=0) - self._rows[slots[block]].sum(axis=0)
+            self._rows[slots[block]] = rows
         self._waiting.clear()
 
 
 def legibility_shares(stored: bytes) -> Floats:
     """`VectorTable.legibility` as shares from 0 to 1."""
-    return np.frombuffer(stored, np.uint8) / np.float32(_PEAK)
+    return np.frombuffer(stored, np.uint8).astype(np.float32) / np.float32(_PEAK)

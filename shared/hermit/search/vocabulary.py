@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
+from itertools import filterfalse
 
 # A project of logs or hashes has no end of words. Those past the limit are found only by exact spelling.
 _MAX_WORDS = 100_000
@@ -23,7 +23,7 @@ class Vocabulary:
 
     def add(self, words: Iterable[str]) -> None:
         if len(self._words) < _MAX_WORDS:
-            for word in set(words) - self._words:
+            for word in filterfalse(self._words.__contains__, words):
                 self._words.add(word)
                 self.by_start[word[:_MIN_PREFIX]].append(word)
                 if word.isalpha():
@@ -59,7 +59,7 @@ def _starting_like(vocabularies: Sequence[Vocabulary], word: str) -> set[str]:
 
 def _one_slip_apart(typo: str, word: str) -> bool:
     """A letter left out, added, swapped with the next or, in a long word, replaced."""
-    same = len(commonprefix([typo, word]))
+    same = next((at for at in range(len(typo)) if typo[at] != word[at : at + 1]), len(typo))
     typed, meant = typo[same:], word[same:]
     if len(typed) != len(meant):
         return typed[1:] == meant or typed == meant[1:]
