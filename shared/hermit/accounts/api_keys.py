@@ -1,21 +1,72 @@
 """API keys: named, shown once, and optionally limited in scope, projects and time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
-from hermit.accounts.credentials import Credential, Scope, list_credentials, new_credential_id
+from hermit.accounts.calls import Call
+from hermit.accounts.credentials import SCOPES, Credential, Kind, Scope, list_credentials, new_credential_id
+from hermit.accounts.labels import MAX_LABEL_LENGTH, clean_label
 from hermit.accounts.tokens import hash_token, new_token
-from hermit.errors import Conflict
+from hermit.errors import Conflict, Forbidden, InvalidRequest, NotFound
 from hermit.runtime import Runtime
 from hermit.storage import keys
-from hermit.storage.actions import ConditionCheck
+from hermit.storage.actions import ConditionCheck, Delete
+from hermit.times import from_datetime
 
 MAX_KEYS = 100
+MAX_PROJECTS_PER_KEY = 50
 
 
 @dataclass(frozen=True)
 class NewKey:
     credential: Credential
     secret: str
+
+
+def create_key(
+    call: Call,
+    name: str,
+    scope: str = "write",
+    projects: Sequence[str] | None = None,
+    expires: str | None = None,
+) -> NewKey:
+    """`projects` are names, None for all. `expires` is a date, an RFC 3339 time or `never`."""
+    _require_whole_account(call)
+    label = clean_label(name)
+    if not 0 < len(label) <= MAX_LABEL_LENGTH:
+        raise InvalidRequest(f"A key needs a name of 1 to {MAX_LABEL_LENGTH} characters.")
+    if scope not in SCOPES:
+        raise InvalidRequest("A key's scope is read, write or admin.")
+    expires_at = _expiry(expires, call.now)
+    project_ids = None if projects is None else _project_ids(call, projects)
+    return issue_key(
+        call.runtime, call.account.id, label, scope, project_ids=project_ids, expires_at=expires_at
+    )
+
+
+def list_keys(call: Call) -> list[Credential]:
+    return list_held(call, "key")
+
+
+def revoke_key(call: Call, key_id: str) -> None:
+    revoke_held(call, "key", key_id)
+
+
+def list_held(call: Call, kind: Kind) -> list[Credential]:
+    _require_whole_account(call)
+    return list_credentials(call.runtime.table, call.account.id, kind, call.now)
+
+
+def revoke_held(call: Call, kind: Kind, credential_id: str) -> None:
+    _require_whole_account(call)
+    key = keys.credential(call.account.id, credential_id)
+    item = call.reads.get(key) if credential_id.isalnum() and len(credential_id) <= 64 else None
+    if item is None or item["kind"] != kind:
+        raise NotFound(f"You have no such {kind}. It may have been revoked already.")
+    # An app's tokens expire by themselves. A key's may not, so it goes with the key.
+    tokens = [keys.token(item["tokenHash"])] if "tokenHash" in item else []
+    call.commit([Delete(doomed) for doomed in (key, *tokens)])
 
 
 def issue_key(
@@ -40,3 +91,30 @@ def issue_key(
         ]
     )
     return NewKey(credential, secret)
+
+
+def _require_whole_account(call: Call) -> None:
+    call.require("admin")
+    if call.credential.projects is not None:
+        # It could otherwise make itself a key with no limit.
+        raise Forbidden("A key that is limited to projects cannot manage keys or connected apps.")
+
+
+def _project_ids(call: Call, refs: Sequence[str]) -> frozenset[str]:
+    if not 0 < len(refs) <= MAX_PROJECTS_PER_KEY:
+        raise InvalidRequest(f"Limit a key to between 1 and {MAX_PROJECTS_PER_KEY} projects, or not at all.")
+    raise NotFound("There is no such project.")
+
+
+def _expiry(expires: str | None, now: int) -> int | None:
+    text = (expires or "never").strip()
+    if text.lower() == "never":
+        return None
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise InvalidRequest("`expires` must be a date, an RFC 3339 time or `never`.") from None
+    at = from_datetime(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+    if at <= now:
+        raise InvalidRequest("`expires` is in the past.")
+    return at

@@ -9,7 +9,7 @@ from typing import Literal
 
 from hermit.accounts.tokens import hash_token
 from hermit.storage import keys
-from hermit.storage.actions import ABSENT, Put
+from hermit.storage.actions import ABSENT, Delete, Put
 from hermit.storage.items import Item, Key
 from hermit.storage.table import Table
 from hermit.times import ttl
@@ -17,6 +17,8 @@ from hermit.times import ttl
 Scope = Literal["read", "write", "admin"]
 Kind = Literal["key", "app", "browser"]
 SCOPES: tuple[Scope, ...] = ("read", "write", "admin")
+
+_MAX_EVICTIONS = 50
 
 
 @dataclass(frozen=True)
@@ -65,10 +67,10 @@ class Credential:
             "createdAt": self.created_at,
             "projects": self.projects,
         }
-        return Put(self.key, attributes | _expiry(self.expires_at) | extra, ABSENT)
+        return Put(self.key, attributes | expiry(self.expires_at) | extra, ABSENT)
 
     def opened_by(self, token: str, expires_at: int | None, **extra: object) -> Put:
-        attributes = {"account": self.account_id, "credential": self.id} | _expiry(expires_at) | extra
+        attributes = {"account": self.account_id, "credential": self.id} | expiry(expires_at) | extra
         return Put(keys.token(hash_token(token)), attributes, ABSENT)
 
 
@@ -89,5 +91,12 @@ def list_credentials(table: Table, account_id: str, kind: Kind, now: int) -> lis
     return sorted(found, key=lambda credential: credential.created_at, reverse=True)
 
 
-def _expiry(expires_at: int | None) -> Item:
+def make_room(table: Table, account_id: str, kind: Kind, most: int, now: int) -> list[Delete]:
+    """Ends the longest unused, so that one more fits. A sign-in is never refused for want of room."""
+    held = list_credentials(table, account_id, kind, now)
+    held.sort(key=lambda credential: credential.last_used_at or credential.created_at, reverse=True)
+    return [Delete(credential.key) for credential in held[most - 1 :][:_MAX_EVICTIONS]]
+
+
+def expiry(expires_at: int | None) -> Item:
     return {} if expires_at is None else {"expiresAt": expires_at, "ttl": ttl(expires_at)}

@@ -1,0 +1,1 @@
+"""Signing a browser in: with GitHub, a Solana wallet or an operator's link."""
