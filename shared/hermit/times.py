@@ -41,3 +41,11 @@ def age(moment: int, now: int) -> str:
         if now - moment >= unit:
             return f"{(now - moment) // unit}{letter} ago"
     return "just now"
+
+
+def start_of_month(moment: int) -> int:
+    return from_datetime(to_datetime(moment).replace(day=1, hour=0, minute=0, second=0, microsecond=0))
+
+
+def start_of_next_month(moment: int) -> int:
+    return start_of_month(start_of_month(moment) + 32 * DAY)

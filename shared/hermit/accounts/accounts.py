@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from hermit.credit.allowance import opening_allowance
 from hermit.credit.ledger import open_credit
 from hermit.runtime import Runtime
 from hermit.storage import keys
@@ -92,7 +93,7 @@ def _create(runtime: Runtime, provider: Provider, subject: str, login: str | Non
         [
             Put(keys.identity(provider, subject), {"account": account_id}, ABSENT),
             Put(keys.account(account_id), profile, ABSENT),
-            *open_credit(account_id, runtime.settings.allowance, now),
+            *open_credit(account_id, opening_allowance(runtime, provider, subject, now), now),
         ]
     )
     return Account.from_item(profile)

@@ -41,6 +41,8 @@ class Call:
         if not self.credential.allows(scope):
             needed = "an admin key, or the app" if scope == "admin" else "a key with write access"
             raise Forbidden(f"This needs {needed}. Yours has {self.credential.scope} access.")
+        if scope == "admin" and self.credential.projects is not None:
+            raise Forbidden("This needs an admin key that is not limited to projects, or the app.")
 
     def commit(self, actions: Sequence[Action]) -> None:
         self.runtime.table.commit(actions)

@@ -6,6 +6,8 @@ CHORES = "CHORES"
 CREDENTIALS = "CREDENTIAL#"
 LEDGER = "LEDGER#"
 MEMBERS = "MEMBER#"
+INVITES = "INVITE#"
+CLAIMS = "CLAIM#"
 MEMORIES = "MEMORY#"
 HISTORY = "HISTORY#"
 ACTIVE_SHARDS = "0123456789abcdef"
@@ -70,6 +72,34 @@ def team(slug: str) -> Key:
 
 def member(slug: str, account_id: str) -> Key:
     return Key(team_owner(slug), MEMBERS + account_id)
+
+
+def former_member(slug: str, account_id: str) -> Key:
+    return Key(team_owner(slug), f"FORMER#{account_id}")
+
+
+def invite(slug: str, invite_id: str) -> Key:
+    return Key(team_owner(slug), INVITES + invite_id)
+
+
+def invite_token(token_hash: str) -> Key:
+    return Key(INVITES + token_hash, "POINTER")
+
+
+def claim(account_id: str, signature: str) -> Key:
+    return Key(account_owner(account_id), CLAIMS + signature)
+
+
+def burn(signature: str, wallet: str) -> Key:
+    return Key(f"BURN#{signature}", wallet)
+
+
+def account_remains(account_id: str) -> Key:
+    return Key(account_owner(account_id), "REMAINS")
+
+
+def allowance_mark(identity_hash: str) -> Key:
+    return Key(f"ALLOWANCE#{identity_hash}", "MARK")
 
 
 def project_name(owner: str, folded_name: str) -> Key:

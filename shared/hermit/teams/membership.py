@@ -17,11 +17,21 @@ class Team:
     payer: str
     data_key: bytes
     projects: frozenset[str]
+    size: int
+    revision: int
+    offered_to: str | None
 
     @classmethod
     def from_item(cls, item: Item) -> "Team":
         return cls(
-            item["slug"], item["name"], item["payer"], item["dataKey"], item.get("projects", frozenset())
+            slug=item["slug"],
+            name=item["name"],
+            payer=item["payer"],
+            data_key=item["dataKey"],
+            projects=item.get("projects", frozenset()),
+            size=item["size"],
+            revision=item["revision"],
+            offered_to=item.get("offeredTo"),
         )
 
     @property
@@ -51,6 +61,11 @@ class Member:
 class Membership:
     team: Team
     member: Member
+
+
+def load_team(reads: Reads, slug: str) -> Team | None:
+    item = reads.get(keys.team(slug))
+    return Team.from_item(item) if item and "dataKey" in item else None
 
 
 def load_memberships(reads: Reads, account_id: str, slugs: list[str]) -> list[Membership]:

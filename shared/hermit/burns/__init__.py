@@ -1,0 +1,1 @@
+"""Credit from burning tokens on Solana."""

@@ -1,0 +1,94 @@
+"""An invite, as the person who holds it meets it."""
+
+from dataclasses import dataclass
+
+from hermit.accounts.calls import Call
+from hermit.accounts.tokens import has_use, hash_token
+from hermit.errors import Conflict, Forbidden, NotFound
+from hermit.storage import keys
+from hermit.storage.actions import ABSENT, Delete, Put, Update
+from hermit.storage.items import Item
+from hermit.teams.invites import TOKEN_USE, Invite
+from hermit.teams.managing import MAX_MEMBERS, add_to_account
+from hermit.teams.membership import Member, Membership, Team, load_membership, load_team
+
+_CARRIED_OVER = ("cap", "month", "spent", "reads", "writes")
+
+
+@dataclass(frozen=True)
+class Invitation:
+    slug: str
+    name: str
+    members: int
+    expires_at: int
+    already_member: bool
+
+
+def preview_invite(call: Call, token: str) -> Invitation:
+    """What accepting would join. Refuses as accepting would, and changes nothing."""
+    team, invite, membership = _open(call, token)
+    return Invitation(team.slug, team.name, team.size, invite.expires_at, membership is not None)
+
+
+def accept_invite(call: Call, token: str) -> Membership:
+    """Someone already in the team keeps their role, and uses up no place."""
+
+    def attempt() -> Membership:
+        team, invite, membership = _open(call, token)
+        if membership:
+            return membership
+        account, former = call.account, _former_place(call, team)
+        member = {"account": account.id, "role": "member", "joinedAt": call.now}
+        member |= {name: former[name] for name in _CARRIED_OVER if name in former}
+        # Joining counts without checking the revision, so that people who join at once do not queue.
+        has_room = "attribute_exists(#dataKey) AND #size < :most"
+        values = {"one": 1, "most": MAX_MEMBERS}
+        call.commit(
+            [
+                Update(keys.invite(team.slug, invite.id), "ADD #uses :one", "#uses < #maxUses", values),
+                Update(keys.team(team.slug), "ADD #size :one, #revision :one", has_room, values),
+                Put(keys.member(team.slug, account.id), member, ABSENT),
+                Delete(keys.former_member(team.slug, account.id), None if former else ABSENT),
+                add_to_account(account, team.slug),
+            ]
+        )
+        return Membership(team, Member.from_item(member))
+
+    return call.retrying(attempt)
+
+
+def _open(call: Call, token: str) -> tuple[Team, Invite, Membership | None]:
+    call.require("admin")
+    team, invite = _find(call, token)
+    if membership := load_membership(call.reads, call.account.id, team.slug):
+        return team, invite, membership
+    if call.now >= invite.expires_at:
+        raise _closed("This invite has expired")
+    if invite.uses >= invite.max_uses:
+        raise _closed("This invite has been used up")
+    if _former_place(call, team).get("removedAt", -1) >= invite.created_at:
+        raise Forbidden("You were removed from this team after this invite was made. Ask for a new link.")
+    if team.size >= MAX_MEMBERS:
+        raise Conflict(f"This team is full: it holds at most {MAX_MEMBERS} people.", code="team_full")
+    return team, invite, None
+
+
+def _find(call: Call, token: str) -> tuple[Team, Invite]:
+    token = token.strip().rpartition("/")[2]  # People paste the whole link.
+    if has_use(token, TOKEN_USE) and (pointer := call.reads.get(keys.invite_token(hash_token(token)))):
+        slug, account_id = pointer["team"], call.account.id
+        call.reads.expect(
+            [keys.team(slug), keys.member(slug, account_id), keys.former_member(slug, account_id)]
+        )
+        invite = call.reads.get(keys.invite(slug, pointer["invite"]))
+        if invite and (team := load_team(call.reads, slug)):
+            return team, Invite.from_item(invite)
+    raise _closed("This invite is unknown, revoked or expired")
+
+
+def _former_place(call: Call, team: Team) -> Item:
+    return call.reads.get(keys.former_member(team.slug, call.account.id)) or {}
+
+
+def _closed(why: str) -> NotFound:
+    return NotFound(f"{why}. Ask an owner of the team for a new link.")
