@@ -1,4 +1,4 @@
-"""How close in meaning each memory is to a text, by the model where it can be trusted and by words elsewhere."""
+"""How close in meaning each memory is to a text: by the model where it is trusted, else by words."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from hermit.search.vectors import Floats, Meaning
 # The model's word is taken in full for a text that is at least this legible.
 TRUSTED_LEGIBILITY = 0.5
 # A typical cosine for a memory that holds every word of the query.
-_FULL_COVERAGE_COSINE = 0.7
+_FULL_COVERAGE_COSINE = 0.8
 
 
 class Closeness(NamedTuple):

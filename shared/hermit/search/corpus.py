@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hermit.search.index import Index
 from hermit.search.postings import counts_of, slots_of, term_bounds
-from hermit.search.vectors import Floats, Slots, legibility_shares
+from hermit.search.vectors import Floats, Slots
 
 Keep = Callable[[str], bool]
 Scores = NDArray[np.float64]
@@ -36,7 +36,13 @@ class Corpus:
         *self._starts, self.slot_count = accumulate((len(index.ids) for index in self.indexes), initial=0)
         self.lengths = np.frombuffer(b"".join([index.lengths for index in self.indexes]), np.float32)
         self.size = int(np.count_nonzero(self.lengths))
-        self.legibility = legibility_shares(b"".join([index.vectors.legibility for index in self.indexes]))
+        self._tables = [index.vectors for index in self.indexes]
+        for table in self._tables:
+            table.settle()
+        self.legibility = np.frombuffer(
+            b"".join([table.legibility.data for table in self._tables]), np.float32
+        )
+        self._scales = np.frombuffer(b"".join([table.scales.data for table in self._tables]), np.float32)
         runs = [index.postings.runs() for index in self.indexes]
         self._runs = list(chain.from_iterable(runs))
         self._run_starts = np.array(self._starts, np.int64).repeat([len(own) for own in runs])
@@ -52,24 +58,29 @@ class Corpus:
     def typicality(self, slots: Slots) -> Scores:
         """How much closer than average each of these memories is to all the others."""
         count = max(np.count_nonzero(self.legibility), 1)
-        centre = np.array([index.vectors.total() for index in self.indexes]).sum(axis=0) / count
-        rows = np.array([index.vectors.rows()[local] for index, local in map(self._locate, slots.tolist())])
-        typicality: Scores = np.vecdot(rows - centre, centre)
+        centre = np.array([table.total for table in self._tables]).sum(axis=0) / count
+        rows = np.array([index.vectors.rows[local] for index, local in map(self._locate, slots.tolist())])
+        typicality: Scores = np.vecdot(rows, centre) * self._scales[slots] - centre.dot(centre)
         return typicality
 
     def cosines(self, direction: Floats) -> Floats:
-        return np.concatenate([block for index in self.indexes for block in index.vectors.cosines(direction)])
+        products = [block for table in self._tables for block in table.products(direction)]
+        cosines: Floats = np.concatenate(products) * self._scales
+        return cosines
 
     def matches(self, terms: list[int]) -> tuple[Matches, NDArray[np.bool_]]:
         """Where these terms occur, and which of them were too common to read."""
         bounds = term_bounds(terms)
-        edges = np.array([run.searchsorted(bounds) for run in self._runs]).reshape(-1, len(terms), 2)
+        edges = np.array([run.searchsorted(bounds) for run in self._runs], np.int64).reshape(
+            -1, len(terms), 2
+        )
         sizes = edges[:, :, 1] - edges[:, :, 0]
         unread = _over_budget(sizes.sum(axis=0))
         sizes[:, unread] = 0
         runs, positions = sizes.nonzero()
-        spans = zip(runs.tolist(), edges[runs, positions].tolist(), strict=True)
-        postings = np.frombuffer(b"".join([self._runs[run][a:b].data for run, (a, b) in spans]), np.int64)
+        views = [run.data for run in self._runs]
+        spans = zip(runs.tolist(), *edges[runs, positions].T.tolist(), strict=True)
+        postings = np.frombuffer(b"".join([views[run][start:end] for run, start, end in spans]), np.int64)
         slots = slots_of(postings) + self._run_starts.repeat(sizes.sum(axis=1))
         found = Matches(positions.repeat(sizes[runs, positions]), slots, counts_of(postings))
         if self.size < self.slot_count:

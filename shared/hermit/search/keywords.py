@@ -52,7 +52,8 @@ def match_keywords(corpus: Corpus, terms: dict[int, Term], *, respell: bool = Tr
     damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * relative_lengths)
     bm25 = _sum_by_slot(corpus, slots, weights[positions] * strengths * repeats / (repeats + damping))
 
-    shares = weights * [term.essential for term in terms.values()]
+    # Even a word that every memory holds is part of what was asked.
+    shares = (1 + rarity) * ~unread * [term.essential for term in terms.values()]
     coverage = _sum_by_slot(corpus, slots, shares[positions] * strengths) / (shares.sum() or 1)
     return Keywords(bm25 / (bm25.max() or 1), coverage, _identifiers(corpus, terms, exact, rarity))
 

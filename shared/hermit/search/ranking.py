@@ -23,6 +23,15 @@ _TYPICALITY_PENALTY = 0.6
 _TAIL_SHARE = 0.5
 _SHORTLIST = 20
 
+# The nothing-found rule.
+_CHANCE_COSINE = 0.18
+_CHANCE_PER_TENFOLD = 0.04
+_MAX_CHANCE_COSINE = 0.28
+_FLOOR_BY_WORDS = 0.4
+_COVERAGE_EVIDENCE = 0.4
+
+_WORD_CHARACTER = re.compile(r"[a-z0-9_+#]")
+
 
 def rank(
     indexes: Sequence[Index], query: str, vector: bytes | None, *, limit: int, keep: Keep | None = None
@@ -52,10 +61,11 @@ def rank(
 
 def _related(corpus: Corpus, keywords: Keywords, near: Closeness) -> Slots:
     """The slots with more evidence than chance would give. The more memories, the luckier the luckiest."""
-    chance = min(0.18 + 0.04 * math.log10(corpus.size), 0.3)
-    floor = 0.35 + near.trust * (chance + near.noise - 0.35)
-    evidence = near.estimates + 0.4 * keywords.coverage**2
-    return np.flatnonzero((evidence >= floor) | (keywords.coverage > 0.65) | (keywords.identifiers > 0.2))
+    chance = min(_CHANCE_COSINE + _CHANCE_PER_TENFOLD * math.log10(corpus.size), _MAX_CHANCE_COSINE)
+    floor = _FLOOR_BY_WORDS + near.trust * (chance + near.noise - _FLOOR_BY_WORDS)
+    evidence = near.estimates + _COVERAGE_EVIDENCE * keywords.coverage**2
+    plainly_there = (keywords.coverage > 2 / 3) | (keywords.identifiers > 1 / 5)
+    return np.flatnonzero((evidence >= floor) | plainly_there)
 
 
 def _verbatim_bonus(corpus: Corpus, slots: Slots, query: str, keywords: Keywords) -> Scores:
@@ -70,9 +80,6 @@ def _verbatim_bonus(corpus: Corpus, slots: Slots, query: str, keywords: Keywords
 
 def _plain(text: str) -> str:
     return " ".join(fold(text).casefold().split())
-
-
-_WORD_CHARACTER = re.compile(r"[a-z0-9_+#]")
 
 
 def _holds_phrase(text: str, phrase: str) -> bool:

@@ -1,5 +1,6 @@
-"""Memories that may repeat or contradict one another. Only a reader can tell which, so these are suggestions."""
+"""Memories that may repeat or contradict one another. Only a reader can tell which."""
 
+import math
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -12,16 +13,16 @@ from hermit.search.index import Index
 from hermit.search.keywords import match_keywords
 from hermit.search.query import Term, is_filler, leading_tokens, query_terms
 from hermit.search.terms import term_of
-from hermit.search.vectors import Floats, Meaning, Slots, unpack
+from hermit.search.vectors import Floats, Meaning, Slots, VectorTable, unpack
 
 # A correction often shares only its subject with the old fact, so a rare word in common lowers the bar.
-_CLOSE = 0.6
-_CLOSE_WITH_RARE_WORD = 0.3
+_CLOSE = 0.5
+_CLOSE_WITH_RARE_WORD = 0.35
 _COVERAGE_WEIGHT = 0.3
 _TAIL_SHARE = 0.6
 
 # Nobody asked about these pairs, so the tidy-up list wants more evidence than a save does.
-_REVIEW_MARGIN = 0.15
+_REVIEW_MARGIN = 0.05
 _MAX_COMPARED = 10_000
 _MAX_EXAMINED = 500
 _MAX_EXAMINED_BY_WORDS = 200
@@ -71,7 +72,7 @@ def review_pairs(index: Index, *, limit: int = 50, keep: Keep | None = None) -> 
         return []
     legible = corpus.legibility[slots] >= TRUSTED_LEGIBILITY
     candidates = [
-        *islice(_pairs_by_meaning(corpus, index.vectors.rows(), slots[legible][-_MAX_COMPARED:]), limit),
+        *islice(_pairs_by_meaning(corpus, index.vectors, slots[legible][-_MAX_COMPARED:]), limit),
         *_pairs_by_words(corpus, slots[~legible][-_MAX_EXAMINED_BY_WORDS:], slots),
     ]
     pairs = dict.fromkeys((pair.earlier, pair.later) for pair in sorted(candidates, reverse=True))
@@ -84,7 +85,7 @@ def review_pairs(index: Index, *, limit: int = 50, keep: Keep | None = None) -> 
 def _subject_terms(text: str) -> dict[int, Term]:
     terms = query_terms(text)
     subject = {
-        key: Term(term.word, 1, term.essential, parts=[])
+        key: Term(term.word, 1, term.essential)
         for key, term in terms.items()
         if term.weight == 1 and key not in _CHANGE_TERMS
     }
@@ -96,10 +97,15 @@ def _suspects(
 ) -> tuple[Scores, Slots]:
     coverage = match_keywords(corpus, terms, respell=False).coverage
     near = closeness(corpus, meaning, coverage)
-    bar = np.full(corpus.slot_count, _CLOSE + margin)
-    bar[_sharing_rare_word(corpus, terms)] = _CLOSE_WITH_RARE_WORD + margin
-    suspects = np.flatnonzero(near.estimates >= bar + near.trust * near.noise / 2)
-    return near.estimates + _COVERAGE_WEIGHT * coverage, suspects
+    scores = near.estimates + _COVERAGE_WEIGHT * coverage
+    bar = np.full(corpus.slot_count, _CLOSE)
+    bar[_sharing_rare_word(corpus, terms)] = _CLOSE_WITH_RARE_WORD
+    return scores, np.flatnonzero(scores >= bar + margin + _luck(corpus) + near.trust * near.noise / 2)
+
+
+def _luck(corpus: Corpus) -> float:
+    """Among more memories, some come closer by chance."""
+    return min(0.05 * math.log10(corpus.size), 0.15)
 
 
 def _sharing_rare_word(corpus: Corpus, terms: dict[int, Term]) -> Slots:
@@ -110,12 +116,13 @@ def _sharing_rare_word(corpus: Corpus, terms: dict[int, Term]) -> Slots:
     return found.slots[rare[found.positions]]
 
 
-def _pairs_by_meaning(corpus: Corpus, rows: Floats, slots: Slots) -> Iterator[_Candidate]:
-    nearest = sorted(_nearest_earlier(rows[slots], slots), reverse=True)
+def _pairs_by_meaning(corpus: Corpus, vectors: VectorTable, slots: Slots) -> Iterator[_Candidate]:
+    nearest = sorted(_nearest_earlier(vectors.directions(slots), slots), reverse=True)
+    margin = _REVIEW_MARGIN + _luck(corpus)
     for pair in nearest[:_MAX_EXAMINED]:
-        if pair.closeness >= _CLOSE + _REVIEW_MARGIN:
+        if pair.closeness >= _CLOSE + margin:
             yield pair
-        elif pair.closeness >= _CLOSE_WITH_RARE_WORD + _REVIEW_MARGIN:
+        elif pair.closeness >= _CLOSE_WITH_RARE_WORD + margin:
             terms = _subject_terms(corpus.text(pair.later))
             if terms and pair.earlier in _sharing_rare_word(corpus, terms):
                 yield pair

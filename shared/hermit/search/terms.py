@@ -28,6 +28,7 @@ _WORD_BREAK = re.compile(r"[-_]+|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])
 _NAME_AND_NUMBER = re.compile(r"([a-z]+(?:\+\+|#)?)(\d+)|(\d+)([a-z]+)")
 _CONTRACTION = re.compile(r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b", re.IGNORECASE)
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
+_OUTER_PUNCTUATION = ".,:;!?()[]{}<>\"'`*"
 _MAX_CACHED_CHUNKS = 50_000
 _MAX_CACHED_LENGTH = 40
 
@@ -81,6 +82,8 @@ def _unspaced_token(run: str) -> Token:
 def _compound_token(compound: str) -> Token:
     if compound.isdigit() or (compound.isalpha() and (compound.islower() or compound.istitle())):
         return Token([compound.casefold()], [], [])
+    if numbered := _NAME_AND_NUMBER.fullmatch(compound[0].lower() + compound[1:]):
+        return Token([numbered[0]], [], _fragments([numbered[0]]))
     words: list[str] = []
     wholes = [compound] if compound.startswith("-") else []
     for whole in _nested(compound.lstrip("-")):
@@ -91,9 +94,12 @@ def _compound_token(compound: str) -> Token:
         words += parts
         if len(parts) > 1:
             wholes.append(whole)
+    return Token(words, list(dict.fromkeys(map(_one_spelling, wholes))), _fragments(words))
+
+
+def _fragments(words: list[str]) -> list[str]:
     numbered = filter(None, map(_NAME_AND_NUMBER.fullmatch, words))
-    fragments = [part for match in numbered for part in match.groups() if part and len(part) > 1]
-    return Token(words, list(dict.fromkeys(map(_one_spelling, wholes))), fragments)
+    return [part for match in numbered for part in match.groups() if part and len(part) > 1]
 
 
 def _nested(compound: str) -> Iterator[str]:
@@ -134,14 +140,22 @@ class Analysis(NamedTuple):
     """What a query might abbreviate or misspell."""
 
 
+def _analyse_chunk(text: str) -> Analysis:
+    names: list[str] = []
+    fragments: list[str] = []
+    for token in tokens(text):
+        names += token.words + token.compounds
+        fragments += token.fragments
+    terms = array("q", map(term_of, names + fragments))
+    return Analysis(terms.tobytes(), tuple([name for name in names if 3 < len(name) <= _MAX_CACHED_LENGTH]))
+
+
 class _Analyses(dict[str, Analysis]):
     """Most chunks recur, so indexing a text is mostly dictionary look-ups."""
 
     def __missing__(self, text: str) -> Analysis:
-        found = tokens(text)
-        whole = [word for token in found for word in token.words + token.compounds]
-        terms = array("q", map(term_of, whole + [part for token in found for part in token.fragments]))
-        analysis = Analysis(terms.tobytes(), tuple([word for word in whole if 3 < len(word) <= 40]))
+        bare = text.strip(_OUTER_PUNCTUATION)
+        analysis = _analyse_chunk(text) if bare == text else self[bare]
         if len(text) <= _MAX_CACHED_LENGTH:
             if len(self) >= _MAX_CACHED_CHUNKS:
                 self.clear()

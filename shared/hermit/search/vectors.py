@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 
 DIMENSIONS = 384
 _PEAK = 127
-# BLAS starts threads for bigger products, and they would spin on the core that serves requests.
-_BLOCK_ROWS = 1024
+_NO_VECTOR = bytes(DIMENSIONS + 1)
+# Rows are widened to floats a block at a time. A block fits in the processor's cache, and is too small
+# for BLAS to start threads, which would spin on the core that serves requests.
+_BLOCK_ROWS = 256
 
 Floats = NDArray[np.float32]
 Slots = NDArray[np.int64]
@@ -33,13 +35,12 @@ def unpack(vector: bytes | None) -> Meaning | None:
     if vector is None or not _checked(vector)[-1]:
         return None
     row = np.frombuffer(vector, np.int8, DIMENSIONS).astype(np.float32)
-    return Meaning(unit(row), vector[-1] / _PEAK)
+    return Meaning(row * _inverse_lengths(row), vector[-1] / _PEAK)
 
 
-def unit(rows: Floats) -> Floats:
-    """Each row scaled to length one; a row of zeros stays as it is."""
-    scaled: Floats = rows / np.maximum(np.sqrt(np.vecdot(rows, rows)), 1e-9)[..., None]
-    return scaled
+def _inverse_lengths(rows: Floats) -> Floats:
+    inverse: Floats = 1 / np.sqrt(np.maximum(np.vecdot(rows, rows), 1))
+    return inverse
 
 
 def _checked(vector: bytes) -> bytes:
@@ -49,67 +50,61 @@ def _checked(vector: bytes) -> bytes:
 
 
 class VectorTable:
-    """A unit vector for each slot of an index, and zeros where there is none."""
+    """A vector for each slot of an index, and zeros where there is none. Call `settle` before reading."""
 
     def __init__(self) -> None:
-        self._rows: Floats = np.zeros((0, DIMENSIONS), np.float32)
-        self._total = np.zeros(DIMENSIONS)
+        self.rows = np.zeros((0, DIMENSIONS), np.int8)
+        self.scales: Floats = np.zeros(0, np.float32)
+        """What makes each row a unit vector."""
+        self.legibility: Floats = np.zeros(0, np.float32)
+        self.total = np.zeros(DIMENSIONS)
+        """The sum of the unit vectors."""
+        self._room = self.rows
         self._waiting: dict[int, bytes] = {}
-        self._legibility = bytearray()
 
     @property
     def nbytes(self) -> int:
-        return max(self._rows.nbytes, len(self._legibility) * DIMENSIONS * 4)
-
-    @property
-    def legibility(self) -> bytes:
-        """A byte for each slot, zero where there is no usable vector."""
-        return bytes(self._legibility)
+        return self._room.nbytes + len(self._waiting) * DIMENSIONS
 
     def put(self, slot: int, vector: bytes | None) -> None:
-        """Set the vector of an existing slot or of the next new one."""
-        if vector is None or not _checked(vector)[-1]:
-            vector = bytes(DIMENSIONS + 1)
-        self._waiting[slot] = vector
-        self._legibility[slot : slot + 1] = vector[-1:]
+        self._waiting[slot] = vector if vector is not None and _checked(vector)[-1] else _NO_VECTOR
 
-    def rows(self) -> Floats:
-        if self._waiting:
-            self._unpack_waiting()
-        return self._rows[: len(self._legibility)]
-
-    def total(self) -> NDArray[np.float64]:
-        """The sum of the rows."""
-        self.rows()
-        return self._total
-
-    def cosines(self, direction: Floats) -> list[Floats]:
-        """The cosine of every slot, in consecutive blocks."""
-        rows = self.rows()
-        return [
-            rows[start : start + _BLOCK_ROWS].dot(direction) for start in range(0, len(rows), _BLOCK_ROWS)
-        ]
-
-    def retain(self, slots: Slots) -> None:
-        self._rows = self.rows()[slots]
-        self._legibility = bytearray(np.frombuffer(self.legibility, np.uint8)[slots])
-
-    def _unpack_waiting(self) -> None:
-        needed = len(self._legibility)
-        if needed > len(self._rows):
-            grown = np.zeros((needed + needed // 4, DIMENSIONS), np.float32)
-            grown[: len(self._rows)] = self._rows
-            self._rows = grown
+    def settle(self) -> None:
+        """Take in what was put, all at once, which is far quicker than row by row."""
+        if not self._waiting:
+            return
+        slots = np.array(list(self._waiting))
         packed = np.frombuffer(b"".join(self._waiting.values()), np.int8).reshape(-1, DIMENSIONS + 1)
-        slots = list(self._waiting)
+        self._grow(int(slots.max()) + 1)
+        self.legibility[slots] = packed[:, -1] / _PEAK
         for start in range(0, len(slots), _BLOCK_ROWS):
-            block = slice(start, start + _BLOCK_ROWS)
-            rows = unit(packed[block, :DIMENSIONS].astype(np.float32))
-            self._total += rows.sum(axis=0) - self._rows[slots[block]].sum(axis=0)
-            self._rows[slots[block]] = rows
+            block, rows = slots[start : start + _BLOCK_ROWS], packed[start : start + _BLOCK_ROWS, :-1]
+            self.total -= self.directions(block).sum(axis=0)
+            self.rows[block] = rows
+            self.scales[block] = _inverse_lengths(rows.astype(np.float32))
+            self.total += self.directions(block).sum(axis=0)
         self._waiting.clear()
 
+    def directions(self, slots: Slots) -> Floats:
+        unit_vectors: Floats = self.rows[slots] * self.scales[slots, None]
+        return unit_vectors
 
-def legibility_shares(stored: bytes) -> Floats:
-    """`VectorTable.legibility` as shares from 0 to 1."""
-    return np.frombuffer(stored, np.uint8).astype(np.float32) / np.float32(_PEAK)
+    def products(self, direction: Floats) -> list[Floats]:
+        """Each row times the direction, in consecutive blocks. Times `scales`, they are cosines."""
+        starts = range(0, len(self.rows), _BLOCK_ROWS)
+        return [self.rows[start : start + _BLOCK_ROWS].astype(np.float32).dot(direction) for start in starts]
+
+    def retain(self, slots: Slots) -> None:
+        self.settle()
+        self._room = self.rows = self.rows[slots]
+        self.scales, self.legibility = self.scales[slots], self.legibility[slots]
+
+    def _grow(self, size: int) -> None:
+        if size <= len(self.rows):
+            return
+        if size > len(self._room):
+            self._room = np.zeros((size + size // 4, DIMENSIONS), np.int8)
+            self._room[: len(self.rows)] = self.rows
+        padding = np.zeros(size - len(self.rows), np.float32)
+        self.rows = self._room[:size]
+        self.scales, self.legibility = np.append(self.scales, padding), np.append(self.legibility, padding)

@@ -1,0 +1,162 @@
+import pytest
+
+from hermit.search.index import Index
+from hermit.search.ranking import rank
+
+CODE = [
+    "get_user_id returns None for guests",
+    "Get the id of a user from the session",
+    "parseHTTPResponse drops trailers",
+    "Tokens are checked in src/auth/tokens.py",
+    "Test tokens live in tests/auth/fixtures.py",
+    "Never commit with --no-verify",
+    "Verify each commit before you push",
+    "The engine is written in C++17",
+    "The launcher is written in C#",
+    "The driver is written in C",
+    "Copy folders with cp -R",
+    "Load .env before starting",
+    "Each env has its own bucket",
+    "Actions on github build the image",
+    "Kubernetes restarts unhealthy pods",
+    "The café menu is cached",
+    "Port 8080 serves the API",
+    "Port 8081 serves metrics",
+]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("get_user_id", "get_user_id"),
+        ("getUserId", "get_user_id"),
+        ("getuserid", "get_user_id"),
+        ("what does getUserId return?", "get_user_id"),
+        ("parse_http_response", "parseHTTPResponse"),
+        ("http response", "parseHTTPResponse"),
+        ("parseHTTP", "parseHTTPResponse"),
+        ("src/auth/tokens.py", "src/auth/tokens.py"),
+        ("tokens.py", "src/auth/tokens.py"),
+        ("auth/tokens.py", "src/auth/tokens.py"),
+        ("--no-verify", "--no-verify"),
+        ("C++", "C++17"),
+        ("c#", "C#"),
+        ("C", "driver"),
+        ("-R", "cp -R"),
+        (".env", ".env"),
+        ("GitHub", "github"),
+        ("kube", "Kubernetes"),
+        ("kuberentes", "Kubernetes"),
+        ("kubernets", "Kubernetes"),
+        ("cubernetes", "Kubernetes"),
+        ("restarting", "Kubernetes"),
+        ("cafe", "café"),
+        ("８０８１", "8081"),
+        ("port 8081", "8081"),
+    ],
+)
+def test_code_is_found_however_it_is_spelt(either_way, query, expected):
+    assert expected in either_way(*CODE).recall(query)[0]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("缓存", "发布前先清理缓存"),
+        ("缓存应该怎么处理", "发布前先清理缓存"),
+        ("库", "数据库"),
+        ("キャッシュ", "デプロイ"),
+        ("ログはいつ消えますか", "本番"),
+        ("캐시", "배포"),
+        ("백업은 언제 하나요", "데이터베이스"),
+        ("документация", "Перед"),
+        ("ฐานข้อมูล", "สำรอง"),
+    ],
+)
+def test_other_scripts_are_searched(either_way, facts, query, expected):
+    [found] = either_way(*facts).recall(query)
+    assert expected in found
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "best recipe for banana bread",
+        "how tall is Mount Everest",
+        "asdfghjkl",
+        "xqzv wkpj",
+        "今天天气很好",
+        "チョコレートが好きです",
+        "오늘 날씨가 좋습니다",
+        "рецепт борща",
+        "🙂🙂",
+        "?!",
+        "",
+        "\ud800\x00",
+    ],
+)
+def test_an_unrelated_query_finds_nothing(either_way, facts, query):
+    assert either_way(*facts).recall(query) == []
+
+
+def test_a_memory_is_found_by_meaning_alone(with_model, facts):
+    assert with_model(*facts).recall("authentication")[0] == "JWT middleware guards /admin"
+    assert with_model(facts[0]).recall("authentication") == [facts[0]]
+
+
+def test_the_irrelevant_tail_is_dropped(with_model, facts):
+    assert with_model(*facts).recall("upload size limit", limit=10) == ["Uploads are limited to 10 MB"]
+
+
+def test_an_exact_code_ranks_first_among_a_thousand_like_it(vector_of):
+    index = Index()
+    for number in range(4000, 5000):
+        # Most lines get a vector that suits the query better than the right line's does.
+        vector = vector_of("The disk is full" if number == 4012 else "Error E4013 means a failure")
+        index.put(str(number), f"Error E{number} means fault {number % 7}", vector)
+    for query in ("E4012", "e4012", "what does error E4012 mean?"):
+        assert rank([index], query, vector_of(query), limit=5)[0] == "4012"
+    assert rank([index], "E9999", vector_of("E9999"), limit=5) == []
+
+
+def test_a_word_past_what_the_model_reads_is_found(with_model, facts):
+    long = "The quarterly report lists each region and its sales. " * 35 + "Ask about zookeeper."
+    assert with_model(*facts, long).recall("zookeeper")[0] == long
+
+
+def test_a_memory_without_a_vector_ranks_by_its_words(with_model, facts):
+    project = with_model(*facts)
+    project.index.put("new", "The staging database is reset on Mondays", None)
+    assert project.recall("when is the staging database reset")[0] == "new"
+    assert project.recall("which database is primary")[0] == "Postgres 15 is the primary database"
+
+
+def test_several_indexes_rank_as_one(with_model, facts, vector_of):
+    whole = with_model(*facts, *CODE)
+    parts = [with_model(*(facts + CODE)[start::7]).index for start in range(7)]
+    for query in ("tests", "written language", "kuberentes", "user session", "缓存"):
+        assert rank([Index(), *parts], query, vector_of(query), limit=5) == whole.recall(query) != []
+
+
+def test_the_filter_is_asked_about_few_memories(without_model):
+    project = without_model(*(f"deploy step {number}" for number in range(500)))
+    asked = []
+    assert len(project.recall("deploy", keep=lambda id: asked.append(id) or True)) == 5
+    assert len(asked) <= 20
+
+
+def test_the_filter_does_not_lose_a_rare_kind(without_model):
+    lesson = "A long lesson that mentions a deploy only in passing"
+    project = without_model(lesson, *(f"deploy step {number}" for number in range(500)))
+    assert project.recall("deploy", keep=lambda id: id == lesson) == [lesson]
+
+
+def test_a_query_of_common_words_still_matches_them(without_model):
+    assert without_model("To be or not to be", "Ship on Friday").recall("to be") == ["To be or not to be"]
+
+
+def test_nothing_to_search_finds_nothing(without_model):
+    assert rank([], "deploy", None, limit=5) == []
+    assert without_model().recall("deploy") == []
+    assert without_model("...", "🙂").recall("deploy") == []
+    assert without_model("deploy").recall("deploy", limit=0) == []

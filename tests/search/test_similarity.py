@@ -1,0 +1,72 @@
+from itertools import product
+
+import pytest
+
+from hermit.search.similarity import Pair, review_pairs
+
+CORRECTIONS = [
+    ("Tests run on Jest", "We moved from Jest to Vitest"),
+    ("Use pnpm, not npm", "Switched to yarn; pnpm is gone"),
+    ("Errors are reported to Sentry", "Dropped Sentry in favour of Datadog"),
+    ("发布前先清理缓存", "发布前不要清理缓存"),
+]
+
+
+@pytest.mark.parametrize(("old", "new"), CORRECTIONS)
+def test_a_correction_names_the_old_fact(either_way, facts, old, new):
+    assert either_way(*facts).similar(new) == [old]
+    assert either_way(old, "Ship on Friday").similar(new) == [old]
+
+
+def test_a_correction_names_the_old_fact_among_a_thousand(with_model, vector_of):
+    project = with_model("Tests run on Jest")
+    for job, number in product(("We moved the cron job", "Tests cover the handler"), range(500)):
+        project.index.put(f"{job} {number}", f"{job} {number}", vector_of(job))
+    assert project.similar("We moved from Jest to Vitest") == ["Tests run on Jest"]
+
+
+def test_a_paraphrase_is_named_with_no_word_in_common(with_model):
+    assert with_model("The car is broken").similar("That automobile has been damaged") == [
+        "The car is broken"
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["The logo is teal", "We now use a standing desk", "The office has 15 chairs", "今天天气很好", "🙂"],
+)
+def test_an_unrelated_save_names_nothing(either_way, facts, text):
+    assert either_way(*facts).similar(text) == []
+
+
+def test_a_save_names_no_more_than_asked_and_none_filtered_out(either_way):
+    project = either_way(*(f"The API listens on port {port}" for port in range(8080, 8090)))
+    named = project.similar("The API listens on port 9000", keep=lambda id: "8089" not in id)
+    assert len(named) == 3
+    assert not any("8089" in id for id in named)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "near_duplicate"),
+    [
+        ("Releases are tagged on Friday", "The releases are tagged on Fridays.", True),
+        ("Always migrate on deploy", "Never migrate on deploy", False),
+        ("The API listens on port 8080", "The API listens on port 8081", False),
+        ("Indent with tabs, not spaces", "Indent with spaces, not tabs", False),
+        ("每周五更新依赖版本", "每周五不更新依赖版本", False),
+    ],
+)
+def test_review_tells_copies_from_rivals(either_way, facts, first, second, near_duplicate):
+    assert review_pairs(either_way(first, *facts, second).index) == [Pair(first, second, near_duplicate)]
+
+
+def test_review_leaves_out_removed_and_filtered_memories(either_way):
+    texts = [f"The API listens on port {port}" for port in range(8080, 8084)]
+    index = either_way(*texts).index
+    assert len(review_pairs(index, limit=1)) == 1
+    index.remove(texts[0])
+    assert review_pairs(index, keep=lambda id: id != texts[1]) == [Pair(texts[2], texts[3], False)]
+
+
+def test_review_of_an_empty_project_is_empty(without_model):
+    assert review_pairs(without_model().index) == []
