@@ -46,10 +46,6 @@ def token(token_hash: str) -> Key:
     return Key(f"TOKEN#{token_hash}", "TOKEN")
 
 
-def request(account_id: str, key_hash: str) -> Key:
-    return Key(account_owner(account_id), f"REQUEST#{key_hash}")
-
-
 def credit(account_id: str) -> Key:
     return Key(account_owner(account_id), "CREDIT")
 
@@ -124,6 +120,10 @@ def history_of(memory_id: str) -> str:
 
 def earlier_version(project_id: str, memory_id: str, slot: int) -> Key:
     return Key(project_partition(project_id), f"{history_of(memory_id)}{slot}")
+
+
+def receipt(project_id: str, key_digest: str) -> Key:
+    return Key(project_partition(project_id), f"RECEIPT#{key_digest}")
 
 
 def memory_pointer(memory_id: str) -> Key:
