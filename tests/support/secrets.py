@@ -1,7 +1,7 @@
 """Made-up secrets by kind, generated from a seed so that none is ever committed.
 
-    secret = make("github", random.Random(1))      # the secret alone
-    for sample in samples("password", 50): ...     # secrets inside text, as people write them
+secret = make("github", random.Random(1))      # the secret alone
+for sample in samples("password", 50): ...     # secrets inside text, as people write them
 """
 
 import base64
@@ -70,7 +70,9 @@ def _chosen_password(rng: Random) -> str:
 
 
 def _managed_password(rng: Random) -> str:
-    required = [rng.choice(group) for group in (string.ascii_lowercase, string.ascii_uppercase, string.digits)]
+    required = [
+        rng.choice(group) for group in (string.ascii_lowercase, string.ascii_uppercase, string.digits)
+    ]
     letters = required + rng.choices(B62 + "!@#$%^&*-_+", k=rng.randint(7, 21))
     rng.shuffle(letters)
     return "".join(letters)
@@ -200,7 +202,10 @@ KINDS: dict[str, tuple[Maker, tuple[str, ...]]] = {
         ),
         _ANYWHERE,
     ),
-    "hermit": (_prefixed("hmt_key_ hmt_at_ hmt_rt_ hmt_web_ hmt_code_ hmt_link_ hmt_inv_", B62, 43), _ANYWHERE),
+    "hermit": (
+        _prefixed("hmt_key_ hmt_at_ hmt_rt_ hmt_web_ hmt_code_ hmt_link_ hmt_inv_", B62, 43),
+        _ANYWHERE,
+    ),
     "jwt": (_jwt, _ANYWHERE),
     "private_key": (_pem, ("§", "Deploy key:\n§\nKeep it safe.", '{"private_key": "§"}', "```\n§\n```")),
     "solana_base58": (lambda rng: str(_keypair(rng)), _ANYWHERE),

@@ -11,6 +11,7 @@ _URL_PASSWORD = re.compile(
     r"""://[^\s:/"<>\[]{0,100}+:(?![0-9]{1,5}[/?#,"])((?:(?!://)[^\s"`]){1,300})@(?=[\w\[$<{/])"""
 )
 _URL_TOKEN = re.compile(r"://([\w.~-]{16,200}+)(?::(?:x-oauth-basic)?)?@")
+_GO_DSN = re.compile(r":([^\s:]{1,100}?)@tcp\(")
 _HOST_THEN_PATH = re.compile(r"@[\w.-]+(?::[0-9]+)?[/?,]")
 
 _ARGUMENTS = r"\b(?:[^\n|;&]){0,160}?"
@@ -23,25 +24,31 @@ _PLACES = tuple(
         (rf"m(?:ysql(?:dump|admin)?|ariadb) -{_ARGUMENTS} -p (?![0-9]+:)", Look.MIXED),
         (r"sshpass -p ?", Look.WORDS),
         (rf"mongo(?:sh|dump|restore)? -{_ARGUMENTS} -p (?![0-9]+:)", Look.WORDS),
-        (rf"login(?= ){_ARGUMENTS} -p (?![0-9]+\b)", Look.WORDS),
+        (
+            r"login(?: (?!-p )(?:--?[a-z-]{1,20}(?:[ =][^\s-]\S{0,80})?|\S{1,80}[.:]\S{1,80})){0,5} -p ",
+            Look.WORDS,
+        ),
+        (r"vault login ", Look.MIXED),
+        (r"""echo (?:-n )?(?=\S{4,200}+ ?\|[^\n|]{0,120}--(?:password-stdin|with-token))""", Look.WORDS),
+        (r"""[aA]uth ?=? ?\(["'][\w.@-]{1,60}["'], ?(?=["'])""", Look.WORDS),
         (rf"redis-cli{_ARGUMENTS} -a ", Look.WORDS),
         (rf"sqlcmd{_ARGUMENTS} -P ?", Look.WORDS),
         (rf"ldap[a-z]{{3,6}}{_ARGUMENTS} -w ", Look.WORDS),
         (rf"zip{_ARGUMENTS} -P ", Look.WORDS),
         (rf"ssh-keygen{_ARGUMENTS} -N ", Look.WORDS),
-        (rf"htpasswd -[a-zA-Z]{{0,3}}b[a-zA-Z]{{0,3}} \S{{1,100}} \S{{1,60}} ", Look.WORDS),
+        (r"htpasswd -[a-zA-Z]{0,3}b[a-zA-Z]{0,3} \S{1,100} \S{1,60} ", Look.WORDS),
         (rf"curl{_ARGUMENTS} (?:-[a-zA-Z]{{0,3}}u|--user){_USER}", Look.WORDS),
         (rf" (?:-u|--user|--auth|--proxy-user){_USER}(?![0-9]+\b)", Look.MIXED),
         (r"-pass(?:in|out|word)? pass:", Look.WORDS),
         (r"IDENTIFIED (?:WITH \w{1,40} )?BY ", Look.WORDS),
-        (r"identified (?:with \w{1,40} )?by (?=')", Look.WORDS),
+        (r"user \S{1,100} identified (?:with \w{1,40} )?by (?=')", Look.WORDS),
         (
-            rf"[lL]og ?in(?:\*\*)?(?: is| with| as|:)(?:\*\*)? `?[\w.@-]{{2,40}}`?(?: / |[:/](?!/))",
+            r"[lL]og ?in(?:\*\*)?(?: is| with| as|:)(?:\*\*)? `?[\w.@-]{2,40}`?(?: / |[:/](?!/))",
             Look.MIXED,
         ),
         (r"Basic (?=[A-Za-z0-9+/]{12,}={0,2}(?![\w-]))", Look.GENERATED),
         (r"[?&](?:sig|X-Amz-Signature|X-Goog-Signature)=", Look.GENERATED),
-        (rf"ookie[\"']?: {_ARGUMENTS[2:]}(?:sess[a-z_]{{0,10}}|sid)=", Look.MIXED),
+        (r"ookie[\"']?: [^\n]{0,160}?(?:sess[a-z_]{0,10}|sid)=", Look.MIXED),
     )
 )
 
@@ -49,6 +56,8 @@ _PLACES = tuple(
 def find_in_commands(text: str) -> Iterator[Span]:
     if "://" in text and "@" in text:
         yield from _in_urls(text)
+    if "@tcp(" in text:
+        yield from (found.span(1) for found in _GO_DSN.finditer(text) if judge(found[1]))
     for pattern, least in _PLACES:
         position = 0
         while place := pattern.search(text, position):

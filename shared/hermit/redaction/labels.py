@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from hermit.redaction.vocabulary import ATTRIBUTES, CREDENTIAL_QUALIFIERS, HARMLESS_QUALIFIERS
+from hermit.redaction.vocabulary import ACCOUNTS, ATTRIBUTES, CREDENTIAL_QUALIFIERS, HARMLESS_QUALIFIERS
 
 
 class Kind(Enum):
@@ -20,87 +20,101 @@ class Label(NamedTuple):
     start: int
     end: int
     name: str
+    qualifier: str  # the word before the keyword, lowered: "api" in `API_KEY` and in "API key"
     kind: Kind
 
+    @property
+    def is_variable(self) -> bool:
+        return self.name.isupper()
 
-_PASSWORDS = (
-    "password passwd passphrase passcode passwort kennwort wachtwoord contraseña senha hasło пароль "
-    "密码 密碼 パスワード 비밀번호"
-).split() + ["mot de passe"]
-# These also occur inside other words (`bypass`, `monkey`, `author`), so they must be a whole part of a name.
-_WHOLE_WORDS = {
-    **dict.fromkeys(("pass", "pwd", "pw", "psk", "requirepass", "storepass", "sshpass"), Kind.PASSWORD),
-    **dict.fromkeys(
-        ("apikey", "authtoken", "secretkey", "accesskey", "privatekey", "privkey"), Kind.CREDENTIAL
-    ),
-    **dict.fromkeys(("credentials", "credential", "creds", "bearer", "authorization"), Kind.TOKEN),
-    **dict.fromkeys(("key", "keys", "keypair", "auth", "pat", "salt", "pepper", "cookie"), Kind.HINT),
-    **dict.fromkeys(("sessionid", "jsessionid", "phpsessid"), Kind.HINT),
-    "pin": Kind.PIN,
-}
-_KINDS = {
-    **dict.fromkeys(_PASSWORDS, Kind.PASSWORD),
-    **dict.fromkeys(("secret", "token", "密钥", "令牌", "トークン", "キー", "токен"), Kind.TOKEN),
-    **_WHOLE_WORDS,
-}
+    @property
+    def is_flag(self) -> bool:
+        return self.name.startswith("-")
+
+
+def _table(*rows: tuple[Kind, str]) -> dict[str, Kind]:
+    return {keyword: kind for kind, keywords in rows for keyword in keywords.split(", ")}
+
+
+# These also end other words (`bypass`, `monkey`, `spin`), so they must start a part of the name
+# or follow a known qualifier (`apikey`, `requirepass`).
+_WHOLE_WORDS = _table(
+    (Kind.PASSWORD, "pass, pwd, pw, psk"),
+    (Kind.TOKEN, "credential, creds, bearer, authorization"),
+    (Kind.HINT, "key, keypair, auth, pat, salt, pepper, cookie, sessionid, jsessionid, phpsessid"),
+    (Kind.PIN, "pin"),
+)
+_KINDS = _WHOLE_WORDS | _table(
+    (Kind.PASSWORD, "password, passwd, passphrase, passcode, passwort, kennwort, wachtwoord, mot de passe"),
+    (Kind.PASSWORD, "contraseña, senha, hasło, пароль, 密码, 密碼, パスワード, 비밀번호"),
+    (Kind.TOKEN, "secret, token, 密钥, 令牌, トークン, キー, токен"),
+)
+_RUN_ON = {"key": sorted(CREDENTIAL_QUALIFIERS), "pass": sorted(ACCOUNTS), "pwd": sorted(ACCOUNTS)}
+# A plural usually heads a rule or a count, not a value.
+_PLURALS = _table((Kind.TOKEN, "password, credential"), (Kind.HINT, "key, secret, token"))
 _KEYWORD = re.compile("|".join(sorted(_KINDS, key=len, reverse=True)))
-_NAME_TAIL = re.compile(r"[A-Za-z0-9_]{0,40}(?:-[A-Za-z]{1,20}(?![A-Za-z0-9])){0,3}")
-_NAME_HEAD_BACKWARDS = re.compile(r"[A-Za-z0-9_.-]{0,40}")
-_WORD_BEFORE_BACKWARDS = re.compile(r" [A-Za-z]{1,14}")
+_NAME_TAIL = re.compile(r"[A-Za-z0-9_]{0,40}+(?:-[A-Za-z]{1,20}+(?![0-9])){0,3}")
+# Matched against reversed text: the start of the name, or else the word before it.
+_NAME_HEAD = re.compile(r"(?=[ _.-]?(?P<qualifier>[a-z]+[A-Z]?|[A-Z]+)|)(?P<head>[A-Za-z0-9_.-]*)")
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 def find_labels(text: str) -> Iterator[Label]:
     # "İ" is the one letter that grows when lowered, which would shift every later position.
     lowered = text.replace("İ", "i").lower()
-    for keyword in _KEYWORD.finditer(lowered):
-        start, end = keyword.span()
-        backwards = text[max(0, start - 40) : start][::-1]
-        head = _match(_NAME_HEAD_BACKWARDS, backwards, 0)[::-1]
-        tail = _match(_NAME_TAIL, text, end)
-        before = head or _match(_WORD_BEFORE_BACKWARDS, backwards, 0)[::-1]
-        if kind := _classify(before, text[start:end], tail):
-            yield Label(start - len(head), end + len(tail), head + text[start:end] + tail, kind)
+    for found in _KEYWORD.finditer(lowered):
+        if label := _label_around(text, found[0], *found.span()):
+            yield label
 
 
-def _match(pattern: re.Pattern[str], text: str, position: int) -> str:
-    found = pattern.match(text, position)
-    return found[0] if found else ""
-
-
-def _classify(before: str, keyword: str, tail: str) -> Kind | None:
-    word = keyword.lower()
-    kind = _KINDS.get(word)
-    if kind is None or _runs_on(keyword, tail) or (word in _WHOLE_WORDS and _runs_on(before, keyword)):
+def _label_around(text: str, keyword: str, start: int, end: int) -> Label | None:
+    plural = text.startswith(("s", "S"), end) and _inside_word(text, end)
+    if _inside_word(text, end + plural) or (plural and keyword not in _PLURALS):
         return None
-    after = [part.lower() for part in _PART.findall(tail)]
-    if any(part in ATTRIBUTES for part in after):
+    before = _NAME_HEAD.match(text[max(0, start - 40) : start][::-1])
+    tail = _NAME_TAIL.match(text, end + plural)
+    if not before or not tail:
         return None
-    qualifier = "".join(_PART.findall(before)[-1:]).lower()
-    if word in ("key", "keys", "token"):
-        if qualifier in HARMLESS_QUALIFIERS:
+    qualifier = (before["qualifier"] or "")[::-1].lower()
+    if keyword in _WHOLE_WORDS and _inside_word(text, start):
+        qualifier = next(filter(qualifier.endswith, _RUN_ON.get(keyword, ())), "")
+        if not qualifier:
             return None
-        if qualifier in CREDENTIAL_QUALIFIERS and word != "keys":
-            kind = Kind.CREDENTIAL
-    elif word == "secret" and qualifier in CREDENTIAL_QUALIFIERS:
-        kind = Kind.CREDENTIAL
-    elif word in ("pass", "pwd") and not keyword.isupper() and qualifier not in _ACCOUNTS:
-        # Tests pass, compilers make passes and `pwd` is a command.
-        kind = Kind.TOKEN if keyword != "Pwd" else kind
-    if after and kind in (Kind.PASSWORD, Kind.CREDENTIAL):
+    kind = _qualified(keyword, qualifier, text[start:end].isupper())
+    if kind and plural:
+        kind = _PLURALS[keyword]
+    if not kind or not (kind := _continued(kind, tail[0])):
+        return None
+    start -= len(before["head"])
+    return Label(start, tail.end(), text[start : tail.end()], qualifier, kind)
+
+
+def _qualified(keyword: str, qualifier: str, capitals: bool) -> Kind | None:
+    """What the word in front makes of a keyword."""
+    if keyword in ("key", "token") and qualifier in HARMLESS_QUALIFIERS:
+        return None
+    if keyword in ("key", "token", "secret") and qualifier in CREDENTIAL_QUALIFIERS:
+        return Kind.CREDENTIAL
+    if keyword == "pass" and not capitals and qualifier not in ACCOUNTS:
         return Kind.TOKEN
-    return None if after and kind is Kind.PIN else kind
+    return _KINDS[keyword]
 
 
-_ACCOUNTS = frozenset(
-    ("db", "database", "admin", "root", "user", "smtp", "mail", "ftp", "redis", "mysql", "wifi")
-)
+def _continued(kind: Kind, tail: str) -> Kind | None:
+    """What the rest of the name makes of it: `PASSWORD_PROD` may be a secret, `PASSWORD_FILE` is not."""
+    parts = _PART.findall(tail)
+    if not parts:
+        return kind
+    if kind is Kind.PIN or not ATTRIBUTES.isdisjoint(map(str.lower, parts)):
+        return None
+    return Kind.HINT if kind is Kind.HINT else Kind.TOKEN
 
 
-def _runs_on(left: str, right: str) -> bool:
-    """Whether two pieces of a name meet inside a word, and not at a separator or a camelCase hump."""
-    last, first = left[-1:], right[:1]
-    if not (last.isalpha() and first.isalpha() and last.isascii() and first.isascii()):
+def _inside_word(text: str, position: int) -> bool:
+    """Whether a position lies between two letters of a word, and not at a camelCase hump."""
+    letters = text[max(0, position - 1) : position + 1]
+    if len(letters) < 2 or not (letters.isascii() and letters.isalpha()):
         return False
-    hump = first.isupper() and (last.islower() or right[1:2].islower())
-    return not hump
+    return not (
+        letters[1].isupper() and (letters[0].islower() or text[position + 1 : position + 2].islower())
+    )

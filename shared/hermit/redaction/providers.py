@@ -51,10 +51,11 @@ _PREFIXES = (
     "sbp_ sb_secret_ nfp_ vcp_ rnd_ fo1_ pscale_tkn_ pscale_pw_ napi_ HRKU- tskey- pul- "  # hosting
     "hvs. hvb. dp.pt. dp.st. dp.sa. ops_eyJ rubygems_ CCIPAT_ bkua_ sqp_ squ_ sqa_ "  # vaults and builds
     "glsa_ glc_ sntrys_ sntryu_ NRAK- phx_ lin_api_ ntn_ secret_ figd_ re_ xkeysib- pat-na1- pat-eu1- 1//0"
-).split()
-_PREFIXED = re.compile(rf"(?:{'|'.join(map(re.escape, _PREFIXES))})(?P<rest>{_B64URL}{{20,64}})")
+)
+_PREFIXED = re.compile(rf"(?:{'|'.join(map(re.escape, _PREFIXES.split()))})(?P<rest>{_B64URL}{{20,64}})")
 _REST_OF_TOKEN = re.compile(rf"{_B64URL}*(?:\.{_B64URL}{{30,}})?={{0,2}}")
-_SEPARATORS = re.compile("[_-]")
+_UNBROKEN = re.compile(rf"{_B62}{{12}}")
+_TYPED_BY_HAND = re.compile(rf"sk-(?:[a-z]{{2,8}}-)?{_B62}{{20,}}")
 
 _SHAPES = re.compile("|".join(_UNMISTAKABLE))
 # These are matched against a whole dotted word, as they have no prefix or have several long parts.
@@ -64,7 +65,7 @@ _WHOLE_WORD = re.compile(
     rf"|{_HEX}{{32}}-us[0-9]{{1,2}}"  # Mailchimp
     rf"|pat{_B62}{{14}}\.{_HEX}{{64}}"  # Airtable
     rf"|{_B62}{{14}}\.atlasv1\.{_B64URL}{{40,}}"  # Terraform
-    rf"|[MNO](?={_B62}{{0,26}}[A-Z0-9]){_B62}{{23,27}}\.{_B64URL}{{6}}\.{_B64URL}{{27,40}}"  # Discord
+    rf"|[MNO](?=[\w.-]{{0,70}}[0-9]){_B62}{{23,27}}\.{_B64URL}{{6}}\.{_B64URL}{{27,40}}"  # Discord
     r"|[\w.~-]{3}[0-9]Q~[\w.~-]{31,34}"  # Microsoft Entra
 )
 _JWT = re.compile(
@@ -97,7 +98,7 @@ def find_provider_tokens(text: str) -> Iterator[Span]:
     yield from (token.span() for token in _JWT.finditer(text) if token["signed"])
     for word in _LONG_WORD.finditer(text):
         token_text = word[0].rstrip(".")
-        if _WHOLE_WORD.fullmatch(token_text) and looks_generated(token_text):
+        if _WHOLE_WORD.fullmatch(token_text) and len(set(token_text)) > 10:
             yield word.start(), word.start() + len(token_text)
     for token in _TELEGRAM.finditer(text):
         if looks_generated(token[0][1:]):
@@ -113,18 +114,17 @@ def _prefixed(text: str) -> Iterator[Span]:
         before = text[max(0, start - 1) : start]
         if before.isascii() and before.isalnum():
             continue
-        rest = token["rest"]
-        random = looks_generated(rest) and max(map(len, _SEPARATORS.split(rest))) >= 12
-        # `sk-` and one long unbroken run is a key even when somebody typed the run by hand.
-        typed = (
-            token[0].startswith("sk-")
-            and _SEPARATORS.split(rest, maxsplit=1)[-1].isalnum()
-            and (len(_SEPARATORS.split(rest)[-1]) >= 20)
-        )
-        if (random or typed) and not _FILLER.search(rest):
+        if _is_key(token):
             tail = _REST_OF_TOKEN.match(text, token.end())
             position = tail.end() if tail else token.end()
             yield start, position
+
+
+def _is_key(token: re.Match[str]) -> bool:
+    rest = token["rest"]
+    if not _UNBROKEN.search(rest) or _FILLER.search(rest):
+        return False
+    return looks_generated(rest) or bool(_TYPED_BY_HAND.fullmatch(token[0]))
 
 
 def _aws_secret_beside(text: str, key_id: re.Match[str]) -> Iterator[Span]:

@@ -41,15 +41,27 @@ _CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 _DOCUMENT_SUFFIX = re.compile(r"\.(?:md|mdc|markdown|txt|jsonl?|cursorrules)$")
 
 _NAME = r"(?:[a-z_]{2,}+(?:[A-Z][a-z]++)*+|(?:[A-Z][a-z]{2,}+)++|[A-Z][A-Z_]++)(?:32|64|256)?+"
+_TYPE = r"(?:[a-z0-9_]+\.)*[A-Z][A-Za-z0-9]{2,30}(?:Key|Token|Bytes|Auth|Types?)\b"
+# Seen from their first characters, because these may hold spaces and quotes.
 _STARTS_A_REFERENCE = re.compile(
-    rf"""{re.escape(REDACTED)}|\$\{{[{{ ]*[A-Za-z_][\w.]*+[ :}}?-]|\$\([a-zA-Z_]{{2,}}[ )<]|\{{\{{[ .\w]"""
-    r"""|<[A-Za-z][a-zA-Z_-]*+[ >]|<%=|%\([a-z_]+\)|[#%]?\{[a-zA-Z_.]*\}|\[[A-Za-z]+[ \]]|![A-Z][a-z]+\w* """
-    r"""|[a-z][a-z0-9+]{1,15}://|arn:aws|ENC\[|\$(?:2[aby]|argon2i?d?|[156])\$|sha(?:1|256|384|512)[:-]"""
-    rf"""|{_NAME}(?:(?:\??\.|::|->){_NAME})*+!?(?:[(\[](?:["')\]]|{_NAME}(?:[.,=(\[]|[)\]]+(?!\w))|[0-9]+[)\]]|\s|$)|<[A-Za-z]+>)"""
+    "|".join(
+        (
+            re.escape(REDACTED),
+            r"\$\{[{ ]*[A-Za-z_][\w.]*+[ :}?-]|\$\([a-zA-Z_]{2,}[ )<]",  # shell
+            r"\{\{[ .\w]|[#%]?\{[a-zA-Z_.]*\}|<%=|%\([a-z_]+\)|![A-Z][a-z]+\w* ",  # templates
+            r"<[A-Za-z][a-zA-Z_-]*+[ >]|\[[A-Za-z]+[ \]]",  # placeholders
+            r"[a-z][a-z0-9+]{1,15}://|arn:aws|[a-z]+=[a-z]+=[a-z]",  # addresses and queries
+            r"ENC\[|\$(?:2[aby]|argon2i?d?|[156])\$|sha(?:1|256|384|512)[:-]",  # encrypted or hashed
+            r"""[(\[{][bf]?["']|[(\[{][a-z_]{4,}+[ ,.:!\[]""",  # collections and expressions
+            r"[a-z_]{2,}+[0-9]{0,3}\.[a-z_][a-z0-9_]{2,}+\(|" + _TYPE,
+            rf"(?:[a-z]\.)?{_NAME}(?:(?:\??\.|::|->){_NAME})*+!?"  # calls, subscripts and generics
+            rf"""(?:[(\[](?:[bfr]?["')\]]|{_NAME}(?:[.,=(\[]|[)\]]+(?!\w))|[0-9:-]+[)\]]|\s|$)|<[A-Za-z]+>)""",
+        )
+    )
 )
 _REFERENCE = re.compile(
-    r"\\?\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*|[0-9])(?:[/:@].*)?|%\w+%|<[\w -]+>|\{\w+\}"  # variables
-    r"|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*_[A-Z]{2,}(?:_V?[0-9])?|--?[a-z][a-z-]*"  # constants and flags
+    r"\\?\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*|[0-9])(?:[/:][\w$./:-]*)?|%\w+%|<[\w -]+>|\{\w+\}"  # variables
+    r"|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*_[A-Z]{2,}(?:_V?[0-9])?|--?[a-z][a-z-]*|--[a-z]+(?:-[a-z0-9]+)+"  # constants and flags
     rf"|\$?{_NAME}(?:(?:\??\.|::|->)(?:{_NAME}|[A-Z0-9]+_[A-Z0-9_]+))+!?"  # attributes
     r"|(?:~|\.\.?|)(?:/[a-z._][a-z0-9._-]*)+/?|(?:~|\.\.?|/[A-Z]?[a-z]{2,})/[\w./-]*|[A-Z]:\\.*"  # paths
     r"|[a-z.][a-z0-9_.-]*(?:/[a-z][a-z0-9_.-]*)+/?|\.env[\w.]*"
@@ -59,9 +71,10 @@ _REFERENCE = re.compile(
     r"|(?i:<?(?:your|insert|enter|replace|paste)[_ -].*|(?:\w{1,8}[_-]){0,3}your[a-z_-]*|.*[_ -]here)"
 )
 _TECHNICAL_TERM = re.compile(
-    r"(?:(?:sha|md|aes|rsa|hs|rs|es|ps|ed|x|p|secp|base|utf|argon|pbkdf|oauth|bip|erc|rfc|iso|tls|ipv|uuidv?"
-    r"|u?int|[uif]|s|ec|k|fido|pkcs|blake|chacha|gpt|cl|python|node|auth|log|hmac-sha|scram-sha|id_ed)[-#]?"
-    r"[0-9]{1,5}(?:id|[a-z]|[kr]1)?|1password|2fa|[~^<>=v]*[0-9]+(?:\.[0-9x]+)+|v[0-9]+|#[0-9]+"
+    r"(?:(?:sha|md|aes|rsa|hs|rs|es|ps|ed|x|p|secp|utf|argon|pbkdf|oauth|bip|erc|rfc|iso|tls|ipv|uuidv?"
+    r"|u?int|[uif]|s|ec|k|fido|pkcs|blake|chacha|gpt|cl|hmac-sha|scram-sha|id_ed)[-#]?"
+    r"[0-9]{1,5}(?:id|[a-z]|[kr]1)?|base(?:32|58|62|64)(?:url)?|python3[0-9]{0,2}|node[0-9]{2}|auth0"
+    r"|1password|2fa|[~^<>=v]*[0-9]+(?:\.[0-9x]+)+|v[0-9]+|#[0-9]+"
     r"|[~<>$]?[0-9][0-9,._]{0,8}[+-]?(?:[smhdkxb%+]|[kmg]i?b|ms|min|hr|sec|px|bit|byte|char|digit|day|hour|word"
     r"|minute|character)s?|[0-9]{4}-[0-9]{2}-[0-9]{2}[\w:.]*|[0-9]{1,3}(?:[-–,:/][0-9]{1,3})*)(?:[-_/][a-z]+)*",
     re.IGNORECASE,
@@ -72,7 +85,7 @@ _HEX = re.compile(r"(?:0x)?[0-9a-fA-F-]{16,}")
 _UNPRONOUNCEABLE = re.compile(
     r"[b-df-hj-np-tv-xz]{6}|[b-df-hj-np-tv-xz]{4}.*[b-df-hj-np-tv-xz]{5}|q[^ul_ -].*[jqz]"
 )
-_PREDICATE_ENDING = re.compile(r"(?:..ed|..ly|...ing|[ai]ble|...less|ful|ous|..ive|ical|tion)$")
+_PREDICATE_ENDING = re.compile(r"(?:'s|..ed|..ly|...ing|[ai]ble|...less|ful|ous|..ive|ical|tion)$")
 
 
 def read_value(text: str, position: int) -> Value | None:
@@ -109,6 +122,8 @@ def _without_punctuation(value: str) -> str:
         return value
     for _ in range(4):
         last = value[-1:]
+        if last.isalnum():
+            break
         if value.endswith("**") and not value.endswith("***"):
             value = value[:-2]
         elif last and (last in ".,;:" or (last in _CLOSERS and _CLOSERS[last] not in value)):
@@ -118,7 +133,8 @@ def _without_punctuation(value: str) -> str:
 
 def judge(value: str) -> Look:
     value = value[:_JUDGED]
-    if len(value) < 3 or value.lower() in LITERALS or REDACTED in value:
+    lowered = value.lower()
+    if len(value) < 3 or lowered in LITERALS or lowered in STAND_INS or REDACTED in value or "://" in value:
         return Look.HARMLESS
     if _STARTS_A_REFERENCE.match(value) or _REFERENCE.fullmatch(value) or _TECHNICAL_TERM.fullmatch(value):
         return Look.HARMLESS

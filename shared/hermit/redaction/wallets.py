@@ -14,7 +14,7 @@ _LONG_BASE58 = re.compile(rf"(?<![A-Za-z0-9])[{_BASE58}]{{85,112}}(?![A-Za-z0-9]
 _NUMBER_ARRAY = re.compile(r"\[\s{0,20}(?:[0-9]{1,3}\s{0,20},\s{0,20}){31,63}+[0-9]{1,3}[\s,]{0,20}\]")
 _NUMBER = re.compile("[0-9]+")
 _KEY_OR_SIGNATURE = re.compile(
-    r"(?P<public>signature|\bsig\b|\btxn?|transaction|pub(?:lic)?[ _-]?key|hash|digest)"
+    r"(?P<public>signature|signed|\bsig\b|\btxn?|transaction|pub(?:lic)?[ _-]?key|hash|digest)"
     r"|secret|private|keypair|key\b|id\.json"
 )
 
@@ -29,22 +29,22 @@ _PHRASE_LABEL = re.compile("seed|mnemonic|recovery|phrase|wallet|backup|words", 
 
 def find_wallet_keys(text: str) -> Iterator[Span]:
     for found in _LONG_BASE58.finditer(text):
-        if found[0][1:4] == "prv" and len(found[0]) > 100:
-            yield found.span()
-        elif len(found[0]) <= 88 and (_called_a_key(text, found.start()) or _is_keypair(found[0])):
+        if (found[0][1:4] == "prv" and len(found[0]) > 100) or (
+            len(found[0]) <= 88 and (_called_a_key(text, found.start()) or _is_keypair(found[0]))
+        ):
             yield found.span()
     for found in _NUMBER_ARRAY.finditer(text):
         numbers = [int(number) for number in _NUMBER.findall(found[0])]
         if max(numbers) > 255:
             continue
-        if len(numbers) in (32, 64) and _called_a_key(text, found.start()):
-            yield found.span()
-        elif len(numbers) == 64 and _look_like_random_bytes(numbers):
+        if (len(numbers) in (32, 64) and _called_a_key(text, found.start())) or (
+            len(numbers) == 64 and _look_like_random_bytes(numbers)
+        ):
             yield found.span()
 
 
 def _called_a_key(text: str, position: int) -> bool:
-    """Whether the nearest telling word before a value says key rather than signature."""
+    """Whether the words before a value speak of a key, and not of a signature."""
     words = list(_KEY_OR_SIGNATURE.finditer(line_before(text, position, 48).lower()))
     return bool(words) and not any(word["public"] for word in words)
 
