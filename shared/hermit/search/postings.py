@@ -1,7 +1,8 @@
 """Which memories hold which terms: sorted runs of integers, each packing a term, a slot and a count.
 
-A posting costs eight bytes however large the vocabulary grows. New ones wait until the next look-up, then
-become a small run that is merged with runs of its own size, so a write never re-sorts the whole index.
+A posting costs eight bytes however large the vocabulary grows. It keeps the low 40 bits of its term, enough
+to tell millions of words apart. New postings wait until the next look-up, then become a small run that is
+merged with runs of its own size, so a write never re-sorts the whole index.
 """
 
 import numpy as np

@@ -17,12 +17,12 @@ from hermit.search.vectors import Floats, Meaning, Slots, VectorTable, unpack
 
 # A correction often shares only its subject with the old fact, so a rare word in common lowers the bar.
 _CLOSE = 0.5
-_CLOSE_WITH_RARE_WORD = 0.35
+_CLOSE_WITH_RARE_WORD = 0.3
 _COVERAGE_WEIGHT = 0.3
 _TAIL_SHARE = 0.6
 
 # Nobody asked about these pairs, so the tidy-up list wants more evidence than a save does.
-_REVIEW_MARGIN = 0.05
+_REVIEW_MARGIN = 0.1
 _MAX_COMPARED = 10_000
 _MAX_EXAMINED = 500
 _MAX_EXAMINED_BY_WORDS = 200
@@ -83,11 +83,12 @@ def review_pairs(index: Index, *, limit: int = 50, keep: Keep | None = None) -> 
 
 
 def _subject_terms(text: str) -> dict[int, Term]:
+    """What a text is about. Its numbers are left out: they are what a correction changes."""
     terms = query_terms(text)
     subject = {
         key: Term(term.word, 1, term.essential)
         for key, term in terms.items()
-        if term.weight == 1 and key not in _CHANGE_TERMS
+        if term.weight == 1 and key not in _CHANGE_TERMS and not term.word.isdigit()
     }
     return subject or terms
 
@@ -109,10 +110,9 @@ def _luck(corpus: Corpus) -> float:
 
 
 def _sharing_rare_word(corpus: Corpus, terms: dict[int, Term]) -> Slots:
-    """Slots that hold one of the terms that few memories hold. A bare number is not a subject."""
+    """Slots that hold one of the terms that few memories hold."""
     found, _ = corpus.matches(list(terms))
     rare = np.bincount(found.positions, minlength=len(terms)) <= max(5, corpus.size // 50)
-    rare &= [not term.word.isdigit() for term in terms.values()]
     return found.slots[rare[found.positions]]
 
 

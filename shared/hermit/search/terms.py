@@ -8,6 +8,7 @@ import re
 import unicodedata
 from array import array
 from collections.abc import Iterator
+from operator import add
 from typing import NamedTuple
 
 import Stemmer
@@ -31,9 +32,6 @@ _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _OUTER_PUNCTUATION = ".,:;!?()[]{}<>\"'`*"
 _MAX_CACHED_CHUNKS = 50_000
 _MAX_CACHED_LENGTH = 40
-
-# What a posting has room for.
-_TERM_BITS = 39
 
 # Without its cache a stemmer keeps nothing between calls, so threads can share it.
 _english = Stemmer.Stemmer("english", 0)
@@ -59,8 +57,9 @@ def fold(text: str) -> str:
 
 def tokens(chunk: str) -> list[Token]:
     """The tokens of a piece of text that has no spaces."""
-    if chunk.isascii() and chunk.isalpha() and chunk[1:].islower():
-        return [Token([chunk.lower()], [], [])]
+    if chunk.isascii() and chunk.isalnum() and chunk[1:] == chunk[1:].lower():
+        words = [chunk.lower()]
+        return [Token(words, [], [] if chunk.isalpha() else _fragments(words))]
     runs = [chunk] if chunk.isascii() else _UNSPACED_RUN.split(fold(chunk))
     found: list[Token] = []
     for position, run in enumerate(runs):
@@ -75,15 +74,13 @@ def _unspaced_token(run: str) -> Token:
     width = 3 if _PHONETIC.match(run) else 2
     if len(run) < width:
         return Token([run], [], [])
-    pieces = [[run[end - size : end] for end in range(size, len(run) + 1)] for size in (width, width - 1)]
-    return Token(pieces[0], [], pieces[1])
+    pairs = list(map(add, run, run[1:]))
+    return Token(pairs, [], list(run)) if width == 2 else Token(list(map(add, pairs, run[2:])), [], pairs)
 
 
 def _compound_token(compound: str) -> Token:
     if compound.isdigit() or (compound.isalpha() and (compound.islower() or compound.istitle())):
         return Token([compound.casefold()], [], [])
-    if numbered := _NAME_AND_NUMBER.fullmatch(compound[0].lower() + compound[1:]):
-        return Token([numbered[0]], [], _fragments([numbered[0]]))
     words: list[str] = []
     wholes = [compound] if compound.startswith("-") else []
     for whole in _nested(compound.lstrip("-")):
@@ -130,7 +127,7 @@ def _stem(word: str) -> str:
 
 def term_of(word: str) -> int:
     """A word's number within this process. Numbers take a tenth of the memory that strings would."""
-    return hash(_stem(word)) & ((1 << _TERM_BITS) - 1)
+    return hash(_stem(word))
 
 
 class Analysis(NamedTuple):
@@ -141,13 +138,16 @@ class Analysis(NamedTuple):
 
 
 def _analyse_chunk(text: str) -> Analysis:
+    terms = array("q")
     names: list[str] = []
-    fragments: list[str] = []
-    for token in tokens(text):
-        names += token.words + token.compounds
-        fragments += token.fragments
-    terms = array("q", map(term_of, names + fragments))
-    return Analysis(terms.tobytes(), tuple([name for name in names if 3 < len(name) <= _MAX_CACHED_LENGTH]))
+    for words, compounds, fragments in tokens(text):
+        if words and _UNSPACED_RUN.match(words[0]):
+            # These have no stems and no other spellings, and there are two for each character.
+            terms.fromlist([*map(hash, words), *map(hash, fragments)])
+        else:
+            terms.fromlist([*map(term_of, words + compounds + fragments)])
+            names += [name for name in words + compounds if 3 < len(name) <= _MAX_CACHED_LENGTH]
+    return Analysis(terms.tobytes(), tuple(names))
 
 
 class _Analyses(dict[str, Analysis]):
