@@ -1,0 +1,140 @@
+"""HTTP on a loopback port."""
+
+import asyncio
+import os
+import socket
+import threading
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+import uvicorn
+
+from hermit.logs import log_failure
+from hermit_local.gateway import MAX_PAYLOAD_BYTES, Request, Response, refusal, too_large
+
+Respond = Callable[[Request], Future[Response]]
+Packet = dict[str, Any]
+
+LOOPBACK_NAMES = frozenset({"localhost", "127.0.0.1", "::1"})
+
+
+def bind(port: int) -> socket.socket:
+    """Port 0 takes a free one. Connections wait from here on, until `serving` answers them."""
+    # asyncio turns Nagle's delay off only on sockets that name their protocol.
+    listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    try:
+        if os.name == "posix":
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(("127.0.0.1", port))
+        listener.listen(512)
+    except OSError:
+        listener.close()
+        raise
+    return listener
+
+
+def address_of(listener: socket.socket) -> str:
+    return f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+
+@contextmanager
+def serving(listener: socket.socket, respond: Respond, public_url: str) -> Iterator[None]:
+    config = uvicorn.Config(
+        _Application(respond, public_url),
+        interface="asgi3",
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=5,
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listener],), name="http", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join()
+        listener.close()
+
+
+class _Application:
+    def __init__(self, respond: Respond, public_url: str) -> None:
+        self._respond = respond
+        self._public_url = public_url
+        self._hosts = LOOPBACK_NAMES | {_host_name(public_url)}
+
+    async def __call__(
+        self,
+        scope: Packet,
+        receive: Callable[[], Awaitable[Packet]],
+        send: Callable[[Packet], Awaitable[None]],
+    ) -> None:
+        if (body := await _read_body(receive)) is None:
+            return
+        target = scope["raw_path"] + (b"?" + scope["query_string"] if scope["query_string"] else b"")
+        headers = [
+            (name.decode("latin-1"), value.decode(errors="replace")) for name, value in scope["headers"]
+        ]
+        response = await self._answer(
+            Request(scope["method"], target.decode(errors="replace"), headers, body)
+        )
+        encoded = [(name.encode(), value.encode(errors="replace")) for name, value in response.headers]
+        has_body = response.status not in (204, 304)
+        if has_body:
+            encoded.append((b"content-length", b"%d" % len(response.body)))
+        await send({"type": "http.response.start", "status": response.status, "headers": encoded})
+        await send({"type": "http.response.body", "body": response.body if has_body else b""})
+
+    async def _answer(self, request: Request) -> Response:
+        if foreign := self._foreign_header(request):
+            message = f"This Hermit refuses that {foreign}. To reach it by another name, set HERMIT_URL."
+            return refusal(403, "forbidden", message)
+        if len(request.body) > MAX_PAYLOAD_BYTES:
+            return too_large()
+        try:
+            return await asyncio.wrap_future(self._respond(request))
+        except Exception as error:
+            log_failure(error)
+            return refusal(
+                500, "internal_error", "Hermit failed on this request, and the failure was logged."
+            )
+
+    def _foreign_header(self, request: Request) -> str | None:
+        """Any site that the user visits can send requests to loopback, or point its own name at it."""
+        hosts = [value for name, value in request.headers if name == "host"]
+        if len(hosts) != 1 or _host_name(f"//{hosts[0]}") not in self._hosts:
+            return "Host"
+        for origin in (value for name, value in request.headers if name == "origin"):
+            # A form on our own page sends `null` when the page withholds its referrer.
+            own_form = origin == "null" and ("sec-fetch-site", "same-origin") in request.headers
+            if not (own_form or origin == self._public_url or _host_name(origin) in LOOPBACK_NAMES):
+                return "Origin"
+        return None
+
+
+async def _read_body(receive: Callable[[], Awaitable[Packet]]) -> bytes | None:
+    """None if the client left. The excess of a large body is read and dropped, so the refusal is heard."""
+    body = bytearray()
+    while (packet := await receive())["type"] == "http.request":
+        if len(body) <= MAX_PAYLOAD_BYTES:
+            body += packet["body"]
+        if not packet.get("more_body"):
+            return bytes(body)
+    return None
+
+
+def _host_name(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    return "" if "@" in parts.netloc else parts.hostname or ""

@@ -1,0 +1,135 @@
+"""A whole Hermit in memory. tests/support/__init__.py shows how to use it."""
+
+import base64
+import json
+import os
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import httpx
+
+from hermit.accounts.accounts import find_or_create_account
+from hermit.accounts.api_keys import issue_key
+from hermit.credit.amounts import parse_credits
+from hermit.credit.ledger import add_credit
+from hermit.search.embedding import Embedder
+from hermit.settings import Settings
+from hermit.storage.items import decode_item
+from hermit.storage.table import Table
+from hermit.times import SECOND
+from hermit_local import server
+from hermit_local.database import Database
+from hermit_local.gateway import Request
+from hermit_local.schedules import schedule_event
+from hermit_local.stack import Stack
+from tests.support.clock import Clock
+from tests.support.faults import AwsRequest, Faults
+from tests.support.users import User
+
+_MAX_BATCHES = 2000
+
+
+class FaultyStack(Stack):
+    def __init__(self, settings, clock, embedder):
+        super().__init__(Database(), settings, clock=clock)
+        self.faults = Faults()
+        self.runtimes = []
+        self._embedder = embedder or Embedder(Path(os.devnull))
+
+    def new_runtime(self):
+        runtime = super().new_runtime()
+        runtime.table = Table(runtime.client("dynamodb"), self.settings.table, pause=lambda _: None)
+        runtime.embedder = self._embedder
+        self.runtimes.append(runtime)
+        return runtime
+
+    def answer(self, service, operation, body):
+        request = AwsRequest(service, operation, body.decode())
+        return self.faults.send(request, lambda: Stack.answer(self, service, operation, body))
+
+
+class Instance(httpx.BaseTransport):
+    """One Lambda instance, and the transport that reaches it."""
+
+    def __init__(self, stack, runtime):
+        self.stack = stack
+        self.runtime = runtime
+
+    @property
+    def url(self):
+        return self.stack.settings.url
+
+    def http(self, path="", headers=None):
+        return httpx.Client(base_url=self.url + path, headers=headers, transport=self, trust_env=False)
+
+    def handle_request(self, request):
+        sent = Request(
+            request.method, request.url.raw_path.decode(), request.headers.multi_items(), request.read()
+        )
+        response = self.stack.respond(sent, self.runtime).result()
+        headers = [(name.encode(), value.encode()) for name, value in response.headers]
+        body = b"" if request.method == "HEAD" else response.body
+        return httpx.Response(response.status, headers=headers, content=body)
+
+    def user(self, name, scope="write", credits=0):
+        account = find_or_create_account(self.runtime, "operator", name, name)
+        if credits:
+            amount = parse_credits(str(credits))
+            self.runtime.table.commit(add_credit(account.id, amount, "grant", self.runtime.clock()))
+        return User(name, account.id, issue_key(self.runtime, account.id, "test", scope).secret, self)
+
+    def invoke(self, function, event):
+        return json.loads(json.dumps(self.stack.invoke(function, event, self.runtime)))
+
+    def run_schedule(self, function):
+        return self.invoke(function, schedule_event(function, self.runtime.clock()))
+
+    def deliver(self):
+        """Delivers the messages that are due, and those that they send. Returns how many."""
+        total, queues = 0, self.stack.template.queues.values()
+        for _ in range(_MAX_BATCHES):
+            if not (count := sum(self.stack.queues.deliver(queue, self.invoke) for queue in queues)):
+                return total
+            total += count
+        raise AssertionError("The queues never run dry.")
+
+
+class Hermit(Instance):
+    def __init__(self, embedder=None, **settings):
+        self.clock = Clock()
+        stack = FaultyStack(Settings(**{"rate_limit": 1_000_000} | settings), self.clock, embedder)
+        super().__init__(stack, stack.runtime)
+        self.faults = stack.faults
+
+    def configure(self, **settings):
+        self.stack.settings = replace(self.stack.settings, **settings)
+        for runtime in self.stack.runtimes:
+            runtime.settings = self.stack.settings
+
+    def instance(self):
+        return Instance(self.stack, self.stack.new_runtime())
+
+    def items(self):
+        rows = self.stack.database.read("SELECT item FROM items ORDER BY pk, sk")
+        return [decode_item(json.loads(item, object_hook=_with_bytes)) for (item,) in rows]
+
+    def messages(self):
+        return self.stack.queues.messages()
+
+    def remove_expired(self):
+        self.stack.table.remove_expired(self.clock() // SECOND)
+
+    @contextmanager
+    def listen(self):
+        listener, before = server.bind(0), self.url
+        self.configure(url=server.address_of(listener))
+        try:
+            with server.serving(listener, self.stack.respond, self.url):
+                yield self.url
+        finally:
+            self.configure(url=before)
+
+
+def _with_bytes(value):
+    return {"B": base64.b64decode(value["B"])} if isinstance(value.get("B"), str) else value
