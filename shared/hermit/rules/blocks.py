@@ -33,15 +33,20 @@ class Block:
     indent: int = 0
     text: str = ""
     level: int = 0
-    numbered: bool = False
+    # An item's place in a numbered list, counted from 1.
+    position: int = 0
     follows_directly: bool = False
+
+    @property
+    def numbered(self) -> bool:
+        return self.position > 0
 
 
 _HEADING = re.compile(r"(#{1,6})(?: +|$|(?<=##)(?=\w)|(?=[^\x00-\x7f]|[A-Z][a-z]+(?: |$)))(.*)")
 _ITEM = re.compile(
     r"(?:(?:[-*+–—]|(\d{1,3})[.)]|\((?:\d{1,2})\)|[a-z]\))(?: +|$)|[•◦▪▫‣●○■·・⁃\uf0b7] *|"
     r"(\d{1,3})(?:[、．）]|\.(?=[^\x00-\x7f]|[A-Z][a-z]|\*\*)) *|-(?=[A-Z][a-z]+ |[^\x00-\x7f])|(?=\[[ xX]\] |[✅❌]))"
-    r"(?:[-*] +)?(?:\[[ xX]\](?: +|$))?"
+    r"(?:[-*>] +)?(?:\[[ xX]\](?: +|$))?"
 )
 _BREAK = re.compile(r"[-*_=─━═][-*_=─━═ ]{2,}")
 _UNDERLINE = re.compile(r"={2,}|-{2,}")
@@ -133,17 +138,21 @@ class _Scanner:
             self._read_punctuation(line)
         elif heading := _HEADING.match(text):
             self._add(Shape.HEADING, line, heading[2], len(heading[1]))
-        elif (marker := _ITEM.match(text)) and not self._is_wrapped_number(marker):
+        elif (marker := _ITEM.match(text)) and not self._is_wrapped(marker):
             self._flush()
             self.open, self.marker = [line], marker
         elif not self._read_data(line):
             self.open.append(line)
 
-    def _is_wrapped_number(self, marker: re.Match[str]) -> bool:
-        """A sentence that wraps just before its last word, as in "listens on port / 80. Then"."""
-        if not marker[1] or int(marker[1]) < 2 or not self.open or self.marker:
+    def _is_wrapped(self, marker: re.Match[str]) -> bool:
+        """Whether a sentence merely wraps before a dash or a number, as in "listens on port / 80. Then"."""
+        if not self.open or self.open[-1].text.endswith((".", *COLONS)):
             return False
-        return self.open[-1].text[-1].islower() and len(self.open[-1].text) > 55
+        above = self.open[-1].text
+        if marker[0].startswith(("–", "—")):
+            same_list = self.marker is not None and self.marker[0][:1] == marker[0][0]
+            return not same_list and (len(above) > 55 or (marker[0][0] == "—" and self.marker is not None))
+        return not self.marker and int(marker[1] or 0) > 1 and len(above) > 55 and above[-1].islower()
 
     def _uncommented(self, line: Line) -> Line:
         text = line.text[3:].removesuffix("*/").strip()
@@ -221,8 +230,13 @@ class _Scanner:
         text = paragraphs.join_lines([first.text[marker.end() :], *(line.text for line in lines[1:own])])
         number = marker[1] or marker[2]
         self.margin = first.indent + marker.end()
-        for item in paragraphs.split_run_on(text.strip(), int(number) if number else None):
-            self.blocks.append(Block(Shape.ITEM, first.number, first.indent, item, numbered=bool(number)))
+        position = max(int(number), 1) if number else 0
+        # Markdown lets every item be numbered "1.".
+        if position == 1 and self.blocks and self.blocks[-1].indent == first.indent:
+            position += self.blocks[-1].position
+        for offset, item in enumerate(paragraphs.split_run_on(text.strip(), int(number) if number else None)):
+            place = position + offset if number else 0
+            self.blocks.append(Block(Shape.ITEM, first.number, first.indent, item, position=place))
         return lines[own:]
 
     @staticmethod

@@ -3,7 +3,7 @@
 import re
 
 from hermit.rules.inline import is_only_images
-from hermit.rules.wording import is_order, is_sentence, word_count
+from hermit.rules.wording import is_ban, is_order, is_sentence, word_count
 
 _IMPORT = re.compile(r"@(?:[~.]{0,2}/\S+|[\w./-]+\.[A-Za-z]{1,5})")
 _ANCHOR_LINK = re.compile(r"(?:[\d.]+ )?\**\[[^\[\]]+\]\(#[^()]*\)\**")
@@ -12,7 +12,8 @@ _OPENER = re.compile(
     r"This (?:file|document) (?:provides|contains|gives) (?:guidance|instructions|context) (?:to|for) "
     r"(?:(?!\. |;).){1,160}\b(?:repository|repo|codebase|project)\.?"
 )
-_SHOWS_CODE = re.compile(r"\b(?:examples?|following|like (?:this|so)|as follows|here|e\.g)\b", re.I)
+_SHOWS_CODE = re.compile(r"\b(?:examples?|following|like (?:this|so)|as follows|these|here|e\.g)\b", re.I)
+_BREAKS_OFF = re.compile(r"\b(?:run|use|prefer|using|via|with)$", re.I)
 
 
 def why_left_out(source: str, text: str, heading: str) -> str | None:
@@ -28,6 +29,7 @@ def why_left_out(source: str, text: str, heading: str) -> str | None:
 
 def says_nothing_without_code(lead_in: str) -> bool:
     words = word_count(lead_in)
-    if _SHOWS_CODE.search(lead_in):
-        return words <= 5
+    if _SHOWS_CODE.search(lead_in) or _BREAKS_OFF.search(lead_in):
+        still_instructs = "`" in lead_in or is_ban(lead_in) or is_order(lead_in)
+        return words <= (5 if still_instructs else 9)
     return words <= 3 and "`" not in lead_in and not is_order(lead_in)

@@ -60,6 +60,8 @@ class _Heading:
     text: str
     above: tuple[str, ...]
     labels: tuple[str, ...]
+    # One of several `#` lines in a row, which is how plain-text files write comments.
+    stacked: bool
     used: bool = False
     has_subheadings: bool = False
 
@@ -97,6 +99,7 @@ class Headings:
         return labels
 
     def open(self, level: int, line: int, text: str) -> None:
+        stacked = bool(self._open) and (self._open[-1].level, self._open[-1].line) == (level, line - 1)
         while self._open and self._open[-1].level >= level:
             self._close()
         if name := _FILE_NAME.match(text):
@@ -105,7 +108,7 @@ class Headings:
         if self._open:
             self._open[-1].has_subheadings = True
         labels = (*self._inherited(text), short_label(text)) if text else above
-        self._open.append(_Heading(level, line, text, above, labels))
+        self._open.append(_Heading(level, line, text, above, labels, stacked))
 
     def _inherited(self, text: str) -> list[str]:
         """The outer headings that this one cannot be understood without."""
@@ -123,7 +126,7 @@ class Headings:
         heading = self._open.pop()
         if heading.used or not heading.text:
             return
-        states = ": " in heading.text and not heading.has_subheadings
+        states = ": " in heading.text and (heading.stacked or not heading.has_subheadings)
         if (
             states
             or word_count(heading.text) > 12
@@ -131,7 +134,7 @@ class Headings:
         ):
             self._found.drafts.append(Draft(heading.text, heading.above, heading.line))
         elif not heading.has_subheadings:
-            self._found.omit("heading with no text under it", heading.line, heading.text)
+            self._found.omit("heading with no rule under it", heading.line, heading.text)
 
     def open_tag(self, tag: str, line: int) -> None:
         name = tag.split()[0]

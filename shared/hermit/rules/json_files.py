@@ -1,6 +1,7 @@
 """JSON: Hermit's export, mem0's listing, the MCP memory server's graph, and rules in any other shape."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +11,8 @@ from hermit.rules.kinds import KINDS
 from hermit.rules.masking import mask, short_label, tidy
 
 _MOST_KEYS = 4
+# A string, or what people add to JSON that they write by hand: a comment, a trailing comma.
+_LOOSE = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//.*|,(?=(?:\s|//.{0,200}\n){0,200}+[\]}])')
 _Labels = tuple[str, ...]
 
 
@@ -20,10 +23,15 @@ class _Masked(str):
 def read_json(text: str, found: Findings) -> bool:
     """Reads a JSON or JSON Lines file. False, with nothing read, if the text is neither."""
     text = text.strip()
-    if not text.startswith(("{", "[")):
+    if not text.startswith(("{", "[", "//")):
         return False
-    whole = _parse(text)
-    if whole is not None:
+    comments = []
+    if (whole := _parse(text)) is None:
+        comments = [token[0] for token in _LOOSE.finditer(text) if token[0].startswith("//")]
+        whole = _parse(_LOOSE.sub(lambda token: token[1] or "", text))
+    if isinstance(whole, dict | list):
+        for comment in comments:
+            found.omit("comment", None, comment)
         _read_document(whole, found)
         return True
     rows = [(number, row, _parse(row)) for number, row in enumerate(text.split("\n"), 1) if row.strip()]

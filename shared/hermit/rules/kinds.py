@@ -27,17 +27,17 @@ _TOOLING = re.compile(
     r"\b(?:p?npm|npx|yarn|bun|uv|pip|poetry|cargo|gradle|maven|ruff|mypy|eslint|prettier|biome|gofmt|pytest|"
     r"jest|vitest|git|rebase|commits?|lint\w*|format\w*|comments?|docstrings?|naming|imports?|type hints|style)\b"
 )
-_STANDING_ORDER = re.compile(r"(?:^|: )\W{0,3}(?:always|never|avoid|don['’]t|do not|use)\b")
+_STANDING_ORDER = re.compile(r"(?:^|: )\W{0,3}(?:always|never|avoid|don['’]t|do not|use|utili[sz]e)\b")
 _MODAL = re.compile(r"\b(?:must|should|always|never)\b")
 _WORD = re.compile(r"[\w~.@$*{}<>\[\]/\\:-]+", re.ASCII)
 _EXTENSIONS = (
     "md|mdx|mdc|txt|rst|json|jsonc|ya?ml|toml|ini|cfg|conf|lock|xml|html|s?css|[cm]?[jt]sx?|vue|svelte|py|pyi|rs|"
     "go|mod|rb|php|java|kts?|swift|cs|cpp|c|h|sh|sql|proto|tf|gradle|prisma"
 )
-_FILE = re.compile(rf"[\w.*/\\-]*\w\.(?:{_EXTENSIONS})|\.(?:env|gitignore|editorconfig)[\w.]*")
+_FILE = re.compile(rf"[\w.*<>{{}}\\-]*[\w*>}}]\.(?:{_EXTENSIONS})|\.(?:env|gitignore|editorconfig)[\w.]*")
 _FRAMEWORK = re.compile(r"(?:(?:node|next|nuxt|vue|react|express|three|d3|chart|nest|alpine|solid)\.js/?)+")
 _FOLDER = re.compile(
-    r"(?:\.{1,2}|~|\.\w+|src|lib|apps?|docs?|tests?|packages|scripts|crates|cmd|pkg|internal|config|public|"
+    r"(?:\.{1,2}|~|\.[\w-]+|src|lib|apps?|docs?|tests?|packages|scripts|crates|cmd|pkg|internal|config|public|"
     r"components|bin|dist|infra|services|migrations|/(?:etc|usr|var|opt|home|tmp|srv))/"
 )
 
@@ -73,7 +73,7 @@ def _names_path(body: str) -> bool:
 
 
 def _is_path(word: str) -> bool:
-    if "://" in word or word.startswith(("@", "www.")) or _FRAMEWORK.fullmatch(word):
+    if word == "./" or "://" in word or word.startswith(("@", "www.")) or _FRAMEWORK.fullmatch(word):
         return False
     if _FILE.fullmatch(word.rpartition("/")[2]) or _FOLDER.match(word):
         return True

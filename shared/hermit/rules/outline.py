@@ -28,6 +28,9 @@ from hermit.rules.wording import (
 _LISTED = (Shape.ITEM, Shape.ROW)
 _POINTS_AHEAD = re.compile(r"\b(?:following|below|as follows|these|folgende\w*)\b|以下|如下|次の", re.I)
 _STANDS_ALONE = re.compile(r"(?:always|never|do|don['’]t|prefer|instead|you|we|the|all)\b", re.I)
+_NEEDS_LAST_RULE = re.compile(r"(?:why|reason|rationale|exceptions?|how to apply): |otherwise\b", re.I)
+# Under such a label an item's number is part of what it says.
+_RANKS = re.compile(r"\b(?:order(?! to\b)|precedence|priorities|sequence|ranked)\b", re.I)
 _NAMED_PART = re.compile(r"(.{3,60}?)(?:: |：| [-–—] )")
 _SETTING = re.compile(r"\"?([\w .-]{1,60})\"?:(?: +(.*))?")
 _BLOCK_SCALARS = ("|", ">", "|-", ">-", "|+", "[", "{")
@@ -69,6 +72,7 @@ class _Outline:
             block.text = heading_text(plain_text(block.text, links))
         self.headings = Headings(((block.level, block.text) for block in headings), found)
         self.scopes: list[_Scope] = []
+        self.last_rule, self.last_gist = Draft(""), ""
 
     def read(self) -> None:
         for block, following in zip(self.blocks, [*self.blocks[1:], Block(Shape.BREAK, 0)], strict=False):
@@ -103,7 +107,7 @@ class _Outline:
         text = keys.unquoted(plain_text(block.text, self.links))
         if reason := why_left_out(block.text, text, self.headings.nearest):
             self.found.omit(reason, block.line, block.text)
-        elif not (has_words(text) or is_masked(text)):
+        elif not has_words(text):
             return
         elif block.shape is Shape.KEY or (block.shape is Shape.ITEM and self._is_setting(block, text)):
             self._read_setting(block, text)
@@ -130,6 +134,8 @@ class _Outline:
             self._open(_Role.PARENT, block, key if keys.is_telling(key) else "", pending=key)
         elif reason := keys.machinery(key, value):
             self.found.omit(reason, block.line, block.text)
+        elif key == "type" and block.shape is Shape.ITEM and value.isidentifier():
+            self.found.omit("switch", block.line, block.text)
         elif key in keys.NAMING_KEYS and block.shape is Shape.ITEM:
             self._open(_Role.PARENT, block, value, pending=value)
         else:
@@ -137,9 +143,9 @@ class _Outline:
 
     def _read_item(self, block: Block, text: str, following: Block) -> None:
         self._enter(block, introduces=text.endswith(COLONS))
-        has_children = following.indent >= block.indent + 2 or following.shape is Shape.CODE
+        has_children = following.indent >= block.indent + 2 and following.shape is not Shape.HEADING
         if text.endswith(COLONS):
-            self._open_lead_in(_Role.PARENT, block, text)
+            self._open_lead_in(_Role.PARENT, block, text, following)
         elif (is_bold(block.text) or (has_children and word_count(text) <= 3)) and not is_sentence(text):
             self._open(_Role.PARENT, block, text, pending=text)
         else:
@@ -152,7 +158,7 @@ class _Outline:
         style = (bold, word_count(text) <= 4)
         if text.endswith(COLONS):
             self._enter(block, style, introduces=True)
-            self._open_lead_in(_Role.LEAD_IN, block, text, style)
+            self._open_lead_in(_Role.LEAD_IN, block, text, following, style)
         elif _is_pseudo_heading(block, text, following):
             self._enter(block, style, introduces=True, is_section=True)
             self._open(_Role.SECTION, block, heading_text(text), pending=text, style=style)
@@ -165,7 +171,7 @@ class _Outline:
             self._emit(block, text)
 
     def _open_lead_in(
-        self, role: _Role, block: Block, text: str, style: tuple[bool, bool] | None = None
+        self, role: _Role, block: Block, text: str, following: Block, style: tuple[bool, bool] | None = None
     ) -> None:
         text = without_colon(text)
         *earlier, last = sentences(text) or [text]
@@ -174,7 +180,13 @@ class _Outline:
             self._open(role, block, label, pending=text, style=style)
             return
         # The sentences before the lead-in are rules in their own right.
-        self._emit(block, text if len(last) > 30 or not says_nothing_without_code(last) else "".join(earlier))
+        least_indent = block.indent + (2 if role is _Role.PARENT else 0)
+        labels_list = following.shape is Shape.ITEM and following.indent >= least_indent
+        dangles = following.shape is Shape.CODE and word_count(last) <= 3 and says_nothing_without_code(last)
+        self._emit(block, "".join(earlier) if dangles or (labels_list and len(last) <= 80) else text)
+        if dangles:
+            self.found.omit("label of a code block", block.line, last)
+            return
         if len(text) > LONGEST_LABEL:
             text = last if word_count(last) > 4 else f"{_gist(earlier[0])}: {last}"
         self._open(role, block, text, style=style)
@@ -216,13 +228,22 @@ class _Outline:
                 break
             scope.used = True
         labels = self.headings.use() + (self.scopes[-1].labels if self.scopes else ())
-        self.found.drafts.append(Draft(text.strip(), labels, block.line))
+        rule = Draft(text.strip(), labels, block.line)
+        if self.last_rule.labels == labels and self.last_rule.body and _NEEDS_LAST_RULE.match(text):
+            self.last_gist = self.last_gist or short_label(_gist(self.last_rule.body))
+            rule = rule._replace(labels=(*labels, self.last_gist))
+        else:
+            self.last_rule, self.last_gist = rule, ""
+        if block.numbered and labels and _RANKS.search(labels[-1]):
+            rule = rule._replace(body=f"{rule.body} (position {block.position})")
+        self.found.drafts.append(rule)
 
     def _close(self) -> None:
         scope = self.scopes.pop()
         if scope.used or not scope.pending:
             return
-        if scope.has_code and says_nothing_without_code(scope.pending):
+        under_ban = bool(self.scopes) and self.scopes[-1].is_ban and scope.block.shape is Shape.ITEM
+        if scope.has_code and not under_ban and says_nothing_without_code(scope.pending):
             self.found.omit("label of a code block", scope.block.line, scope.pending)
         elif scope.block.shape is Shape.KEY or (scope.first_child and not is_sentence(scope.pending)):
             self.found.omit("label with no text under it", scope.block.line, scope.pending)
@@ -279,12 +300,20 @@ def _lead_in_holds_paragraph(scope: _Scope, block: Block) -> bool:
     if scope.first_child is None or block.follows_directly or block.shape is Shape.KEY:
         return True
     is_short = scope.style is not None and scope.style[1]
-    return is_short and not (scope.is_ban and _STANDS_ALONE.match(block.text))
+    return (
+        is_short
+        and not block.text.startswith("**")
+        and not (scope.is_ban and _STANDS_ALONE.match(block.text))
+    )
 
 
 def _is_pseudo_heading(block: Block, text: str, following: Block) -> bool:
     if is_bold(block.text):
-        return not is_sentence(text) and word_count(text) <= 12 and ": " not in text
+        return (
+            not is_sentence(text)
+            and word_count(text) <= 12
+            and (": " not in text or following.shape in _LISTED)
+        )
     if not is_title(text) or not text[0].isalpha() or text[0].islower() or is_masked(text):
         return False
     if following.shape in _LISTED:

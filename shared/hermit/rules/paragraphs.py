@@ -123,7 +123,12 @@ def is_code(lines: Sequence[Line], indented: bool) -> bool:
 
 
 def _reads_as_prose(text: str) -> bool:
-    return ends_sentence(text) or is_order(text) or bool(_PROSE_WORD.search(text)) or word_count(text) > 12
+    return (
+        ends_sentence(text)
+        or (is_order(text) and " -" not in text)
+        or bool(_PROSE_WORD.search(text))
+        or word_count(text) > 12
+    )
 
 
 def folder_tree(lines: Sequence[Line]) -> str | None:

@@ -19,6 +19,10 @@ from hermit.rules.wording import sentences, shorten
 MEMORY_LIMIT = 2000
 _CONTEXT_LIMIT = 600
 _EXCERPT_LIMIT = 80
+# How many characters of context are searched again, over all rules, for the clue to a secret. Real files
+# never reach this; in one of thousands of tiny items under a long lead-in, each rule gets the nearest part.
+_CONTEXT_BUDGET = 1_000_000
+_LEAST_REACH = 40
 _BARE_WORDS = re.compile(r"[a-z]{3,8}(?:,? [a-z]{3,8})*,?")
 _SHORTEST_SEED_PHRASE = 12
 
@@ -57,19 +61,17 @@ def read_rules(text: str, filename: str | None = None) -> Reading:
     found = _find(tidy(text))
     drafts = sorted(found.drafts, key=lambda draft: draft.line or 0)
 
+    reach = max(_LEAST_REACH, _CONTEXT_BUDGET // max(len(drafts), 1))
+
     @cache
     def context_of(labels: tuple[str, ...]) -> str:
         kept = [label for label, _ in groupby(labels) if label and label != filename]
         return shorten(mask(": ".join(kept)), _CONTEXT_LIMIT)
 
-    @cache
-    def rules_of(labels: tuple[str, ...], body: str, kind: str | None, pinned: bool) -> list[Rule]:
-        return list(_rules(context_of(labels), body, kind, pinned))
-
     rules = [
         rule
         for draft in _without_listed_seed_phrases(drafts)
-        for rule in rules_of(draft.labels, draft.body, draft.kind, draft.pinned)
+        for rule in _rules(context_of(draft.labels), draft, reach)
     ]
     return Reading(rules, _skipped(found.omissions))
 
@@ -94,19 +96,20 @@ def _without_listed_seed_phrases(drafts: list[Draft]) -> Iterator[Draft]:
         yield from run
 
 
-def _rules(context: str, body: str, kind: str | None, pinned: bool) -> Iterator[Rule]:
+def _rules(context: str, draft: Draft, reach: int) -> Iterator[Rule]:
     prefix = f"{context}: " if context else ""
     # Redacted again: removing markup can uncover a secret, and the context can be the clue to one.
-    text = mask(prefix + body)
+    clue_start = cut_point(prefix, 0, len(prefix) - reach) if len(prefix) > reach + 20 else 0
+    text = prefix[:clue_start] + mask(prefix[clue_start:] + draft.body)
     if not text.startswith(prefix):
         context = prefix = ""
     for piece in _pieces(text[len(prefix) :], MEMORY_LIMIT - len(prefix)):
         yield Rule(
             text=reveal(prefix + piece),
-            kind=kind or guess_kind(context, piece),
+            kind=draft.kind or guess_kind(context, piece),
             context=reveal(context) or None,
             redacted=is_masked(prefix + piece),
-            pinned=pinned,
+            pinned=draft.pinned,
         )
 
 

@@ -6,6 +6,8 @@ CJK = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 COLONS = (":", "：")
 
 _CJK_CHARACTER = re.compile(f"[{CJK}]")
+# A masked secret, which `masking` writes with U+FDD0, counts as a word.
+_WORD_CHARACTER = re.compile(r"[^\W_]|\ufdd0")
 _ORDER = re.compile(
     r"\W{0,4}(?:always|never|do|don['’]t|avoid|use|prefer|keep|run|write|add|ask|make|ensure|follow|be|put|"
     r"include|implement|create|remove|delete|check|verify|read|set|let|leave|treat|consider|provide|"
@@ -35,7 +37,7 @@ def word_count(text: str) -> int:
 
 
 def has_words(text: str) -> bool:
-    return any(character.isalnum() for character in text)
+    return _WORD_CHARACTER.search(text) is not None
 
 
 def ends_sentence(text: str) -> bool:
