@@ -1,0 +1,1 @@
+"""Import and restore, which need more time and memory than other calls."""

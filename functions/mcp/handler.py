@@ -1,0 +1,126 @@
+"""The MCP endpoint: what has to happen before the SDK sees a message."""
+
+import json
+from typing import Any
+from urllib.parse import urlsplit
+
+from mcp import types
+
+from hermit import runtime
+from hermit.accounts.authentication import authenticate
+from hermit.accounts.calls import Call
+from hermit.errors import Forbidden, InvalidRequest, RateLimited
+from hermit.http import events
+from hermit.http.events import Event, Reply
+from hermit.memories.ids import pointer_hint
+from hermit.runtime import Runtime
+
+from .server import serve
+
+_MAX_BATCH = 20
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+# Only this revision has batches, and it is the one assumed when no header says otherwise.
+_BATCHING_VERSIONS = (None, "2025-03-26")
+
+
+def handler(event: Event, context: object) -> Reply:
+    instance = runtime.current()
+    try:
+        _check_origin(instance, events.header(event, "origin"))
+        if events.method_of(event) != "POST":
+            _authenticate(instance, event, None)
+            return _protocol_error(405, types.INVALID_REQUEST, "Send MCP messages by POST.", Allow="POST")
+        try:
+            message = events.parse_json(events.body_of(event))
+        except InvalidRequest as error:
+            _authenticate(instance, event, None)
+            return _protocol_error(400, types.PARSE_ERROR, error.message)
+        if isinstance(message, list):
+            return _answer_batch(instance, event, message)
+        return _answer(instance, event, message)
+    except Exception as error:
+        return events.error_reply(error, instance.settings)
+
+
+def _answer(instance: Runtime, event: Event, message: Any) -> Reply:
+    call = _authenticate(instance, event, message)
+    # Every answer is JSON, so no Accept header is worth refusing.
+    headers = (event.get("headers") or {}) | {"accept": "application/json, text/event-stream"}
+    try:
+        body = json.dumps(message, ensure_ascii=False).encode().decode()
+    except UnicodeEncodeError:
+        return _refuse_surrogate(message)
+    reply = serve(call, event | {"headers": headers, "body": body, "isBase64Encoded": False})
+    reply["headers"] = reply.get("headers", {}) | {"cache-control": "no-store"}
+    return reply
+
+
+def _answer_batch(instance: Runtime, event: Event, messages: list[Any]) -> Reply:
+    """Each message is a request of its own, to the rate limit too."""
+    if (
+        events.header(event, "mcp-protocol-version") not in _BATCHING_VERSIONS
+        or not 0 < len(messages) <= _MAX_BATCH
+    ):
+        _authenticate(instance, event, None)
+        reason = f"A batch holds 1 to {_MAX_BATCH} messages, and only in protocol version 2025-03-26."
+        return _protocol_error(400, types.INVALID_REQUEST, reason)
+    answers: list[Any] = []
+    for message in messages:
+        try:
+            body = _answer(instance, event, message).get("body")
+            answers += [json.loads(body)] if body else []
+        except RateLimited as error:
+            if not answers:
+                raise
+            # Earlier messages have been carried out, and their answers must not be lost.
+            if (request_id := _id_of(message)) is not None:
+                answers.append(_error_message(request_id, types.INTERNAL_ERROR, error.message))
+    return events.json_reply(200, answers) if answers else {"statusCode": 202, "headers": {}, "body": ""}
+
+
+def _authenticate(instance: Runtime, event: Event, message: Any) -> Call:
+    params = message.get("params") if isinstance(message, dict) else None
+    given = params.get("arguments") if isinstance(params, dict) else None
+    if not isinstance(given, dict):
+        given = {}
+    about = str(given.get("project") or "")[:300] if "id" not in given else None
+    return authenticate(
+        instance, events.bearer_token(event), about=about, expect=pointer_hint(given.get("id"))
+    )
+
+
+def _check_origin(instance: Runtime, origin: str | None) -> None:
+    """A page elsewhere must not reach this endpoint through a visitor's browser."""
+    if origin is None or origin.lower() == instance.settings.url:
+        return
+    try:
+        is_local = all(urlsplit(url).hostname in _LOOPBACK for url in (origin, instance.settings.url))
+    except ValueError:
+        is_local = False
+    if not is_local:
+        raise Forbidden("Requests from pages of another origin are refused.")
+
+
+def _refuse_surrogate(message: Any) -> Reply:
+    """The SDK would call this malformed JSON. A tool error tells the model what to change."""
+    reason, request_id = (
+        "The request holds a lone surrogate, which is not valid Unicode. Remove it.",
+        _id_of(message),
+    )
+    if request_id is None or message.get("method") != "tools/call":
+        return events.json_reply(400, _error_message(request_id, types.INVALID_REQUEST, reason))
+    result = {"content": [{"type": "text", "text": reason}], "isError": True, "resultType": "complete"}
+    return events.json_reply(200, {"jsonrpc": "2.0", "id": request_id, "result": result})
+
+
+def _id_of(message: Any) -> str | int | None:
+    request_id = message.get("id") if isinstance(message, dict) else None
+    return request_id if isinstance(request_id, str | int) else None
+
+
+def _protocol_error(status: int, code: int, reason: str, **headers: str) -> Reply:
+    return events.json_reply(status, _error_message(None, code, reason), headers)
+
+
+def _error_message(request_id: str | int | None, code: int, reason: str) -> dict[str, Any]:
+    return {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": reason}}

@@ -1,0 +1,53 @@
+"""Who the caller is, and their credit."""
+
+from typing import Any
+
+from aws_lambda_powertools.event_handler import Response
+from aws_lambda_powertools.event_handler.router import Router
+
+from hermit.credit.amounts import as_credits
+from hermit.credit.charging import own_credit
+from hermit.http.api import Shape, answers, current_call, respond
+
+router = Router()
+
+
+class AccountSummary(Shape):
+    id: str
+    login: str | None
+    wallet: str | None
+
+
+class CreditLeft(Shape):
+    free: float
+    burned: float
+    total: float
+
+
+class MonthUsage(Shape):
+    reads: int
+    writes: int
+
+
+class Me(Shape):
+    """Your account, its credit and this month's usage."""
+
+    account: AccountSummary
+    credit: CreditLeft
+    usage: MonthUsage
+
+
+@router.get("/me", summary="Your account and credit", responses=answers(Me))
+def get_me() -> Response[Any]:
+    call = current_call()
+    account, credit = call.account, own_credit(call)
+    left = CreditLeft(
+        free=as_credits(credit.free_left), burned=as_credits(credit.burned), total=as_credits(credit.balance)
+    )
+    return respond(
+        Me(
+            account=AccountSummary(id=account.id, login=account.login, wallet=account.wallet),
+            credit=left,
+            usage=MonthUsage(reads=credit.reads, writes=credit.writes),
+        )
+    )

@@ -1,0 +1,150 @@
+"""The JSON bodies of the memory and project routes."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from hermit.http.api import Shape
+from hermit.memories.memory import KINDS, MAX_CHARACTERS, Found
+from hermit.projects.project import Project
+from hermit.times import rfc3339
+
+# The limits are described here and enforced by the use cases, so that MCP and REST refuse alike.
+Text = Annotated[str, Field(json_schema_extra={"minLength": 1, "maxLength": MAX_CHARACTERS})]
+Kind = Annotated[str, Field(json_schema_extra={"enum": list(KINDS)})]
+Expires = Annotated[str, Field(description="A date, an RFC 3339 time, or `never`.", examples=["2030-01-31"])]
+Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
+
+
+class Author(Shape):
+    id: str
+    login: str
+
+
+class Memory(Shape):
+    id: str
+    project: str
+    kind: Kind
+    text: str
+    pinned: bool
+    model: str | None
+    source: str | None
+    author: Author
+    version: int
+    created_at: Time
+    updated_at: Time
+    expires_at: Time | None
+
+    @classmethod
+    def of(cls, found: Found) -> "Memory":
+        return cls.model_validate(found.as_json())
+
+
+class NewMemory(Shape):
+    text: Text
+    kind: Kind | None = None
+    model: str | None = None
+    pinned: bool | None = None
+    replaces: str | None = Field(
+        None, description="The id of a memory in this project that the text corrects."
+    )
+    expires: Expires | None = None
+
+
+class MemoryChanges(Shape):
+    text: Text | None = None
+    kind: Kind | None = None
+    model: str | None = None
+    pinned: bool | None = None
+    expires: Expires | None = None
+    version: int | None = Field(
+        None, description="Refuse the change unless the memory is still at this version."
+    )
+
+
+class VersionChoice(Shape):
+    version: int
+
+
+class SavedMemory(Shape):
+    """The memory: 201 if it was saved, 200 if it was already there."""
+
+    memory: Memory
+    redacted: bool
+    duplicate: bool
+    similar: list[Memory]
+
+
+class ChangedMemory(Shape):
+    """The memory as it now is."""
+
+    memory: Memory
+    redacted: bool
+
+
+class Memories(Shape):
+    """Best first for a search, otherwise newest first."""
+
+    memories: list[Memory]
+    next: str | None
+    keywords_only: bool = Field(description="True when the search could not go by meaning.")
+
+
+class History(Shape):
+    """The current version and the earlier ones, newest first."""
+
+    versions: list[Memory]
+
+
+class ProjectSummary(Shape):
+    ref: str
+    team: str | None
+    memories: int
+    last_write_at: Time
+
+    @classmethod
+    def of(cls, project: Project) -> "ProjectSummary":
+        head = project.head
+        return cls(
+            ref=project.ref, team=project.team, memories=head.count, last_write_at=rfc3339(head.last_write_at)
+        )
+
+
+class Projects(Shape):
+    """Your projects and your teams'."""
+
+    projects: list[ProjectSummary]
+
+
+class ChangedProject(Shape):
+    """The project under its new name."""
+
+    project: ProjectSummary
+
+
+class NewName(Shape):
+    name: str
+
+
+class Destination(Shape):
+    team: str
+    name: str | None = Field(None, description="Its name in the team. By default, the last part of its name.")
+
+
+class ProjectContext(Shape):
+    """What `hermit_context` returns."""
+
+    text: str
+    mode: Literal["full", "digest"]
+    tokens: int
+    shown: int
+    total: int
+
+
+class ProjectExport(Shape):
+    """The project, oldest first. With `format=md` it is Markdown, and the next cursor is in `X-Next-Cursor`."""
+
+    format: str
+    project: str
+    memories: list[Memory]
+    next: str | None

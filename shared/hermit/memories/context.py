@@ -1,0 +1,132 @@
+"""What an agent loads at the start of a session."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from hermit.accounts.calls import Call
+from hermit.credit.charging import pay_for_read
+from hermit.errors import InvalidRequest
+from hermit.memories.cache import open_shelf
+from hermit.memories.digest import Digest, newest_of_each_kind, whole
+from hermit.memories.recall import check_query, search
+from hermit.memories.shelf import Shelf
+from hermit.memories.tokens import count_tokens
+from hermit.memories.vectors import vector_for
+from hermit.projects import access
+from hermit.projects.access import Place
+from hermit.projects.names import PROFILE
+
+BUDGETS = ("auto", "full", "digest")
+DEFAULT_TOKENS = 1500
+MIN_TOKENS = 20
+# Also what keeps a full context within a Lambda's reply.
+MAX_TOKENS = 500_000
+
+_PROFILE_SHARE = 5
+_PROFILE_HEADING = f"## About the user ({PROFILE})"
+_PER_KIND_IN_DIGEST = 10
+_TASK_MATCHES = 40
+
+
+@dataclass(frozen=True)
+class Context:
+    text: str
+    mode: Literal["full", "digest"]
+    tokens: int
+    shown: int
+    total: int
+    """The project's memories in force. Neither this nor `shown` counts the profile's."""
+
+
+def load_context(
+    call: Call,
+    project: str,
+    *,
+    team: str | None = None,
+    budget: str | None = None,
+    max_tokens: int | None = None,
+    task: str | None = None,
+) -> Context:
+    budget, task = (budget or "auto").strip().lower(), check_query(task or "", "task")
+    limit = _limit(budget, max_tokens)
+    place = access.locate(call, project, team)
+    profile = _profile_lines(call, place, limit // _PROFILE_SHARE)
+    if place.project is None:
+        notes = [access.describe_unknown(call, place), "The first memory saved to it creates it."]
+        return _context([*_fitting(notes, limit - _tokens(profile)), *profile], "full", 0, 0)
+    # Half of what is left at most: a long name must not leave a small budget with no memory in it.
+    opening = _fitting(_opening(call, place), (limit - _tokens(profile)) // 2)
+    room = limit - _tokens(profile) - _tokens(opening)
+    with open_shelf(call.runtime, place.project) as shelf:
+        total = shelf.count_in_force(call.now)
+        everything = None if budget == "digest" else whole(shelf, room, call.now)
+        closing = _fitting([_left_out(total)], room) or _fitting([f"({total} left out)"], room)
+        digest = everything or _digest(call, shelf, room - _tokens(closing), budget, task)
+    shown = len(digest.chosen)
+    if shown == total:
+        closing = [] if total else _fitting(["No memories yet."], room)
+    else:
+        closing = _fitting([_left_out(total - shown)], room - digest.used) or [f"({total - shown} left out)"]
+    pay_for_read(call, place.project.membership)
+    return _context(
+        [*opening, *digest.lines(), *closing, *profile], "full" if everything else "digest", shown, total
+    )
+
+
+def _limit(budget: str, max_tokens: int | None) -> int:
+    if budget not in BUDGETS:
+        raise InvalidRequest(f"`budget` must be one of {', '.join(BUDGETS)}.")
+    if max_tokens is None:
+        return MAX_TOKENS if budget == "full" else DEFAULT_TOKENS
+    if max_tokens < MIN_TOKENS:
+        raise InvalidRequest(f"The token limit must be at least {MIN_TOKENS}.")
+    return min(max_tokens, MAX_TOKENS)
+
+
+def _opening(call: Call, place: Place) -> list[str]:
+    assert place.project is not None
+    project = place.project
+    lines = [f"# Memory of {project.ref}" + (f" (shared with team {project.team})" if project.team else "")]
+    if not place.is_current_name:
+        lines.append(f"{place.ref} is its old name: use {project.ref}.")
+    if personal := access.shadowed_project(call, place):
+        lines.append(f"Your personal project of the same name is {personal.ref}.")
+    return lines
+
+
+def _digest(call: Call, shelf: Shelf, room: int, budget: str, task: str) -> Digest:
+    digest = Digest(room)
+    digest.fill(shelf.latest_pinned(call.now))
+    if task:
+        hits = search([shelf], task, vector_for(call.runtime, task), call.now, limit=_TASK_MATCHES)
+        digest.fill(memory for _, memory in hits)
+    digest.fill(newest_of_each_kind(shelf, call.now, _PER_KIND_IN_DIGEST if budget == "digest" else None))
+    return digest
+
+
+def _profile_lines(call: Call, place: Place, room: int) -> list[str]:
+    profile = None if place.name == PROFILE else access.place_in(call, None, PROFILE).project
+    if profile is None:
+        return []
+    digest = Digest(room, heading_of=lambda _: _PROFILE_HEADING)
+    with open_shelf(call.runtime, profile) as shelf:
+        digest.fill(shelf.latest_pinned(call.now))
+        digest.fill(newest_of_each_kind(shelf, call.now))
+    return digest.lines()
+
+
+def _left_out(count: int) -> str:
+    return f"({count} more left out; find them with hermit_recall)"
+
+
+def _fitting(lines: Sequence[str], room: int) -> list[str]:
+    return [line for end, line in enumerate(lines, 1) if _tokens(lines[:end]) <= room]
+
+
+def _tokens(lines: Sequence[str]) -> int:
+    return sum(map(count_tokens, lines))
+
+
+def _context(lines: list[str], mode: Literal["full", "digest"], shown: int, total: int) -> Context:
+    return Context("\n".join(lines), mode, _tokens(lines), shown, total)

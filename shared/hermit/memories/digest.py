@@ -1,0 +1,81 @@
+"""Fitting memories into a budget of tokens."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice, zip_longest
+
+from hermit.memories.lines import context_line
+from hermit.memories.memory import Memory
+from hermit.memories.shelf import Shelf
+from hermit.memories.tokens import count_tokens
+
+PINNED = "## Pinned"
+HEADINGS = {
+    "decision": "## Decisions",
+    "preference": "## Preferences",
+    "fact": "## Facts",
+    "lesson": "## Lessons",
+    "procedure": "## Procedures",
+    "file": "## Files",
+    "note": "## Notes",
+}
+
+# A long line that does not fit should not shut out short ones behind it, but the search must end.
+_MISSES = 12
+
+
+def heading_by_kind(memory: Memory) -> str:
+    return PINNED if memory.pinned else HEADINGS[memory.kind]
+
+
+@dataclass
+class Digest:
+    room: int
+    heading_of: Callable[[Memory], str] = heading_by_kind
+    used: int = 0
+    chosen: dict[str, Memory] = field(default_factory=dict)
+    _headings: set[str] = field(default_factory=set)
+
+    def add(self, memory: Memory) -> bool:
+        if memory.id in self.chosen:
+            return True
+        heading = self.heading_of(memory)
+        cost = count_tokens(context_line(memory)) + (
+            0 if heading in self._headings else count_tokens(heading)
+        )
+        if self.used + cost > self.room:
+            return False
+        self.used += cost
+        self.chosen[memory.id] = memory
+        self._headings.add(heading)
+        return True
+
+    def fill(self, memories: Iterable[Memory]) -> None:
+        misses = 0
+        for memory in memories:
+            misses += not self.add(memory)
+            if misses == _MISSES:
+                return
+
+    def lines(self) -> list[str]:
+        """Under each heading the oldest comes first, so imported rules keep their order and news comes last."""
+        sections: dict[str, list[str]] = {heading: [] for heading in (PINNED, *HEADINGS.values())}
+        for memory in sorted(self.chosen.values(), key=lambda memory: (memory.updated_at, memory.id)):
+            sections.setdefault(self.heading_of(memory), []).append(context_line(memory))
+        return [line for heading, lines in sections.items() if lines for line in (heading, *lines)]
+
+
+def whole(shelf: Shelf, room: int, now: int) -> Digest | None:
+    """Everything in force, if it fits."""
+    digest = Digest(room)
+    return (
+        digest
+        if all(map(digest.add, chain(shelf.latest_pinned(now), newest_of_each_kind(shelf, now))))
+        else None
+    )
+
+
+def newest_of_each_kind(shelf: Shelf, now: int, at_most: int | None = None) -> Iterator[Memory]:
+    """The kinds take turns, so that a flood of notes cannot crowd out the few decisions."""
+    rounds = zip_longest(*(islice(shelf.latest_of_kind(kind, now), at_most) for kind in HEADINGS))
+    return (memory for memories in rounds for memory in memories if memory)

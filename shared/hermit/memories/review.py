@@ -1,0 +1,45 @@
+"""What a person tidying a project should look at."""
+
+from dataclasses import dataclass
+
+from hermit.accounts.calls import Call
+from hermit.credit.charging import pay_for_read
+from hermit.memories.cache import open_shelf
+from hermit.memories.memory import Memory
+from hermit.projects.access import existing_project
+from hermit.projects.project import Project
+
+LIMIT = 50
+
+
+@dataclass(frozen=True)
+class Overlap:
+    older: Memory
+    newer: Memory
+    near_duplicate: bool
+    """Otherwise the two may contradict each other."""
+
+
+@dataclass(frozen=True)
+class Review:
+    project: Project
+    overlaps: list[Overlap]
+    expired: list[Memory]
+
+
+def review_project(call: Call, project: str, team: str | None = None) -> Review:
+    from hermit.search.similarity import review_pairs
+
+    opened = existing_project(call, project, team)
+    with open_shelf(call.runtime, opened) as shelf:
+        memories, overlaps = shelf.memories, []
+        for pair in review_pairs(
+            shelf.index, limit=LIMIT, keep=lambda id: not memories[id].has_expired(call.now)
+        ):
+            older, newer = sorted(
+                (memories[pair.first], memories[pair.second]), key=lambda memory: memory.updated_at
+            )
+            overlaps.append(Overlap(older, newer, pair.near_duplicate))
+        expired = shelf.expired(call.now)[:LIMIT]
+    pay_for_read(call, opened.membership)
+    return Review(opened, overlaps, expired)

@@ -1,0 +1,121 @@
+"""Remembering. Only exact duplicates merge; what is merely similar is shown, for the agent to judge."""
+
+from dataclasses import dataclass, replace
+
+from hermit.accounts.calls import Call
+from hermit.credit.charging import check_affordable
+from hermit.errors import InvalidRequest, NotFound
+from hermit.memories.drafts import Draft
+from hermit.memories.editing import model_of, own_words, revise
+from hermit.memories.ids import new_memory_id, parse_memory_id
+from hermit.memories.memory import Found, Memory
+from hermit.memories.receipts import Receipt
+from hermit.memories.vectors import vector_for
+from hermit.memories.writing import Writer, write
+from hermit.projects.access import project_to_write
+from hermit.storage.actions import Action
+
+
+@dataclass(frozen=True)
+class Saved:
+    found: Found
+    team: str | None
+    redacted: bool
+    duplicate: bool
+    changed: bool
+    """False when nothing was written, and so nothing charged."""
+    similar: list[Found]
+
+
+def remember(
+    call: Call,
+    project: str,
+    changes: Draft,
+    *,
+    team: str | None = None,
+    replaces: str | None = None,
+    idempotency_key: str | None = None,
+) -> Saved:
+    if changes.text is None:
+        raise InvalidRequest("`text` is required.")
+    text, replaced_id = changes.text, parse_memory_id(replaces) if replaces else None
+
+    def change(writer: Writer) -> Saved:
+        receipt = Receipt.of(writer, idempotency_key, changes, replaced_id) if idempotency_key else None
+        if receipt and (earlier := receipt.earlier()):
+            return _repeat(writer, changes, earlier["memory"], duplicate=earlier["duplicate"])
+        words = own_words(writer, text)
+        if replaced_id:
+            return _revise(writer, _replaced(writer, replaced_id), changes, receipt, duplicate=False)
+        if twin := writer.shelf.with_text(words):
+            return _revise(writer, twin, replace(changes, text=None, model=None), receipt, duplicate=True)
+        return _add(writer, words, changes, receipt)
+
+    return write(call, lambda: project_to_write(call, project, team), change)
+
+
+def _add(writer: Writer, text: str, changes: Draft, receipt: Receipt | None) -> Saved:
+    call = writer.call
+    check_affordable(call, writer.project.membership, writes=1)
+    memory = Memory(
+        id=new_memory_id(),
+        text=text,
+        kind=changes.kind or "fact",
+        author_id=call.account.id,
+        author_login=call.account.display_name,
+        created_at=call.now,
+        updated_at=call.now,
+        pinned=bool(changes.pinned),
+        model=model_of(call, changes),
+        expires_at=changes.expires_at,
+        vector=vector_for(call.runtime, text),
+    )
+    # Before the commit: nothing that can fail may come between storing a memory and saying so.
+    similar = _similar(writer, memory)
+    writer.commit(
+        [*writer.rows.add(memory), *_issued(receipt, memory, duplicate=False)], writes=1, stored=[memory]
+    )
+    return Saved(writer.found(memory), writer.project.team, changes.redacted, False, True, similar)
+
+
+def _revise(
+    writer: Writer, old: Memory, changes: Draft, receipt: Receipt | None, *, duplicate: bool
+) -> Saved:
+    if old.has_expired(writer.call.now) and not changes.sets_expiry:
+        changes = replace(changes, sets_expiry=True, expires_at=None)  # Saying it again means that it holds.
+    new = revise(writer, old, changes, _issued(receipt, old, duplicate=duplicate))
+    changed = new != old
+    return Saved(
+        writer.found(new), writer.project.team, changes.redacted, duplicate or not changed, changed, []
+    )
+
+
+def _repeat(writer: Writer, changes: Draft, memory_id: str, *, duplicate: bool) -> Saved:
+    if not (memory := writer.shelf.memories.get(memory_id)):
+        raise NotFound("The memory that this Idempotency-Key saved has since been forgotten. Use a new key.")
+    similar = [] if duplicate or memory.version > 1 else _similar(writer, memory)
+    return Saved(writer.found(memory), writer.project.team, changes.redacted, duplicate, False, similar)
+
+
+def _replaced(writer: Writer, memory_id: str) -> Memory:
+    if memory_id not in writer.shelf.memories:
+        raise NotFound(
+            f"`replaces` must be a memory of project {writer.project.ref}, and {memory_id} is not. Nothing was saved."
+        )
+    return writer.shelf.memories[memory_id]
+
+
+def _issued(receipt: Receipt | None, memory: Memory, *, duplicate: bool) -> list[Action]:
+    return [receipt.issued_for(memory.id, duplicate=duplicate)] if receipt else []
+
+
+def _similar(writer: Writer, memory: Memory) -> list[Found]:
+    from hermit.search.similarity import similar
+
+    memories = writer.shelf.memories
+
+    def is_another_in_force(memory_id: str) -> bool:
+        return memory_id != memory.id and not memories[memory_id].has_expired(writer.call.now)
+
+    ids = similar(writer.shelf.index, memory.text, memory.vector, keep=is_another_in_force)
+    return [writer.found(memories[memory_id]) for memory_id in ids]

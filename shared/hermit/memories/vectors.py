@@ -1,0 +1,74 @@
+"""Vectors are a help, never a condition: without the model a save still succeeds, and is filled in later."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from hermit.accounts.calls import retrying
+from hermit.logs import logger
+from hermit.memories.cache import open_shelf, rows_of
+from hermit.memories.memory import Memory
+from hermit.projects.head import Head, advance
+from hermit.projects.project import Project
+from hermit.runtime import Runtime
+from hermit.search.model import ModelUnavailable
+from hermit.storage import keys
+from hermit.storage.table import chunks
+
+_AT_A_TIME = 40
+
+
+def vector_for(runtime: Runtime, text: str) -> bytes | None:
+    try:
+        return runtime.embedder.embed([text])[0]
+    except ModelUnavailable:
+        logger.debug("model unavailable")
+        return None
+
+
+def with_vectors(runtime: Runtime, memories: Sequence[Memory], seconds: float) -> list[Memory]:
+    """Embeds as many as the time allows."""
+    deadline, done = time.monotonic() + seconds, list[Memory]()
+    try:
+        for part in chunks(memories, 10):
+            if time.monotonic() > deadline:
+                break
+            done += _embedded(runtime, part)
+    except ModelUnavailable:
+        logger.debug("model unavailable")
+    return [*done, *memories[len(done) :]]
+
+
+def fill_vectors(runtime: Runtime, project_id: str) -> None:
+    """Raises ModelUnavailable, which leaves the chore for a later run."""
+    reads = runtime.reads()
+    made: dict[str, bytes | None] = {}
+
+    def fill_some() -> bool:
+        head_item = reads.get(keys.project(project_id))
+        owner = reads.get(keys.profile(head_item["owner"])) if head_item else None
+        if not head_item or not owner or "dataKey" not in owner:
+            return False
+        head = Head.from_item(head_item)
+        project = Project(head, head.name, owner["dataKey"])
+        with open_shelf(runtime, project) as shelf:
+            waiting = [shelf.memories[memory_id] for memory_id in islice(shelf.without_vector, _AT_A_TIME)]
+        if not waiting:
+            return False
+        # Kept across attempts: embedding is slow, and a busy project would win every race against it.
+        fresh = _embedded(runtime, [memory for memory in waiting if memory.text not in made])
+        made.update({memory.text: memory.vector for memory in fresh})
+        filled = [replace(memory, vector=made[memory.text]) for memory in waiting]
+        following = head.next([memory.id for memory in filled])
+        runtime.table.commit([advance(head, following), *map(rows_of(runtime, project).store, filled)])
+        return True
+
+    while retrying(runtime, reads, fill_some):
+        reads.expire()
+        made.clear()
+
+
+def _embedded(runtime: Runtime, memories: Sequence[Memory]) -> list[Memory]:
+    vectors = runtime.embedder.embed([memory.text for memory in memories]) if memories else []
+    return [replace(memory, vector=vector) for memory, vector in zip(memories, vectors, strict=True)]

@@ -1,0 +1,175 @@
+"""From a name or an id to a project, if this caller may see it. No project is reached any other way."""
+
+import secrets
+from dataclasses import dataclass
+
+from hermit.accounts.calls import Call
+from hermit.encryption import new_key, seal
+from hermit.errors import Conflict, Forbidden, InvalidRequest, NotFound
+from hermit.projects.head import Head
+from hermit.projects.names import PROFILE, fold, near_names, parse_name
+from hermit.projects.project import Project
+from hermit.redaction import redact
+from hermit.storage import keys
+from hermit.storage.items import Key
+from hermit.teams.membership import Membership, load_membership, load_memberships
+
+MAX_PROJECTS = 1000
+
+
+@dataclass(frozen=True)
+class Place:
+    """A name within one owner's projects, and what is there."""
+
+    name: str
+    ref: str
+    owner: str
+    membership: Membership | None
+    points_to: str | None
+    project: Project | None
+
+    @property
+    def key(self) -> Key:
+        return keys.project_name(self.owner, fold(self.name))
+
+    @property
+    def is_current_name(self) -> bool:
+        head = self.project and self.project.head
+        return head is not None and head.owner == self.owner and fold(head.name) == fold(self.name)
+
+
+def locate(call: Call, written: str, team: str | None = None) -> Place:
+    parsed = parse_name(written)
+    first, slash, rest = parsed.name.partition("/")
+    if team:
+        membership = require_membership(call, team)
+        if parsed.is_personal or (slash and fold(first) != membership.team.slug):
+            raise InvalidRequest(
+                f"A team's project has a name of one part, as in {membership.team.slug}/api."
+            )
+        return place_in(call, membership, rest or first)
+    if slash and not parsed.is_personal and (named := _membership(call, fold(first))):
+        return place_in(call, named, rest)
+    return place_in(call, None, parsed.name)
+
+
+def place_in(call: Call, membership: Membership | None, name: str) -> Place:
+    owner = membership.team.owner if membership else call.account.owner
+    pointer = call.reads.get(keys.project_name(owner, fold(name)))
+    project_id = pointer["project"] if pointer else None
+    project = project_by_id(call, project_id) if project_id else None
+    return Place(name, _ref(call, owner, name), owner, membership, project_id, project)
+
+
+def project_by_id(call: Call, project_id: str) -> Project | None:
+    item = call.reads.get(keys.project(project_id)) if call.credential.covers(project_id) else None
+    if item is None or not item["revision"]:
+        return None
+    head = Head.from_item(item)
+    ref = _ref(call, head.owner, head.name)
+    if head.owner == call.account.owner:
+        return Project(head, ref, call.account.data_key)
+    slug = keys.team_slug(head.owner)
+    membership = _membership(call, slug) if slug else None
+    return Project(head, ref, membership.team.data_key, membership) if membership else None
+
+
+def visible_projects(call: Call) -> list[Project]:
+    """The caller's own projects and their teams', by name."""
+    account = call.account
+    memberships = load_memberships(call.reads, account.id, sorted(account.teams))
+    owned = account.projects.union(*(membership.team.projects for membership in memberships))
+    ids = [project_id for project_id in owned if call.credential.covers(project_id)]
+    call.reads.get_many([keys.project(project_id) for project_id in ids])
+    projects = [project for project_id in ids if (project := project_by_id(call, project_id))]
+    return sorted(projects, key=lambda project: fold(project.ref))
+
+
+def existing_project(call: Call, written: str, team: str | None = None) -> Project:
+    place = locate(call, written, team)
+    if place.project is None:
+        raise unknown_project(call, place)
+    return place.project
+
+
+def project_to_write(call: Call, written: str, team: str | None = None) -> Project:
+    """The project that a write under this name goes to. If it is new, the write creates it."""
+    place = locate(call, written, team)
+    if not team:
+        refuse_if_ambiguous(call, place)
+    if place.project is None:
+        return _new_project(call, place)
+    if place.project.head.owner != place.owner:
+        raise Conflict(
+            f"Project {place.ref} has moved to a team. Write to {place.project.ref} instead.",
+            code="project_moved",
+        )
+    return place.project
+
+
+def shadowed_project(call: Call, place: Place) -> Project | None:
+    """The caller's personal `acme/api`, which that bare name stopped meaning when they joined team acme."""
+    personal = place_in(call, None, place.ref) if place.membership else None
+    return personal.project if personal and personal.is_current_name else None
+
+
+def refuse_if_ambiguous(call: Call, place: Place) -> None:
+    if personal := shadowed_project(call, place):
+        raise Conflict(
+            f"{place.ref} names both your personal project and a team's. For your own, use {personal.ref}. "
+            "For the team's, first rename or move your personal project in the app, or add ?team= over REST.",
+            code="ambiguous_project",
+        )
+
+
+def require_membership(call: Call, slug: str) -> Membership:
+    if not (membership := _membership(call, fold(slug.strip()))):
+        raise NotFound("You are not in a team of that name.")
+    return membership
+
+
+def describe_unknown(call: Call, place: Place) -> str:
+    near = near_names(place.ref, (project.ref for project in visible_projects(call)))
+    suggestion = f" Did you mean {' or '.join(near)}?" if near else ""
+    return f"No project named {redact(place.ref).text} yet.{suggestion}"
+
+
+def unknown_project(call: Call, place: Place) -> NotFound:
+    return NotFound(describe_unknown(call, place))
+
+
+def check_new_name(name: str) -> None:
+    # Refused rather than redacted: two names that both became "[redacted]" would be one project.
+    if redact(name).text != name:
+        raise InvalidRequest(
+            "That project name looks like a secret, or holds invisible characters. Choose another."
+        )
+
+
+def check_room(call: Call, membership: Membership | None) -> None:
+    if len(membership.team.projects if membership else call.account.projects) >= MAX_PROJECTS:
+        message = f"An account or team holds at most {MAX_PROJECTS:,} projects. Delete one first."
+        raise Conflict(message, code="too_many_projects")
+
+
+def _new_project(call: Call, place: Place) -> Project:
+    if call.credential.projects is not None:
+        raise Forbidden("This key is limited to certain projects, and that is not one of them.")
+    check_new_name(place.name)
+    check_room(call, place.membership)
+    owner_key = place.membership.team.data_key if place.membership else call.account.data_key
+    project_id = secrets.token_hex(8)
+    wrapped = seal(call.runtime.keyring.data_key(place.owner, owner_key), new_key(), project_id)
+    head = Head(project_id, place.owner, place.name, wrapped)
+    return Project(head, place.ref, owner_key, place.membership, replaces=place.points_to)
+
+
+def _membership(call: Call, slug: str) -> Membership | None:
+    return load_membership(call.reads, call.account.id, slug) if slug in call.account.teams else None
+
+
+def _ref(call: Call, owner: str, name: str) -> str:
+    if slug := keys.team_slug(owner):
+        return f"{slug}/{name}"
+    first, slash, _ = name.partition("/")
+    return f"{PROFILE}/{name}" if slash and _membership(call, fold(first)) else name

@@ -1,0 +1,99 @@
+"""What people and agents call a project. Standard library only: the command line uses it too."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from hermit.errors import InvalidRequest
+
+PROFILE = "@me"
+MAX_SEGMENT = 100
+
+_MAX_WRITTEN = 1000
+_PUNCTUATION = "._-+ "
+_REMOTE = re.compile(
+    r"""(?: [a-z][a-z0-9+.-]*://(?:.*@)?[^/]*/     # https://user:password@host:port/
+          | (?:[^/]*@[\w.-]+|[\w-]+(?:\.[\w-]+)+): # git@host:
+          | [\w-]+(?:\.[\w-]+)+/(?=[^/]+/[^/])     # host.example/, if two segments follow
+        )(?P<path>[^?#]*).*""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class ProjectName:
+    """A name as written. Whether `acme/api` means a team's project depends on who wrote it."""
+
+    name: str
+    is_personal: bool = False
+
+
+def fold(name: str) -> str:
+    return unicodedata.normalize("NFC", name.casefold())
+
+
+def parse_name(written: str) -> ProjectName:
+    if len(written) > _MAX_WRITTEN:
+        raise _too_long()
+    name = unicodedata.normalize("NFC", written).strip()
+    if fold(name) == PROFILE:
+        return ProjectName(PROFILE, is_personal=True)
+    is_personal = fold(name).startswith(f"{PROFILE}/")
+    if is_personal:
+        name = name[len(PROFILE) + 1 :]
+    segments = _remote_segments(name) or [segment.strip() for segment in name.split("/")]
+    if len(segments) > 2:
+        raise InvalidRequest(
+            "A project name has at most two parts, as in `api` or `acme/api`. "
+            "Use the repository's name or its git remote, not a path."
+        )
+    for segment in segments:
+        _check_segment(segment)
+    return ProjectName("/".join(segments), is_personal)
+
+
+def near_names(name: str, known: Iterable[str], limit: int = 3) -> list[str]:
+    """The known names that this one may be a misspelling, a longer form or a shorter form of."""
+
+    def closeness(other: str) -> float:
+        mine, theirs = fold(name), fold(other)
+        ends = [part.rpartition("/")[2] for part in (mine, theirs)]
+        short, long = sorted(ends, key=len)
+        contained = re.search(rf"(?<![^\W_]){re.escape(short)}(?![^\W_])", long)
+        return max(0.8 if contained else 0, difflib.SequenceMatcher(None, *ends).ratio())
+
+    scored = sorted((-closeness(other), other) for other in known if other != PROFILE)
+    return [other for score, other in scored[:limit] if -score >= 0.7]
+
+
+def _remote_segments(name: str) -> list[str] | None:
+    if not (remote := _REMOTE.fullmatch(name)):
+        return None
+    path = remote["path"].strip("/").removesuffix(".git")
+    first, *groups = [part.lstrip("~") for part in path.split("/") if part != "_git"] or [""]
+    return [first, "-".join(groups)] if groups else [first]
+
+
+def _check_segment(segment: str) -> None:
+    if len(segment) > MAX_SEGMENT:
+        raise _too_long()
+    for character in segment:
+        if character not in _PUNCTUATION and unicodedata.category(character)[0] not in "LMN":
+            shown = (
+                f"`{character}`"
+                if character.isascii() and character.isprintable()
+                else f"U+{ord(character):04X}"
+            )
+            raise InvalidRequest(
+                f"A project name cannot hold {shown}. Use letters, digits, spaces and . _ - +"
+            )
+    if not any(character.isalnum() for character in segment):
+        raise InvalidRequest(
+            "Give the project a name, such as `api` or `acme/api`: each part needs a letter or digit."
+        )
+
+
+def _too_long() -> InvalidRequest:
+    return InvalidRequest(f"Each part of a project name holds at most {MAX_SEGMENT} characters.")

@@ -1,0 +1,39 @@
+"""A project as one caller sees it."""
+
+from dataclasses import dataclass
+
+from hermit.encryption import Keyring, unseal
+from hermit.projects.head import Head
+from hermit.projects.names import PROFILE
+from hermit.storage import keys
+from hermit.teams.membership import Membership
+
+
+@dataclass(frozen=True)
+class Project:
+    head: Head
+    ref: str
+    """The name by which this caller reaches it: `api`, `acme/api` or `@me/acme/api`."""
+    owner_key: bytes
+    membership: Membership | None = None
+    replaces: str | None = None
+    """For a project about to be made, the id that its name still points to, if any."""
+
+    @property
+    def id(self) -> str:
+        return self.head.id
+
+    @property
+    def exists(self) -> bool:
+        return self.head.revision > 0
+
+    @property
+    def team(self) -> str | None:
+        return keys.team_slug(self.head.owner)
+
+    @property
+    def is_profile(self) -> bool:
+        return self.head.name == PROFILE
+
+    def open_key(self, keyring: Keyring) -> bytes:
+        return unseal(keyring.data_key(self.head.owner, self.owner_key), self.head.wrapped_key, self.id)
