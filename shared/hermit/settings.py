@@ -21,6 +21,8 @@ class Settings:
     github_client_secret: str = field(default="", repr=False)
     github_url: str = "https://github.com"
     github_api_url: str = "https://api.github.com"
+    oauth_iss: bool = True
+    oauth_metadata_documents: bool = True
     mint: str = ""
     # Providers put their API key in this URL.
     solana_rpc_url: str = field(default="", repr=False)
@@ -32,6 +34,10 @@ class Settings:
     @property
     def github_is_on(self) -> bool:
         return bool(self.github_client_id and self.github_client_secret)
+
+    def admits(self, *identities: str | None) -> bool:
+        """Whether any of these GitHub ids and wallet addresses may sign in."""
+        return not self.allowed_users or not self.allowed_users.isdisjoint(identities)
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> "Settings":
@@ -53,6 +59,8 @@ class Settings:
             github_client_secret=read("GITHUB_CLIENT_SECRET"),
             github_url=read("GITHUB_URL", cls.github_url).rstrip("/"),
             github_api_url=read("GITHUB_API_URL", cls.github_api_url).rstrip("/"),
+            oauth_iss=_switch("OAUTH_ISS", read("OAUTH_ISS", "on")),
+            oauth_metadata_documents=_switch("OAUTH_CIMD", read("OAUTH_CIMD", "on")),
             mint=read("MINT"),
             solana_rpc_url=read("SOLANA_RPC_URL"),
         )
@@ -62,7 +70,15 @@ def _origin(url: str) -> str:
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
         raise ValueError("HERMIT_URL must be an origin with no path, such as https://hermit.example.")
-    return f"{parts.scheme}://{parts.netloc.lower()}"
+    # Browsers and wallets leave the default port out of an origin, and it is compared as text.
+    default_port = ":443" if parts.scheme == "https" else ":80"
+    return f"{parts.scheme}://{parts.netloc.lower().removesuffix(default_port)}"
+
+
+def _switch(name: str, value: str) -> bool:
+    if value.lower() not in ("on", "true", "1", "off", "false", "0"):
+        raise ValueError(f"HERMIT_{name} must be on or off.")
+    return value.lower() in ("on", "true", "1")
 
 
 def _allowance(credits: str) -> int:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from hermit.credit.allowance import opening_allowance
 from hermit.credit.ledger import open_credit
 from hermit.runtime import Runtime
+from hermit.settings import Settings
 from hermit.storage import keys
 from hermit.storage.actions import ABSENT, Put
 from hermit.storage.items import Item
@@ -57,6 +58,11 @@ class Account:
     @property
     def display_name(self) -> str:
         return self.login or (f"{self.wallet[:4]}…{self.wallet[-4:]}" if self.wallet else self.id)
+
+
+def is_admitted(settings: Settings, account: Item) -> bool:
+    """Taking someone off the list of allowed users also ends the sign-ins and keys they already hold."""
+    return "operatorName" in account or settings.admits(account.get("githubId"), account.get("wallet"))
 
 
 def load_account(reads: Reads, account_id: str) -> Account | None:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
 
+from hermit.accounts.accounts import is_admitted
 from hermit.accounts.calls import Call, retrying
 from hermit.accounts.credentials import Credential, has_expired
 from hermit.accounts.tokens import has_use, hash_token
@@ -39,7 +40,7 @@ def authenticate(
     reads.turn_to(token_hash)
 
     def admit() -> Credential:
-        item = _credential_item(reads, token_hash, now)
+        item = _credential_item(runtime, reads, token_hash, now)
         _count_request(runtime, item, now)
         return Credential.from_item(item)
 
@@ -48,7 +49,7 @@ def authenticate(
     return Call(runtime, reads, credential, now)
 
 
-def _credential_item(reads: Reads, token_hash: str, now: int) -> Item:
+def _credential_item(runtime: Runtime, reads: Reads, token_hash: str, now: int) -> Item:
     token = reads.get(keys.token(token_hash))
     if token is None or has_expired(token, now):
         raise _refused()
@@ -58,6 +59,8 @@ def _credential_item(reads: Reads, token_hash: str, now: int) -> Item:
     )
     if credential is None or account is None or has_expired(credential, now):
         raise _refused()
+    if not is_admitted(runtime.settings, account):
+        raise Unauthorized("This Hermit is private, and your account is no longer on its list of users.")
     return credential
 
 

@@ -17,7 +17,7 @@ from hermit.pages.icons import icon
 # Wallets announce their icons as data: URLs.
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
-    "base-uri 'none'; frame-ancestors 'none'; form-action 'self'"
+    "base-uri 'none'; frame-ancestors 'none'"
 )
 _SOURCE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:(//[A-Za-z0-9._:*\[\]-]+)?")
 _HEADINGS = {
@@ -50,11 +50,14 @@ class Pages:
         /,
         *,
         status: int = 200,
-        form_actions: Sequence[str] = (),
+        form_actions: Sequence[str] | None = (),
         cookies: Sequence[Cookie] = (),
         **values: object,
     ) -> Response[str]:
-        """`form_actions` are the origins (or schemes, as `cursor:`) that a form's answer may redirect to."""
+        """`form_actions` are the origins (or schemes, as `cursor:`) that a form's answer may redirect to.
+
+        None allows any, for an answer that another site may redirect onwards.
+        """
         html = self.environment.get_template(template).render(settings=runtime.current().settings, **values)
         return Response(
             status, "text/html; charset=utf-8", html, security_headers(form_actions), list(cookies)
@@ -72,11 +75,12 @@ def redirect(location: str, *, cookies: Sequence[Cookie] = ()) -> Response[str]:
     return Response(303, "text/plain", "", security_headers() | {"Location": location}, list(cookies))
 
 
-def security_headers(form_actions: Sequence[str] = ()) -> dict[str, str]:
+def security_headers(form_actions: Sequence[str] | None = ()) -> dict[str, str]:
     # A source comes from a client's registration: one that could add a directive is left out.
-    sources = [source for source in form_actions if _SOURCE.fullmatch(source)]
+    sources = [source for source in form_actions or () if _SOURCE.fullmatch(source)]
+    policy = _POLICY if form_actions is None else " ".join([f"{_POLICY}; form-action 'self'", *sources])
     headers = {
-        "Content-Security-Policy": " ".join([_POLICY, *sources]),
+        "Content-Security-Policy": policy,
         "Cache-Control": "no-store",
         # Not `no-referrer`, under which a browser sends `Origin: null` with our own forms.
         "Referrer-Policy": "same-origin",

@@ -18,7 +18,7 @@ def signature_bytes(signature: str) -> bytes:
 
 
 def _decode(text: str, size: int) -> bytes | None:
-    """Only one text decodes to given bytes, so a wallet cannot be spelled a second way for a second account."""
+    """Only one text decodes to given bytes, so a wallet cannot be respelled to get a second account."""
     if len(text) > 2 * size or not set(text).issubset(_BASE58):
         return None
     number = 0

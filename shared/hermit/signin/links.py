@@ -48,6 +48,6 @@ def use_link(runtime: Runtime, token: str) -> Account:
 
 def _dead() -> Unauthorized:
     return Unauthorized(
-        f"This sign-in link has been used or has expired: a link works once, for {LIFETIME // MINUTE} minutes. "
+        f"This sign-in link has been used or has expired. It works once, for {LIFETIME // MINUTE} minutes. "
         "Whoever runs this Hermit can make another with `hermit admin login NAME`."
     )

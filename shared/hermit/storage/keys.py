@@ -46,6 +46,18 @@ def token(token_hash: str) -> Key:
     return Key(f"TOKEN#{token_hash}", "TOKEN")
 
 
+def sealing_key() -> Key:
+    return Key("SIGNIN", "KEY")
+
+
+def used_nonce(nonce: str) -> Key:
+    return Key(f"NONCE#{nonce}", "NONCE")
+
+
+def throttle(action: str, bucket: int) -> Key:
+    return Key(f"THROTTLE#{action}#{bucket}", "THROTTLE")
+
+
 def credit(account_id: str) -> Key:
     return Key(account_owner(account_id), "CREDIT")
 

@@ -1,0 +1,1 @@
+"""Discovery, the OAuth endpoints and the sign-in pages."""

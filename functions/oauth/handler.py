@@ -1,0 +1,65 @@
+"""`/.well-known/*`, `/oauth/*` and `/auth/*`. A refusal takes the form that its reader understands."""
+
+from aws_lambda_powertools.event_handler import Response
+
+from hermit.errors import HermitError, NotFound
+from hermit.http import events
+from hermit.http.events import Event, Reply
+from hermit.http.resolver import Resolver
+from hermit.oauth.protocol import InvalidClient
+
+from . import consent, endpoints, sign_in, wallets, wire
+
+# These take no cookie, so an MCP client that runs in a page on any origin may call them.
+_CORS = {
+    "Access-Control-Allow-Origin": "*",
+    "Access-Control-Allow-Methods": "GET, POST",
+    "Access-Control-Allow-Headers": "Authorization, Content-Type, *",
+    "Access-Control-Expose-Headers": "Retry-After, WWW-Authenticate",
+}
+_OAUTH_ERRORS = {
+    413: "invalid_request",
+    429: "too_many_requests",
+    500: "server_error",
+    503: "temporarily_unavailable",
+}
+
+_resolver = Resolver()
+for _routes in (endpoints, consent, sign_in, wallets):
+    _resolver.include_router(_routes.router)
+
+
+def handler(event: Event, context: object) -> Reply:
+    for_clients = _is_for_clients(event["rawPath"])
+    if for_clients and events.method_of(event) == "OPTIONS":
+        return {"statusCode": 204, "headers": dict(_CORS)}
+    reply = _resolver.resolve(event, context)
+    if for_clients:
+        reply["headers"] |= _CORS
+    return reply
+
+
+def _is_for_clients(path: str) -> bool:
+    return path.startswith(("/.well-known", "/oauth/")) and path.rstrip("/") != "/oauth/authorize"
+
+
+def _refuse(error: Exception) -> Response[str]:
+    refusal, path = events.as_refusal(error), wire.event()["rawPath"]
+    if _is_for_clients(path):
+        code = _OAUTH_ERRORS.get(refusal.status, refusal.code)
+        body: object = {"error": code, "error_description": refusal.message}
+    elif path.startswith("/auth/wallet/"):
+        body = {"error": {"code": refusal.code, "message": refusal.message}}
+    else:
+        return wire.pages.refusal(refusal)
+    return wire.json_response(body, refusal.status, _headers_for(refusal))
+
+
+def _headers_for(refusal: HermitError) -> dict[str, str]:
+    if isinstance(refusal, InvalidClient):  # RFC 6749 §5.2
+        return {"WWW-Authenticate": 'Basic realm="Hermit"'}
+    return {"Retry-After": str(refusal.retry_after)} if refusal.retry_after else {}
+
+
+_resolver.exception_handler(Exception)(_refuse)
+_resolver.not_found(lambda _: _refuse(NotFound("There is nothing at this address for this method.")))
