@@ -1,0 +1,3 @@
+from hermit_cli.main import main
+
+main(prog_name="hermit")
