@@ -8,7 +8,8 @@ import pytest
 from hermit.rules.decoding import UnreadableFile, decode_file
 from hermit.rules.reading import read_rules
 
-CLEAN = "# Café\n\n**Never:**\n- Skip the “naïve” test\n    - Not even once\n\n```\nx\n```\nTitle\n-----\n- Use pnpm\n"
+CLEAN = "# Café\n\n**Never:**\n- Skip the “naïve” test\n    - Not even once\n\n"
+CLEAN += "```\nx\n```\nTitle\n-----\n- Use pnpm\n"
 
 
 def texts(source):
@@ -26,9 +27,10 @@ def texts(source):
         CLEAN.replace("    ", "\t").replace("- ", "-\t").encode(),
         CLEAN.replace(" ", "\xa0").encode(),
         CLEAN.replace("- ", "• ").encode(),
+        f"\x1b[32m{CLEAN}\x1b[0m".encode(),
         unicodedata.normalize("NFD", CLEAN).encode(),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_file_reads_the_same_however_it_was_saved(saved):
     assert read_rules(decode_file(saved)).rules == read_rules(CLEAN).rules != []

@@ -50,6 +50,11 @@ CONTEXT = {
         "Never:\n- Call eval\n```js\neval(x)\n```\n- Use var",
         ["Never: Call eval", "Never: Use var"],
     ),
+    "a flat list under a long ban ends at the next sentence": (
+        "- Do not use these libraries:\n- moment\n- Use pnpm",
+        ["Do not use these libraries: moment", "Use pnpm"],
+    ),
+    "a note labels one paragraph": ("> **Note**\n> It is slow.\n\nUse uv.", ["Note: It is slow.", "Use uv."]),
     "a cross is a ban": ("## ❌ Patterns\n- Singletons", ["❌ Patterns: Singletons"]),
     "a bold sentence is a rule": ("**Keep it small.**\n\n- Use pnpm", ["Keep it small.", "Use pnpm"]),
     "a bare title is context": ("Code Style\n- Two spaces", ["Code Style: Two spaces"]),
@@ -87,30 +92,51 @@ CONTEXT = {
     ),
 }
 SPLITTING = {
-    "wrapped item": ("- Tag only after the\n  Staging deploy\n  — not before.", ["Tag only after the Staging deploy — not before."]),
-    "wrapped paragraph": ("Tag a release after staging\nhas been green.", ["Tag a release after staging has been green."]),
+    "wrapped item": (
+        "- Tag only after the\n  Staging deploy\n  — not before.",
+        ["Tag only after the Staging deploy — not before."],
+    ),
+    "wrapped paragraph": (
+        "Tag a release after staging\nhas been green.",
+        ["Tag a release after staging has been green."],
+    ),
     "one rule per line": (
         "Use tabs in Go.\nNever edit mocks\nAsk before upgrading.",
         ["Use tabs in Go.", "Never edit mocks", "Ask before upgrading."],
     ),
+    "jotted rules": ("Use pnpm\nkeep it small\nno globals", ["Use pnpm", "keep it small", "no globals"]),
+    "an import above a rule": ("@AGENTS.md\nUse pnpm.", ["Use pnpm."]),
     "lost line breaks": (
         "1. Log in UTC.2. Pin Python 3.12.3. Retry once.",
         ["Log in UTC.", "Pin Python 3.12.", "Retry once."],
     ),
     "a version is no list number": ("1. Use version 1.2. It is stable.", ["Use version 1.2. It is stable."]),
-    "Chinese": ("## 测试\n禁止：\n- 跳过\n- 提交前，\n  不运行。", ["测试: 禁止: 跳过", "测试: 禁止: 提交前，不运行。"]),
+    "Chinese": (
+        "## 测试\n禁止：\n- 跳过\n- 提交前，\n  不运行。",
+        ["测试: 禁止: 跳过", "测试: 禁止: 提交前，不运行。"],
+    ),
     "two columns": ("| Command | Purpose |\n|---|---|\n| `a | b` | x \\| y |", ["`a | b` — x | y"]),
     "opposed columns": ("| Use | Avoid |\n|---|---|\n| uv | pip |", ["Use: uv; Avoid: pip"]),
     "three columns": ("A | B | C\n--|--|--\n1 | - | 3", ["A: 1; C: 3"]),
     "fences": (
-        "1. Clear the cache first:\n   ~~~~ sh\n   # no\n   ~~~\n   ```\n   ~~~~\n2. Measure.\n\nExample:\n```\nx\n```",
+        "1. Clear the cache first:\n   ~~~~ sh\n   # no\n   ~~~\n   ```\n   ~~~~\n"
+        "2. Measure.\n\nExample:\n```\nx\n```",
         ["Clear the cache first", "Measure."],
     ),
     "a forgotten fence": ("```sh\nmake\n\n- Use pnpm", ["Use pnpm"]),
     "a file pasted in a fence": ("```markdown\n# Git\n- Sign tags\n```", ["Git: Sign tags"]),
-    "indentation as layout": ("<Rules>\n\n    ## Cache\n    - Expire daily\n</Rules>", ["Cache: Expire daily"]),
-    "indentation as code": ("Build it first.\n\n    make -j4\n\nThen test it.", ["Build it first.", "Then test it."]),
-    "underlines": ("Logs\n----\n -  One line each.\n\nKeep them short.\n---", ["Logs: One line each.", "Logs: Keep them short."]),
+    "indentation as layout": (
+        "<Rules>\n\n    ## Cache\n    - Expire daily\n</Rules>",
+        ["Cache: Expire daily"],
+    ),
+    "indentation as code": (
+        "Build it first.\n\n    make -j4\n\nThen test it.",
+        ["Build it first.", "Then test it."],
+    ),
+    "underlines": (
+        "Logs\n----\n -  One line each.\n\nKeep them short.\n---",
+        ["Logs: One line each.", "Logs: Keep them short."],
+    ),
     "YAML": (
         'stack:\n  tool: Gradle\n  rules:\n    - "Prefer records"\nnever:\n- use beans',
         ["stack: tool: Gradle", "stack: Prefer records", "never: use beans"],
@@ -118,7 +144,8 @@ SPLITTING = {
     "source code": ('// Forms\nconst formRules = [\n  "Validate on blur",\n];', ["Forms: Validate on blur"]),
     "a folder tree": ("src/\n├── api/  # routes\n└── db/", ["src/api/ (routes), src/db/"]),
     "markup": (
-        "- [x] **Docs:** see [the guide](docs/a.md)\n> [!WARNING]\n> Keep `__init__.py` and `<!-- x -->` *empty*.",
+        "- [x] **Docs:** see [the guide](docs/a.md)\n> [!WARNING]\n"
+        "> Keep `__init__.py` and `<!-- x -->` *empty*.",
         ["Docs: see the guide (docs/a.md)", "Keep `__init__.py` and `<!-- x -->` empty."],
     ),
     "what only looks like markup": (
@@ -127,7 +154,7 @@ SPLITTING = {
     ),
     "repeats": ("## A\n- Test\n- Test\n## B\n- Test", ["A: Test", "A: Test", "B: Test"]),
     "an opening rule is no front matter": ("---\nUse pnpm.\n\n---\nUse uv.", ["Use pnpm.", "Use uv."]),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("case", CONTEXT)

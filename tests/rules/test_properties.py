@@ -16,8 +16,8 @@ seeded = settings(max_examples=150, derandomize=True, deadline=None, database=No
 
 MARKUP = [
     *"\n\n\n  `*_[]()<>\\&#|~-+=!@:§\"{}\t",
-    *("```", "**", "- ", "1. ", "## Facts", "<!--", "-->", "<b>", "</b>", "&lt;", "&#9;", "---", "[redacted]"),
-    *("Never", "word", "é", "测试", "http://a.b/", MARKER, PIN),
+    *("```", "**", "- ", "1. ", "## Facts", "<!--", "-->", "<b>", "</b>", "&lt;", "&#9;", "---"),
+    *("[redacted]", "Never", "word", "é", "测试", "http://a.b/", MARKER, PIN),
 ]  # fmt: skip
 markup = st.lists(st.sampled_from(MARKUP), max_size=30).map("".join)
 stored_text = (

@@ -45,7 +45,8 @@ class Block:
 _HEADING = re.compile(r"(#{1,6})(?: +|$|(?<=##)(?=\w)|(?=[^\x00-\x7f]|[A-Z][a-z]+(?: |$)))(.*)")
 _ITEM = re.compile(
     r"(?:(?:[-*+–—]|(\d{1,3})[.)]|\((?:\d{1,2})\)|[a-z]\))(?: +|$)|[•◦▪▫‣●○■·・⁃\uf0b7] *|"
-    r"(\d{1,3})(?:[、．）]|\.(?=[^\x00-\x7f]|[A-Z][a-z]|\*\*)) *|-(?=[A-Z][a-z]+ |[^\x00-\x7f])|(?=\[[ xX]\] |[✅❌]))"
+    r"(\d{1,3})(?:[、．）]|\.(?=[^\x00-\x7f]|[A-Z][a-z]|\*\*)) *|"
+    r"-(?=[A-Z][a-z]+ |[^\x00-\x7f])|(?=\[[ xX]\] |[✅❌]))"
     r"(?:[-*>] +)?(?:\[[ xX]\](?: +|$))?"
 )
 _BREAK = re.compile(r"[-*_=─━═][-*_=─━═ ]{2,}")
@@ -110,7 +111,7 @@ class _Scanner:
                 self.found.omit("tag", line.number, tag[0])
             elif tag[2] not in _TITLE_TAGS:
                 self._add(Shape.TAG, line, tag[2] + tag[3])
-        text, closed = line.text[position:], []
+        text, closed = line.text[position:], list[str]()
         while (tag := _LAST_TAG.search(text[-80:])) and tag[1] in self.paired_tags and len(closed) < 8:
             if f"<{tag[1]}" in text:
                 break

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 from hermit.rules.drafts import Draft, Findings
 from hermit.rules.masking import mask, short_label
-from hermit.rules.wording import is_ban, is_sentence, limits_scope, without_colon, word_count
+from hermit.rules.wording import is_ban, is_sentence, limits_scope, sentences, without_colon, word_count
 
 _NUMBERING = re.compile(
-    r"(?:\d{1,2}(?:\.\d{1,2})*[.)、]|\d{1,2}(?:\.\d{1,2})+(?= [A-Z])|[IVX]{1,4}\.(?= )|[一二三四五六七八九十]+、)(?!\d) *"
+    r"(?:\d{1,2}(?:\.\d{1,2})*[.)、]|\d{1,2}(?:\.\d{1,2})+(?= [A-Z])|"
+    r"[IVX]{1,4}\.(?= )|[一二三四五六七八九十]+、)(?!\d) *"
 )
 _FILE_NAME = re.compile(
     r"`?(?:(?:claude|agents?|gemini|readme|memory|user|copilot-instructions)(?:\.local)?\.(?:mdc?|txt)|"
@@ -51,6 +52,11 @@ def _undecorated(text: str) -> str:
     # A combining mark may be the last letter's vowel; only the emoji selector is decoration.
     letters = {c for c in symbols if unicodedata.category(c) == "Mn" and c != "\ufe0f"}
     return text.strip("".join(symbols - letters) + " ")
+
+
+def _is_rule(heading: str) -> bool:
+    words = word_count(heading)
+    return words > 12 or (words > 1 and any(is_sentence(sentence) for sentence in sentences(heading)))
 
 
 @dataclass(slots=True)
@@ -127,11 +133,7 @@ class Headings:
         if heading.used or not heading.text:
             return
         states = ": " in heading.text and (heading.stacked or not heading.has_subheadings)
-        if (
-            states
-            or word_count(heading.text) > 12
-            or (is_sentence(heading.text) and word_count(heading.text) > 1)
-        ):
+        if states or _is_rule(heading.text):
             self._found.drafts.append(Draft(heading.text, heading.above, heading.line))
         elif not heading.has_subheadings:
             self._found.omit("heading with no rule under it", heading.line, heading.text)

@@ -27,7 +27,7 @@ def machinery(key: str, value: str) -> str | None:
 def unquoted(value: str) -> str:
     value = value.strip()
     inner, quote = value.removesuffix(",")[1:-1], value[:1]
-    if quote in ("'", '"') and len(value) > 2 and value.removesuffix(",").endswith(quote):
-        if quote not in inner.replace("\\" + quote, ""):
-            return inner.replace("\\" + quote, quote)
+    is_quoted = quote in ("'", '"') and len(value) > 2 and value.removesuffix(",").endswith(quote)
+    if is_quoted and quote not in inner.replace("\\" + quote, ""):
+        return inner.replace("\\" + quote, quote)
     return value

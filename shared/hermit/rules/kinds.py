@@ -8,8 +8,9 @@ from hermit.rules.wording import is_order
 KINDS = ("fact", "decision", "file", "preference", "note", "lesson", "procedure")
 
 _DECISION = re.compile(
-    r"\b(?:we(?:['’]ve| have)? (?:chose|chosen|picked|opted|switched|moved|migrated|agreed|went with|settled on|"
-    r"adopted|standardi[sz]ed|use\b[^.]{1,80}\b(?:since|so that|instead of|rather than|over|not))|"
+    r"\b(?:we(?:['’]ve| have)? (?:chose|chosen|picked|opted|switched|moved|migrated|agreed|went with|"
+    r"settled on|adopted|standardi[sz]ed|"
+    r"use\b[^.]{1,80}\b(?:since|so that|instead of|rather than|over|not))|"
     r"decided|(?:was|were) chosen|chose|switched (?:to|from))\b|^decision:"
 )
 _CHOICE = re.compile(r"\b(?:we|our|use[sd]?|using|chosen|picked|pinned|built|runs? on|stays?)\b")
@@ -25,7 +26,8 @@ _STYLE_HEADING = re.compile(
 )
 _TOOLING = re.compile(
     r"\b(?:p?npm|npx|yarn|bun|uv|pip|poetry|cargo|gradle|maven|ruff|mypy|eslint|prettier|biome|gofmt|pytest|"
-    r"jest|vitest|git|rebase|commits?|lint\w*|format\w*|comments?|docstrings?|naming|imports?|type hints|style)\b"
+    r"jest|vitest|git|rebase|commits?|lint\w*|format\w*|comments?|docstrings?|naming|imports?|"
+    r"type hints|style)\b"
 )
 _STANDING_ORDER = re.compile(r"(?:^|: )\W{0,3}(?:always|never|avoid|don['’]t|do not|use|utili[sz]e)\b")
 _MODAL = re.compile(r"\b(?:must|should|always|never)\b")

@@ -17,6 +17,7 @@ _MASK = _MASK_CHARACTER * len(REDACTED)
 _AUTHORS_OWN = "\ufdd1"
 _MASK_RUN = re.compile(f"{_MASK_CHARACTER}{{1,{len(_MASK)}}}")
 _LINE_END = re.compile("\r\r?\n|[\r\x0b\x0c\x85\u2028\u2029]")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,30}m")
 _SPACE = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f]")
 _UNSTORABLE = re.compile(f"[\ud800-\udfff{_MASK_CHARACTER}{_AUTHORS_OWN}]")
 # Normalising takes quadratic time on a long run of accents, so it is done a stretch at a time.
@@ -25,7 +26,7 @@ _STRETCH = re.compile(r".{1,600}(?:\s|\Z)|.{600}", re.S)
 
 def tidy(text: str) -> str:
     """The same text whichever editor saved it: plain line ends and spaces, whole accents, nothing hidden."""
-    text = strip_invisible(_LINE_END.sub("\n", text))
+    text = strip_invisible(_COLOUR_CODE.sub("", _LINE_END.sub("\n", text)))
     if text.isascii():
         return text
     text = _UNSTORABLE.sub("\ufffd", _SPACE.sub(" ", text))

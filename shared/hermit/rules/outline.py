@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from enum import Enum, auto
 
 from hermit.rules import keys
 from hermit.rules.blocks import Block, Shape, read_blocks
@@ -13,6 +11,7 @@ from hermit.rules.headings import Headings, heading_text
 from hermit.rules.inline import is_bold, plain_text
 from hermit.rules.lines import visible_lines
 from hermit.rules.masking import LONGEST_LABEL, is_masked, mask, short_label
+from hermit.rules.scopes import LISTED, Role, Scope, Style, holds
 from hermit.rules.wording import (
     COLONS,
     ends_sentence,
@@ -25,38 +24,15 @@ from hermit.rules.wording import (
     word_count,
 )
 
-_LISTED = (Shape.ITEM, Shape.ROW)
 _POINTS_AHEAD = re.compile(r"\b(?:following|below|as follows|these|folgende\w*)\b|以下|如下|次の", re.I)
-_STANDS_ALONE = re.compile(r"(?:always|never|do|don['’]t|prefer|instead|you|we|the|all)\b", re.I)
 _NEEDS_LAST_RULE = re.compile(r"(?:why|reason|rationale|exceptions?|how to apply): |otherwise\b", re.I)
 # Under such a label an item's number is part of what it says.
 _RANKS = re.compile(r"\b(?:order(?! to\b)|precedence|priorities|sequence|ranked)\b", re.I)
+_ADMONITION = re.compile(r"\W{0,3}(?:note|tip|warning|caution|important):?", re.I)
 _NAMED_PART = re.compile(r"(.{3,60}?)(?:: |：| [-–—] )")
 _SETTING = re.compile(r"\"?([\w .-]{1,60})\"?:(?: +(.*))?")
 _BLOCK_SCALARS = ("|", ">", "|-", ">-", "|+", "[", "{")
 _MOST_LABELS = 6
-
-
-class _Role(Enum):
-    SECTION = auto()  # A bold or bare title: lasts until the next one.
-    LEAD_IN = auto()  # Introduces what comes straight after it.
-    PARENT = auto()  # An item or a key: holds what is indented under it.
-
-
-@dataclass(slots=True)
-class _Scope:
-    role: _Role
-    block: Block
-    labels: tuple[str, ...]
-    # Text that is no memory while it labels something, but is not to be lost if it labels nothing.
-    pending: str
-    style: tuple[bool, bool] | None
-    is_ban: bool
-    first_child: Block | None = None
-    child_style: tuple[bool, bool] | None = None
-    has_list: bool = False
-    has_code: bool = False
-    used: bool = False
 
 
 def read_markdown(text: str, found: Findings) -> None:
@@ -71,12 +47,12 @@ class _Outline:
         for block in headings:
             block.text = heading_text(plain_text(block.text, links))
         self.headings = Headings(((block.level, block.text) for block in headings), found)
-        self.scopes: list[_Scope] = []
+        self.scopes: list[Scope] = []
         self.last_rule, self.last_gist = Draft(""), ""
 
     def read(self) -> None:
         for block, following in zip(self.blocks, [*self.blocks[1:], Block(Shape.BREAK, 0)], strict=False):
-            if block.shape in (*_LISTED, Shape.PARAGRAPH, Shape.KEY):
+            if block.shape in (*LISTED, Shape.PARAGRAPH, Shape.KEY):
                 self._read_text(block, following)
             elif block.shape is Shape.CODE:
                 self._read_code(block)
@@ -100,7 +76,7 @@ class _Outline:
         if self.scopes:
             scope = self.scopes[-1]
             scope.has_code = True
-            if scope.role is _Role.LEAD_IN and not scope.has_list:
+            if scope.role is Role.LEAD_IN and not scope.has_list:
                 self._close()
 
     def _read_text(self, block: Block, following: Block) -> None:
@@ -131,13 +107,13 @@ class _Outline:
             return
         key, value = setting[1], keys.unquoted(setting[2] or "")
         if not value or value in _BLOCK_SCALARS:
-            self._open(_Role.PARENT, block, key if keys.is_telling(key) else "", pending=key)
+            self._open(Role.PARENT, block, key if keys.is_telling(key) else "", pending=key)
         elif reason := keys.machinery(key, value):
             self.found.omit(reason, block.line, block.text)
         elif key == "type" and block.shape is Shape.ITEM and value.isidentifier():
             self.found.omit("switch", block.line, block.text)
         elif key in keys.NAMING_KEYS and block.shape is Shape.ITEM:
-            self._open(_Role.PARENT, block, value, pending=value)
+            self._open(Role.PARENT, block, value, pending=value)
         else:
             self._emit(block, f"{key}: {value}" if keys.is_telling(key) else value)
 
@@ -145,54 +121,61 @@ class _Outline:
         self._enter(block, introduces=text.endswith(COLONS))
         has_children = following.indent >= block.indent + 2 and following.shape is not Shape.HEADING
         if text.endswith(COLONS):
-            self._open_lead_in(_Role.PARENT, block, text, following)
+            self._open_lead_in(Role.PARENT, block, text, following)
         elif (is_bold(block.text) or (has_children and word_count(text) <= 3)) and not is_sentence(text):
-            self._open(_Role.PARENT, block, text, pending=text)
+            self._open(Role.PARENT, block, text, pending=text)
         else:
             self._emit(block, text)
             if has_children:
-                self._open(_Role.PARENT, block, _gist(text))
+                self._open(Role.PARENT, block, _gist(text))
 
     def _read_paragraph(self, block: Block, text: str, following: Block) -> None:
-        bold, before_list = is_bold(block.text), following.shape in _LISTED
-        style = (bold, word_count(text) <= 4)
-        if text.endswith(COLONS):
+        bold, before_list = is_bold(block.text), following.shape in LISTED
+        style = Style(bold, word_count(text) <= 4)
+        if _ADMONITION.fullmatch(text) and following.shape is Shape.PARAGRAPH:
+            # It labels the one paragraph after it, as a long lead-in does.
+            self._enter(block)
+            self._open(Role.LEAD_IN, block, without_colon(text), pending=text)
+        elif text.endswith(COLONS):
             self._enter(block, style, introduces=True)
-            self._open_lead_in(_Role.LEAD_IN, block, text, following, style)
+            self._open_lead_in(Role.LEAD_IN, block, text, following, style)
         elif _is_pseudo_heading(block, text, following):
             self._enter(block, style, introduces=True, is_section=True)
-            self._open(_Role.SECTION, block, heading_text(text), pending=text, style=style)
-        elif before_list and (lead_in := _unmarked_lead_in(text, bold)):
+            self._open(Role.SECTION, block, heading_text(text), pending=text, style=style)
+        elif before_list and (
+            lead_in := _unmarked_lead_in(text, following.line == block.line + 1 and not bold)
+        ):
             self._enter(block, style, introduces=True)
             self._emit(block, text)
-            self._open(_Role.LEAD_IN, block, lead_in, style=style)
+            self._open(Role.LEAD_IN, block, lead_in, style=style)
         else:
             self._enter(block)
             self._emit(block, text)
 
     def _open_lead_in(
-        self, role: _Role, block: Block, text: str, following: Block, style: tuple[bool, bool] | None = None
+        self, role: Role, block: Block, text: str, following: Block, style: Style | None = None
     ) -> None:
         text = without_colon(text)
         *earlier, last = sentences(text) or [text]
         if not earlier:
-            label = heading_text(text) if style == (True, True) else text
+            label = heading_text(text) if style == Style(bold=True, short=True) else text
             self._open(role, block, label, pending=text, style=style)
             return
         # The sentences before the lead-in are rules in their own right.
-        least_indent = block.indent + (2 if role is _Role.PARENT else 0)
+        least_indent = block.indent + (2 if role is Role.PARENT else 0)
         labels_list = following.shape is Shape.ITEM and following.indent >= least_indent
         dangles = following.shape is Shape.CODE and word_count(last) <= 3 and says_nothing_without_code(last)
-        self._emit(block, "".join(earlier) if dangles or (labels_list and len(last) <= 80) else text)
+        only_labels = labels_list and len(last) <= 80
+        self._emit(block, "".join(earlier) if dangles or only_labels else text)
         if dangles:
             self.found.omit("label of a code block", block.line, last)
             return
         if len(text) > LONGEST_LABEL:
             text = last if word_count(last) > 4 else f"{_gist(earlier[0])}: {last}"
-        self._open(role, block, text, style=style)
+        self._open(role, block, short_label(text), pending=last if only_labels else "", style=style)
 
     def _open(
-        self, role: _Role, block: Block, label: str, pending: str = "", style: tuple[bool, bool] | None = None
+        self, role: Role, block: Block, label: str, pending: str = "", style: Style | None = None
     ) -> None:
         if pending and len(label) > LONGEST_LABEL:
             self._emit(block, pending)
@@ -204,21 +187,21 @@ class _Outline:
             spare = next((i for i, kept in enumerate(labels) if not is_ban(kept)), 0)
             self.found.omit("context nested too deeply to repeat", block.line, labels[spare])
             labels = labels[:spare] + labels[spare + 1 :]
-        self.scopes.append(_Scope(role, block, labels, pending, style, is_ban(label)))
+        self.scopes.append(Scope(role, block, labels, pending, style, is_ban(label)))
 
     def _enter(
         self,
         block: Block,
-        style: tuple[bool, bool] | None = None,
+        style: Style | None = None,
         introduces: bool = False,
         is_section: bool = False,
     ) -> None:
         """Closes the scopes that this block is outside of."""
-        while self.scopes and not _holds(self.scopes[-1], block, style, introduces, is_section):
+        while self.scopes and not holds(self.scopes[-1], block, style, introduces, is_section):
             self._close()
         if self.scopes:
             scope = self.scopes[-1]
-            scope.has_list = scope.has_list or block.shape in _LISTED
+            scope.has_list = scope.has_list or block.shape in LISTED
             if scope.first_child is None:
                 scope.first_child, scope.child_style = block, style
 
@@ -255,78 +238,27 @@ class _Outline:
             self._close()
 
 
-def _holds(
-    scope: _Scope, block: Block, style: tuple[bool, bool] | None, introduces: bool, is_section: bool
-) -> bool:
-    depth = block.indent - scope.block.indent
-    if depth >= 2:
-        return True
-    first = scope.first_child
-    if first is not None and first.indent - scope.block.indent >= 2 and scope.role is not _Role.SECTION:
-        return False
-    if scope.role is _Role.PARENT:
-        return depth >= 0 and _parent_holds_unindented(scope, block, introduces)
-    if scope.role is _Role.SECTION:
-        ended_ban = scope.is_ban and scope.has_list and block.shape not in _LISTED
-        return depth > -2 and not is_section and not ended_ban
-    if block.shape in _LISTED:
-        return depth > -2 or first is None
-    if introduces:
-        return style != scope.style and (first is None or (style == scope.child_style and not scope.has_list))
-    return depth > -2 and _lead_in_holds_paragraph(scope, block)
-
-
-def _parent_holds_unindented(scope: _Scope, block: Block, introduces: bool) -> bool:
-    parent = scope.block
-    if parent.shape is Shape.KEY:
-        return block.shape is Shape.ITEM
-    if not scope.pending:
-        return False
-    if block.shape is Shape.ITEM:
-        # Bullets under "1. Testing:", and a flat list under "- Never:".
-        flat_ban = scope.is_ban and word_count(scope.pending) <= 3 and not scope.has_code and not introduces
-        return (parent.numbered and not block.numbered) or (flat_ban and parent.numbered == block.numbered)
-    return (
-        not introduces
-        and not scope.has_code
-        and not scope.has_list
-        and (scope.first_child is None or block.follows_directly or block.shape is Shape.ROW)
-    )
-
-
-def _lead_in_holds_paragraph(scope: _Scope, block: Block) -> bool:
-    if scope.has_list:
-        return False
-    if scope.first_child is None or block.follows_directly or block.shape is Shape.KEY:
-        return True
-    is_short = scope.style is not None and scope.style[1]
-    return (
-        is_short
-        and not block.text.startswith("**")
-        and not (scope.is_ban and _STANDS_ALONE.match(block.text))
-    )
-
-
 def _is_pseudo_heading(block: Block, text: str, following: Block) -> bool:
     if is_bold(block.text):
         return (
             not is_sentence(text)
             and word_count(text) <= 12
-            and (": " not in text or following.shape in _LISTED)
+            and (": " not in text or following.shape in LISTED)
         )
     if not is_title(text) or not text[0].isalpha() or text[0].islower() or is_masked(text):
         return False
-    if following.shape in _LISTED:
+    if following.shape in LISTED:
         return True
     capitalised = all(word[0].isupper() for word in text.split() if len(word) > 4)
     leads = following.shape is Shape.PARAGRAPH and is_sentence(following.text)
     return capitalised and leads and text.isascii() and not block.follows_directly
 
 
-def _unmarked_lead_in(text: str, bold: bool) -> str | None:
+def _unmarked_lead_in(text: str, touches_list: bool) -> str | None:
     """The part of a paragraph that introduces the list after it, though no colon says so."""
     last = sentences(text)[-1]
-    if _POINTS_AHEAD.search(last) or (not ends_sentence(text) and word_count(text) <= 12 and not bold):
+    runs_into_list = touches_list and not ends_sentence(text) and ": " not in text and word_count(text) <= 12
+    if runs_into_list or _POINTS_AHEAD.search(last):
         return last.rstrip(".。 ")
     return None
 

@@ -20,6 +20,7 @@ _REFERS_BACK = re.compile(
 )
 _OPENS_SENTENCE = re.compile(r"(?:The|A|An|All|Every|Each|We|You|I|Our|When|If|Before|After)\b")
 _FIELD = re.compile(r"\*\*[^*]{1,60}(?:[:：]\*\*|\*\*[:：])|[A-Z][\w /-]{0,30}: \S|[A-Z][A-Z0-9_]+=")
+_LONE_IMPORT = re.compile(r"@\S+")
 _CODE = re.compile(
     r"(?:[{}]|\);|[\])}][,;)]+|=>)$|^(?:import .*['\";]$|from \S+ import |(?:def|class) \w+.*[:{]$|"
     r"(?:const|let|var) \w+ ?[=:]|return\b.*;$|</?\w[^>]*>$)"
@@ -50,12 +51,12 @@ def split_rules(lines: Sequence[Line], column: int | None) -> list[list[Line]]:
     listed = not any(line.text[0].islower() for line in lines) and (
         len(lines) > 2 or not ends_sentence(lines[-1].text)
     )
-    lowercase_list = lines[0].text[0].islower() and sum(is_order(line.text) for line in lines) * 2 > len(
-        lines
-    )
+    jotted = lines[0].text[0].islower() or (len(lines) > 2 and all(len(line.text) < 30 for line in lines))
+    lowercase_list = jotted and sum(is_order(line.text) for line in lines) * 2 > len(lines)
     for previous, line in pairwise(lines):
         opens = len(groups[-1]) == 1
-        if (lowercase_list and is_order(line.text)) or _starts_rule(previous, line, column, listed, opens):
+        own_order = lowercase_list and is_order(line.text) and not _UNFINISHED.search(previous.text[-12:])
+        if own_order or _starts_rule(previous, line, column, listed, opens):
             groups.append([])
         groups[-1].append(line)
     return groups
@@ -66,6 +67,8 @@ def _starts_rule(previous: Line, line: Line, column: int | None, listed: bool, o
     full = column is not None and column - 4 <= _width(previous) + len(text.split()[0]) <= column + 30
     if before.rstrip("*").endswith(COLONS):
         return not full
+    if _LONE_IMPORT.fullmatch(before) or (_LONE_IMPORT.fullmatch(text) and ends_sentence(before)):
+        return True
     if _UNFINISHED.search(before[-12:]):
         return False
     if opens and is_bold(before) and not text[0].islower():
@@ -100,7 +103,8 @@ def split_run_on(text: str, number: int | None) -> list[str]:
     """The items of a list whose line breaks were lost: `Log in UTC.2. Retry twice.`"""
     if number is None:
         return _RUN_ON_BULLET.split(text)
-    items, start = [], 0
+    items: list[str] = []
+    start = 0
     marks = list(_RUN_ON_NUMBER.finditer(blank_code(text)))
     for mark in marks:
         # In "Python 3.2. Then" the 2 is a version's, unless the list is already known to run on.
