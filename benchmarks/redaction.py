@@ -66,7 +66,8 @@ def inputs(files: list[str]) -> dict[str, Callable[[int], str]]:
     units = (
         *("a", " ", "\n", '"', "1,", "eyJ", "sk-", "://a:", "key ", "token=", "password ", "password: "),
         *('password="', "password is a ", "pass_", "mysql ", "abandon ", "|key|\n|-|\n", "\u200d", "a\u200b"),
-        *("BEGIN PRIVATE KEY ", "password for a b c d e f ", "secret=a.b "),
+        *("BEGIN PRIVATE KEY ", "password for a b c d e f ", "secret=a.b ", "key:1"),
+        *("a" * 16 + "BEGIN PRIVATE KEY ", "Comment: BEGIN PRIVATE KEY\n"),
     )
     return {
         **({"rules files": repeated("\n".join(files))} if files else {}),
@@ -87,10 +88,10 @@ def seconds(text: str) -> float:
 
 
 def report_growth(files: list[str]) -> None:
-    print(f"\n{'input':<30}{'200 KB':>9}{'200 KB / 50 KB (4 is linear)':>31}")
+    print(f"\n{'input':<38}{'200 KB':>9}{'200 KB / 50 KB (4 is linear)':>31}")
     for name, build in inputs(files).items():
         quarter, full = seconds(build(FULL_SIZE // 4)), seconds(build(FULL_SIZE))
-        print(f"{name:<30}{full * 1000:>6.0f} ms{full / quarter:>31.1f}")
+        print(f"{name:<38}{full * 1000:>6.0f} ms{full / quarter:>31.1f}")
 
 
 def main() -> None:

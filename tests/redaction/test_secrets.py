@@ -5,6 +5,8 @@ import json
 from random import Random
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from solders.keypair import Keypair
 
 from hermit.redaction import REDACTED, redact
@@ -137,3 +139,16 @@ def test_a_file_full_of_secrets_loses_each_one():
     found = [sample for kind in KINDS for sample in samples(kind, 16)]
     cleaned = redact("\n\nAnd then:\n\n".join(sample.text for sample in found)).text
     assert [sample.text for sample in found if sample.secret in cleaned] == []
+
+
+@pytest.mark.parametrize("form", [PrivateFormat.PKCS8, PrivateFormat.OpenSSH])
+def test_a_real_key_goes_with_or_without_its_begin_line(form, rng):
+    key = Ed25519PrivateKey.from_private_bytes(rng.randbytes(32))
+    lines = key.private_bytes(Encoding.PEM, form, NoEncryption()).decode().splitlines()
+    assert_only_secret_goes("Deploy with:\n§\n\nDone.", "\n".join(lines))
+    assert_only_secret_goes("Deploy with:\n§\n\nDone.", "\n".join(lines[1:-1]))
+
+
+def test_a_putty_key_keeps_its_headings(rng):
+    lines = "\n".join(base64.b64encode(rng.randbytes(48)).decode() for _ in range(2))
+    assert_only_secret_goes("Private-Lines: 2\n§\nPrivate-MAC: 00", lines)

@@ -1,6 +1,7 @@
 """Removes characters that a person reviewing a memory cannot see but a model or a terminal acts on."""
 
 import re
+from functools import cache
 
 # Control characters and Unicode's Default_Ignorable_Code_Point set, with the annotation marks.
 _HIDDEN = (
@@ -39,9 +40,12 @@ _GLYPH_VARIANT = (
 _VARIANTS_PER_LINE = 8
 
 _ANY_HIDDEN = re.compile(_HIDDEN)
-_HIDDEN_RUN = re.compile(
-    rf"(?={_HIDDEN})(?:(?P<kept>{_MEANINGFUL})|(?P<variant>{_GLYPH_VARIANT}))?{_HIDDEN}*"
-)
+
+
+@cache
+def _hidden_run() -> re.Pattern[str]:
+    """Compiled on first use: its wide ranges are slow to compile, and most text has nothing hidden."""
+    return re.compile(rf"(?={_HIDDEN})(?:(?P<kept>{_MEANINGFUL})|(?P<variant>{_GLYPH_VARIANT}))?{_HIDDEN}*")
 
 
 def strip_invisible(text: str) -> str:
@@ -61,4 +65,4 @@ def _strip_line(line: str) -> str:
             return run["variant"] if variants <= _VARIANTS_PER_LINE else ""
         return run["kept"] or ""
 
-    return _HIDDEN_RUN.sub(what_stays, line)
+    return _hidden_run().sub(what_stays, line)

@@ -15,6 +15,7 @@ _HEADER = (
 _LINE = re.compile(rf"{_GAP}(?:{_HEADER}|(?P<data>(?:[A-Za-z0-9+/=]|\\/)++)(?:\.{{3}}|…)?|\.{{3}}|…)")
 _END = re.compile(rf"{_GAP}[-–—]{{1,5}} ?END {_KIND} ?[-–—]{{0,5}}")
 _FULL_LINE = 16
+_MAX_HEADERS = 8
 
 # How each encoding starts when the BEGIN line is missing.
 _BARE = re.compile(
@@ -29,39 +30,42 @@ _ENCODED_PRIVATE = re.compile("UFJJVkFURS|BSSVZBVEU|QUklWQVRF")
 
 
 def find_private_keys(text: str) -> Iterator[Span]:
-    for opening in _BEGIN.finditer(text):
-        if end := _end_of_key(text, opening.end()):
-            dashes = text[max(0, opening.start() - 6) : opening.start()]
-            armour = dashes[len(dashes.removesuffix(" ").rstrip("-–—")) :].lstrip()
-            yield opening.start() - len(armour), end
-    position = 0
-    while opening_data := _BARE.search(text, position):
-        end = _end_of_key(text, opening_data.start())
-        position = end or opening_data.end()
-        if end and end - opening_data.start() >= 40:
-            yield opening_data.start(), end
-    for heading in _PUTTY.finditer(text):
-        if end := _end_of_key(text, heading.end()):
-            yield heading.end(), end
+    for opening, end in _keys_after(_BEGIN, text):
+        before = text[max(0, opening.start() - 6) : opening.start()]
+        dashes = before[len(before.removesuffix(" ").rstrip("-–—")) :].lstrip()
+        yield opening.start() - len(dashes), end
+    yield from ((opening.start(), end) for opening, end in _keys_after(_BARE, text))
+    yield from ((opening.end(), end) for opening, end in _keys_after(_PUTTY, text))
     yield from (found.span() for found in _ENCODED.finditer(text) if _ENCODED_PRIVATE.search(found[0][:60]))
+
+
+def _keys_after(openings: re.Pattern[str], text: str) -> Iterator[tuple[re.Match[str], int]]:
+    """Each opening with the end of its key. One inside a key already found is not read again."""
+    done = 0
+    for opening in openings.finditer(text):
+        if opening.end() >= done and (end := _end_of_key(text, opening.end())):
+            done = end
+            yield opening, end
 
 
 def _end_of_key(text: str, position: int) -> int | None:
     """Where the key that starts here ends; None when a BEGIN line is only being talked about."""
     end = None
-    short_lines = 0
+    short_lines = headers = 0
     has_data = False
     # A key's last line and a PGP checksum are short. A third short word in a row is prose.
-    while short_lines < 3 and (line := _LINE.match(text, position)):
+    while short_lines < 3 and headers < _MAX_HEADERS and (line := _LINE.match(text, position)):
         position = line.end()
         data = line["data"] or ""
         has_data = has_data or len(data) >= 6
         if len(data) >= _FULL_LINE:
             end, short_lines = position, 0
-            continue
-        if end and not short_lines and data and _is_last_line(text, line):
-            end = position
-        short_lines += bool(data or end)
+        elif data:
+            if end and not short_lines and _is_last_line(text, line):
+                end = position
+            short_lines += 1
+        else:
+            headers += 1
     closing = _END.match(text, position)
     return closing.end() if closing and has_data else end
 

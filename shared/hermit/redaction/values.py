@@ -41,7 +41,7 @@ _CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 _DOCUMENT_SUFFIX = re.compile(r"\.(?:md|mdc|markdown|txt|jsonl?|cursorrules)$")
 
 _NAME = r"(?:[a-z_]{2,}+(?:[A-Z][a-z]++)*+|(?:[A-Z][a-z]{2,}+)++|[A-Z][A-Z_]++)(?:32|64|256)?+"
-_TYPE = r"(?:[a-z0-9_]+\.)*[A-Z][A-Za-z0-9]{2,30}(?:Key|Token|Bytes|Auth|Types?)\b"
+_TYPE = r"(?:[a-z0-9_]+\.)*[A-Z][A-Za-z0-9]{2,30}(?:PrivateKey|PublicKey|Bytes|Types?)\b"
 # Seen from their first characters, because these may hold spaces and quotes.
 _STARTS_A_REFERENCE = re.compile(
     "|".join(
@@ -50,7 +50,8 @@ _STARTS_A_REFERENCE = re.compile(
             r"\$\{[{ ]*[A-Za-z_][\w.]*+[ :}?-]|\$\([a-zA-Z_]{2,}[ )<]",  # shell
             r"\{\{[ .\w]|[#%]?\{[a-zA-Z_.]*\}|<%=|%\([a-z_]+\)|![A-Z][a-z]+\w* ",  # templates
             r"<[A-Za-z][a-zA-Z_-]*+[ >]|\[[A-Za-z]+[ \]]",  # placeholders
-            r"[a-z][a-z0-9+]{1,15}://|arn:aws|[a-z]+=[a-z]+=[a-z]",  # addresses and queries
+            r"[a-z][a-z0-9+]{1,15}://|arn:aws",  # addresses
+            r"(?:[A-Z]?[a-z]{2,}+[:=]){2}[A-Za-z{<]",  # namespaced names, such as a cache's keys
             r"ENC\[|\$(?:2[aby]|argon2i?d?|[156])\$|sha(?:1|256|384|512)[:-]",  # encrypted or hashed
             r"""[(\[{][bf]?["']|[(\[{][a-z_]{4,}+[ ,.:!\[]""",  # collections and expressions
             r"[a-z_]{2,}+[0-9]{0,3}\.[a-z_][a-z0-9_]{2,}+\(|" + _TYPE,
@@ -60,8 +61,10 @@ _STARTS_A_REFERENCE = re.compile(
     )
 )
 _REFERENCE = re.compile(
-    r"\\?\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*|[0-9])(?:[/:][\w$./:-]*)?|%\w+%|<[\w -]+>|\{\w+\}"  # variables
-    r"|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*_[A-Z]{2,}(?:_V?[0-9])?|--?[a-z][a-z-]*|--[a-z]+(?:-[a-z0-9]+)+"  # constants and flags
+    r"\\?\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*|[0-9])(?:[/:][\w$./:-]*)?"  # variables
+    r"|%\w+%|<[\w -]+>|\{\w+\}"
+    r"|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*_[A-Z]{2,}(?:_V?[0-9])?"  # constants
+    r"|--?[a-z][a-z-]*|--[a-z]+(?:-[a-z0-9]+)+"  # flags
     rf"|\$?{_NAME}(?:(?:\??\.|::|->)(?:{_NAME}|[A-Z0-9]+_[A-Z0-9_]+))+!?"  # attributes
     r"|(?:~|\.\.?|)(?:/[a-z._][a-z0-9._-]*)+/?|(?:~|\.\.?|/[A-Z]?[a-z]{2,})/[\w./-]*|[A-Z]:\\.*"  # paths
     r"|[a-z.][a-z0-9_.-]*(?:/[a-z][a-z0-9_.-]*)+/?|\.env[\w.]*"

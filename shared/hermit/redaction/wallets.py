@@ -28,19 +28,21 @@ _PHRASE_LABEL = re.compile("seed|mnemonic|recovery|phrase|wallet|backup|words", 
 
 
 def find_wallet_keys(text: str) -> Iterator[Span]:
-    for found in _LONG_BASE58.finditer(text):
-        if (found[0][1:4] == "prv" and len(found[0]) > 100) or (
-            len(found[0]) <= 88 and (_called_a_key(text, found.start()) or _is_keypair(found[0]))
-        ):
-            yield found.span()
-    for found in _NUMBER_ARRAY.finditer(text):
-        numbers = [int(number) for number in _NUMBER.findall(found[0])]
-        if max(numbers) > 255:
-            continue
-        if (len(numbers) in (32, 64) and _called_a_key(text, found.start())) or (
-            len(numbers) == 64 and _look_like_random_bytes(numbers)
-        ):
-            yield found.span()
+    yield from (found.span() for found in _LONG_BASE58.finditer(text) if _is_base58_key(text, found))
+    yield from (found.span() for found in _NUMBER_ARRAY.finditer(text) if _is_array_key(text, found))
+
+
+def _is_base58_key(text: str, found: re.Match[str]) -> bool:
+    if len(found[0]) > 88:
+        return found[0][1:4] == "prv"  # an extended private key: xprv, yprv, zprv
+    return _called_a_key(text, found.start()) or _is_keypair(found[0])
+
+
+def _is_array_key(text: str, found: re.Match[str]) -> bool:
+    numbers = [int(number) for number in _NUMBER.findall(found[0])]
+    if len(numbers) not in (32, 64) or max(numbers) > 255:
+        return False
+    return _called_a_key(text, found.start()) or (len(numbers) == 64 and _look_like_random_bytes(numbers))
 
 
 def _called_a_key(text: str, position: int) -> bool:
