@@ -13,6 +13,7 @@ _OPENER = re.compile(
     r"(?:(?!\. |;).){1,160}\b(?:repository|repo|codebase|project)\.?"
 )
 _SHOWS_CODE = re.compile(r"\b(?:examples?|following|like (?:this|so)|as follows|these|here|e\.g)\b", re.I)
+_SAYS_WHEN = re.compile(r"\w (?:before|after|first)\b")
 _BREAKS_OFF = re.compile(r"\b(?:run|use|prefer|using|via|with)$", re.I)
 
 
@@ -32,4 +33,4 @@ def says_nothing_without_code(lead_in: str) -> bool:
     if _SHOWS_CODE.search(lead_in) or _BREAKS_OFF.search(lead_in):
         still_instructs = "`" in lead_in or is_ban(lead_in) or is_order(lead_in)
         return words <= (5 if still_instructs else 9)
-    return words <= 3 and "`" not in lead_in and not is_order(lead_in)
+    return words <= 3 and "`" not in lead_in and not is_order(lead_in) and not _SAYS_WHEN.search(lead_in)

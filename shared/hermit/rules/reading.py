@@ -19,9 +19,9 @@ from hermit.rules.wording import sentences, shorten
 MEMORY_LIMIT = 2000
 _CONTEXT_LIMIT = 600
 _EXCERPT_LIMIT = 80
-# How many characters of context are searched again, over all rules, for the clue to a secret. Real files
-# never reach this; in one of thousands of tiny items under a long lead-in, each rule gets the nearest part.
-_CONTEXT_BUDGET = 1_000_000
+# How many characters of context are searched again, over all rules, for the clue to a secret. In a file
+# of thousands of items under long lead-ins, each rule is searched with the nearest part of its context.
+_CONTEXT_BUDGET = 400_000
 _LEAST_REACH = 40
 _BARE_WORDS = re.compile(r"[a-z]{3,8}(?:,? [a-z]{3,8})*,?")
 _SHORTEST_SEED_PHRASE = 12
