@@ -16,11 +16,14 @@ test: .venv/.dev
 test-browser test-hosts test-clients: test-%: .venv/.dev
 	$(BIN)/pytest tests/$* $(ARGS)
 
+# Also needs chromium on PATH.
+test-browser: .venv/.browser
+
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Hermit needs Python 3.11 or later. Try: make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
 
 # Each of these files records that the extra of its name is installed.
-.venv/.local .venv/.dev: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.local .venv/.dev .venv/.browser: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
 	@touch $@

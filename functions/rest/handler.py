@@ -8,9 +8,10 @@ from hermit.http.api import PREFIX, Api
 from hermit.http.events import Event, Reply
 from hermit.storage import keys
 
-from . import me, memories, projects
+from . import account, me, memories, projects, teams
+from .keys import router as keys_router
 
-api = Api(memories.router, projects.router, me.router)
+api = Api(memories.router, projects.router, me.router, keys_router, account.router, teams.router)
 
 
 def handler(event: Event, context: object) -> Reply:

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from hermit.accounts.calls import Call
 from hermit.accounts.credentials import SCOPES, Credential, Kind, Scope, list_credentials, new_credential_id
 from hermit.accounts.labels import MAX_LABEL_LENGTH, clean_label
 from hermit.accounts.tokens import hash_token, new_token
 from hermit.errors import Conflict, Forbidden, InvalidRequest, NotFound
+from hermit.memories.drafts import parse_expiry
+from hermit.projects.access import locate, project_by_id, refuse_if_ambiguous, unknown_project
 from hermit.runtime import Runtime
 from hermit.storage import keys
 from hermit.storage.actions import ConditionCheck, Delete
-from hermit.times import from_datetime
 
 MAX_KEYS = 100
 MAX_PROJECTS_PER_KEY = 50
@@ -38,7 +38,9 @@ def create_key(
         raise InvalidRequest(f"A key needs a name of 1 to {MAX_LABEL_LENGTH} characters.")
     if scope not in SCOPES:
         raise InvalidRequest("A key's scope is read, write or admin.")
-    expires_at = _expiry(expires, call.now)
+    expires_at = parse_expiry(expires) if expires else None
+    if expires_at is not None and expires_at <= call.now:
+        raise InvalidRequest("`expires` is in the past, so the key would never work.")
     project_ids = None if projects is None else _project_ids(call, projects)
     return issue_key(
         call.runtime, call.account.id, label, scope, project_ids=project_ids, expires_at=expires_at
@@ -51,6 +53,14 @@ def list_keys(call: Call) -> list[Credential]:
 
 def revoke_key(call: Call, key_id: str) -> None:
     revoke_held(call, "key", key_id)
+
+
+def project_names(call: Call, key: Credential) -> list[str] | None:
+    """What the key's projects are called now, less any that are gone. None if it has no limit."""
+    if key.projects is None:
+        return None
+    call.reads.expect(map(keys.project, key.projects))
+    return sorted(project.ref for project_id in key.projects if (project := project_by_id(call, project_id)))
 
 
 def list_held(call: Call, kind: Kind) -> list[Credential]:
@@ -103,18 +113,13 @@ def _require_whole_account(call: Call) -> None:
 def _project_ids(call: Call, refs: Sequence[str]) -> frozenset[str]:
     if not 0 < len(refs) <= MAX_PROJECTS_PER_KEY:
         raise InvalidRequest(f"Limit a key to between 1 and {MAX_PROJECTS_PER_KEY} projects, or not at all.")
-    raise NotFound("There is no such project.")
+    return frozenset(_project_id(call, ref) for ref in refs)
 
 
-def _expiry(expires: str | None, now: int) -> int | None:
-    text = (expires or "never").strip()
-    if text.lower() == "never":
-        return None
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        raise InvalidRequest("`expires` must be a date, an RFC 3339 time or `never`.") from None
-    at = from_datetime(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
-    if at <= now:
-        raise InvalidRequest("`expires` is in the past.")
-    return at
+def _project_id(call: Call, ref: str) -> str:
+    """A limit is bound to ids: it follows a rename, and does not pass to a new project of the same name."""
+    place = locate(call, ref)
+    refuse_if_ambiguous(call, place)
+    if place.project is None:
+        raise unknown_project(call, place)
+    return place.project.head.id

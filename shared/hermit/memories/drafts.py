@@ -43,7 +43,7 @@ def draft(
         pinned=pinned,
         model=clean_label(model, "model", MAX_MODEL),
         sets_expiry=bool(expires),
-        expires_at=_parse_expiry(expires) if expires else None,
+        expires_at=parse_expiry(expires) if expires else None,
         redacted=bool(cleaned and cleaned.changed),
     )
 
@@ -90,7 +90,7 @@ def parse_time(written: str) -> int:
     return from_datetime(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
 
 
-def _parse_expiry(written: str) -> int | None:
+def parse_expiry(written: str) -> int | None:
     written = written.strip()
     if written.lower() == NEVER:
         return None
