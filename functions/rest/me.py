@@ -6,6 +6,7 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.credit.amounts import as_credits
+from hermit.credit.balance import Credit
 from hermit.credit.charging import own_credit
 from hermit.http.api import Shape, answers, current_call, respond
 
@@ -22,6 +23,11 @@ class CreditLeft(Shape):
     free: float
     burned: float
     total: float
+
+    @classmethod
+    def of(cls, credit: Credit) -> "CreditLeft":
+        free, burned = as_credits(credit.free_left), as_credits(credit.burned)
+        return cls(free=free, burned=burned, total=as_credits(credit.balance))
 
 
 class MonthUsage(Shape):
@@ -41,13 +47,10 @@ class Me(Shape):
 def get_me() -> Response[Any]:
     call = current_call()
     account, credit = call.account, own_credit(call)
-    left = CreditLeft(
-        free=as_credits(credit.free_left), burned=as_credits(credit.burned), total=as_credits(credit.balance)
-    )
     return respond(
         Me(
             account=AccountSummary(id=account.id, login=account.login, wallet=account.wallet),
-            credit=left,
+            credit=CreditLeft.of(credit),
             usage=MonthUsage(reads=credit.reads, writes=credit.writes),
         )
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from hermit.accounts.purging import purge_account
 from hermit.chores import Task
 from hermit.importing.batches import sweep_batch
 from hermit.logs import log_failure, logger
@@ -14,6 +15,7 @@ from hermit.storage import keys
 from hermit.storage.actions import Delete
 from hermit.storage.items import Item, key_of
 from hermit.storage.table import ConditionFailed
+from hermit.teams.purging import purge_team
 from hermit.times import SECOND
 
 _CLOCK_SKEW = 5 * SECOND
@@ -21,6 +23,8 @@ _CLOCK_SKEW = 5 * SECOND
 # Each can be cut short and run again, and two may run at once.
 _WORK: dict[Task, Callable[[Runtime, str], None]] = {
     Task.PURGE_PROJECT: purge_project,
+    Task.PURGE_TEAM: purge_team,
+    Task.PURGE_ACCOUNT: purge_account,
     Task.SWEEP_BATCH: sweep_batch,
     Task.DROP_HISTORY: drop_history,
     Task.FILL_VECTORS: fill_vectors,

@@ -1,0 +1,1 @@
+"""Checking claimed burns on Solana."""

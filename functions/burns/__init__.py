@@ -1,0 +1,1 @@
+"""Preparing burns and taking claims to them."""

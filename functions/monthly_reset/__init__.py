@@ -1,0 +1,1 @@
+"""Renewing free credit on the 1st."""

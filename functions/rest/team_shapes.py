@@ -1,0 +1,148 @@
+"""The JSON bodies of the team routes."""
+
+from pydantic import Field, StrictInt
+
+from hermit.credit.amounts import as_credits
+from hermit.http.api import Shape
+from hermit.http.parameters import Amount
+from hermit.teams.invites import Invite
+from hermit.teams.membership import Membership, Role
+from hermit.teams.roster import Person, Roster, Spending
+from hermit.times import rfc3339
+
+from .shapes import Time
+
+
+class NewTeam(Shape):
+    name: str
+    slug: str | None = Field(None, description="What agents call it. By default, made from the name.")
+
+
+class TeamName(Shape):
+    name: str
+
+
+class TeamSummary(Shape):
+    slug: str
+    name: str
+    role: Role
+
+    @classmethod
+    def of(cls, membership: Membership) -> "TeamSummary":
+        return cls(slug=membership.team.slug, name=membership.team.name, role=membership.member.role)
+
+
+class OneTeam(Shape):
+    """The team, and your role in it."""
+
+    team: TeamSummary
+
+
+class Teams(Shape):
+    """Your teams, and your role in each."""
+
+    teams: list[TeamSummary]
+
+
+class MemberUsage(Shape):
+    reads: int
+    writes: int
+    spent: float
+    monthly_cap: float | None
+
+    @classmethod
+    def of(cls, spending: Spending) -> "MemberUsage":
+        cap = None if spending.monthly_cap is None else as_credits(spending.monthly_cap)
+        return cls(
+            reads=spending.reads, writes=spending.writes, spent=as_credits(spending.spent), monthly_cap=cap
+        )
+
+
+class TeamMember(Shape):
+    id: str
+    login: str
+    role: Role
+    joined_at: Time
+    usage: MemberUsage | None = Field(description="This month's. Shown to owners and to that member.")
+
+    @classmethod
+    def of(cls, person: Person) -> "TeamMember":
+        usage = MemberUsage.of(person.spending) if person.spending else None
+        joined_at = rfc3339(person.joined_at)
+        return cls(
+            id=person.account_id, login=person.name, role=person.role, joined_at=joined_at, usage=usage
+        )
+
+
+class TeamDetails(Shape):
+    """The team, who pays for it, and its members."""
+
+    team: TeamSummary
+    payer: str
+    payer_offered_to: str | None
+    members: list[TeamMember]
+
+    @classmethod
+    def of(cls, roster: Roster) -> "TeamDetails":
+        team, members = roster.membership.team, [TeamMember.of(person) for person in roster.people]
+        summary = TeamSummary.of(roster.membership)
+        return cls(team=summary, payer=team.payer, payer_offered_to=team.offered_to, members=members)
+
+
+class NewRole(Shape):
+    role: Role
+
+
+class NewCap(Shape):
+    monthly_cap: Amount | None = Field(description="Credits a month, or null for no cap.")
+
+
+class NewPayer(Shape):
+    account_id: str
+
+
+class InviteTerms(Shape):
+    max_uses: StrictInt | None = Field(None, description="How many people may join with it. By default, one.")
+
+
+class OpenInvite(Shape):
+    id: str
+    expires_at: Time
+    max_uses: int
+    uses: int
+
+    @classmethod
+    def of(cls, invite: Invite) -> "OpenInvite":
+        expires_at = rfc3339(invite.expires_at)
+        return cls(id=invite.id, expires_at=expires_at, max_uses=invite.max_uses, uses=invite.uses)
+
+
+class InviteLink(OpenInvite):
+    url: str
+    token: str
+
+
+class MadeInvite(Shape):
+    """The invite. Its link is shown only this once."""
+
+    invite: InviteLink
+
+
+class Invites(Shape):
+    """The invites that can still be used, newest first."""
+
+    invites: list[OpenInvite]
+
+
+class InviteToken(Shape):
+    token: str
+
+
+class Invitation(Shape):
+    """The team that the invite is for."""
+
+    slug: str
+    name: str
+    members: int
+    expires_at: Time
+    already_member: bool

@@ -1,0 +1,40 @@
+"""Someone with a wallet, tokens and a Hermit account."""
+
+from solders.keypair import Keypair
+
+from hermit.signin.linking import link_identity
+
+
+class Burner:
+    def __init__(self, hermit, chain, name, tokens=1000, keypair=None):
+        self.hermit, self.chain, self.name = hermit, chain, name
+        self.keypair = keypair or Keypair()
+        self.wallet = self.keypair.pubkey()
+        self.holding = chain.give(self.wallet, tokens)
+        self.sign_up()
+
+    def sign_up(self):
+        self.user = self.hermit.user(self.name, "admin")
+        link_identity(self.hermit.runtime, self.user.id, "wallet", str(self.wallet))
+
+    def burning(self, tokens, **options):
+        return self.chain.token.burn(self.holding, self.wallet, tokens, **options)
+
+    def burn(self, tokens):
+        return self.chain.run([self.burning(tokens)], self.keypair)
+
+    def claim(self, signature):
+        return self.user.api.post("/credit/burns", json={"signature": signature})
+
+    def status(self, signature):
+        return self.user.api.get(f"/credit/burns/{signature}").raise_for_status().json()
+
+    def settle(self, signature):
+        """The claim, once the transaction is final and the queue has been delivered."""
+        self.chain.finalize()
+        assert self.claim(signature).status_code == 202
+        self.hermit.deliver()
+        return self.status(signature)
+
+    def burned_credit(self):
+        return self.user.api.get("/me").json()["credit"]["burned"]
