@@ -53,3 +53,8 @@ def shared_data():
     if not (folder / "README.md").is_file():
         pytest.skip("The reference data is not at ../shared, beside the checkout.")
     return folder
+
+
+@pytest.fixture
+def user(hermit):
+    return hermit.user("demo")

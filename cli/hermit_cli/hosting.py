@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -39,8 +40,11 @@ def hosting() -> Iterator[None]:
         raise click.ClickException("This command runs on Linux and macOS. On Windows, use WSL.")
     from hermit.logs import logger
 
-    logger.registered_handler.setStream(sys.stderr)  # type: ignore[attr-defined]
+    log: Any = logger.registered_handler
+    stream, log.stream = log.stream, sys.stderr
     try:
         yield
     except HermitError as error:
         raise click.ClickException(error.message) from None
+    finally:
+        log.stream = stream

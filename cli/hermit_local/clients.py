@@ -2,17 +2,18 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import botocore.session
-from botocore import UNSIGNED
 from botocore.awsrequest import AWSResponse
 from botocore.config import Config
 from botocore.configprovider import BOTOCORE_DEFAUT_SESSION_VARIABLES, ConstantProvider
+from botocore.parsers import create_parser
 
 from hermit.runtime import client_options
+from hermit.storage.answers import parse_answer
 from hermit_local.emulator import REGION, Answer
 
 # Takes the service, the operation and the request's JSON.
@@ -23,21 +24,31 @@ _creating = threading.Lock()
 
 
 def local_client(service: str, send: Send) -> Any:
-    def answer(request: Any, event_name: str, **_: object) -> AWSResponse:
-        status, body = send(service, event_name.rpartition(".")[2], request.body)
-        return AWSResponse(request.url, status, {"x-amzn-requestid": "local"}, _Body(body))
+    def answer(model: Any, params: dict[str, Any], **_: object) -> tuple[AWSResponse, dict[str, Any]]:
+        status, body = send(service, model.name, params["body"])
+        if service == "dynamodb" and status == 200:
+            parsed = parse_answer(body)
+        else:
+            response = {"status_code": status, "headers": {}, "body": body}
+            parser = create_parser("json")
+            parsed = parser.parse(response, model.output_shape)
+            if status != 200 and (error := model.service_model.shape_for_error_code(parsed["Error"]["Code"])):
+                parsed |= parser.parse(response, error)
+        return AWSResponse(params["url"], status, {}, None), parsed
 
     with _creating:
         client = _session().create_client(
             service,
             region_name=REGION,
-            # Never connected to: `answer` takes every request before it is sent.
+            # Never connected to: `answer` takes each request as soon as botocore has serialized it.
             endpoint_url="http://127.0.0.1:9",
             aws_access_key_id="local",
             aws_secret_access_key="local",
-            config=Config(**client_options(service), signature_version=UNSIGNED, proxies={}),
+            config=Config(**client_options(service), user_agent="hermit", proxies={}),
         )
-    client.meta.events.register("before-send", answer)
+    # Or botocore would work out that same address again for every request.
+    client._ruleset_resolver = None
+    client.meta.events.register("before-call", answer)
     return client
 
 
@@ -50,11 +61,3 @@ def _session() -> Any:
     for name, value in (defaults | nowhere).items():
         session.get_component("config_store").set_config_provider(name, ConstantProvider(value))
     return session
-
-
-class _Body:
-    def __init__(self, content: bytes) -> None:
-        self._content = content
-
-    def stream(self) -> Iterator[bytes]:
-        yield self._content

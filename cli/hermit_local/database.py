@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +77,9 @@ class Database:
 
     def erase_traces(self) -> None:
         """`secure_delete` zeroes deleted rows in the file, but the write-ahead log keeps older pages."""
-        self.read("PRAGMA wal_checkpoint(TRUNCATE)")
+        # What was committed stands even if this fails, and the next deletion or start tries again.
+        with suppress(sqlite3.OperationalError):
+            self.read("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def note(self, name: str) -> str | None:
         rows = self.read("SELECT value FROM notes WHERE name = ?", name)

@@ -1,11 +1,18 @@
-"""ministack's services, called in this process with no port open."""
+"""ministack's services, called in this process with no port open.
+
+Only this file knows ministack's insides, which is why its version is pinned exactly.
+"""
 
 import importlib
 import itertools
 import json
+import pickle
+from functools import lru_cache
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from ministack.core.responses import request_scope
+from ministack.services import dynamodb
 
 REGION = "us-east-1"
 
@@ -51,3 +58,23 @@ class Emulator:
         if answer.status != 200:
             raise RuntimeError(f"ministack refused {operation}: {answer.body.decode()}")
         return json.loads(answer.body)
+
+    def item(self, table: str, key: dict[str, Any]) -> dict[str, Any] | None:
+        """GetItem, without checking the request again. The item is not a copy."""
+        with request_scope(self._account, REGION):
+            item: dict[str, Any] | None = dynamodb._get_item_by_key(dynamodb._tables[table], key)
+        return item
+
+    def forget_transaction(self, token: str | None) -> None:
+        with request_scope(self._account, REGION):
+            dynamodb._txn_idempotency.pop(token, None)
+
+
+def _spare_repeated_work() -> None:
+    """Most of a write's time in ministack goes on copying items, and on parsing the same text again."""
+    dynamodb.copy = SimpleNamespace(deepcopy=lambda value: pickle.loads(pickle.dumps(value)))
+    for pure in ("_tokenize", "_condition_syntax_error", "_ddb_canonicalize_number", "_number_size_bytes"):
+        setattr(dynamodb, pure, lru_cache(1024)(getattr(dynamodb, pure)))
+
+
+_spare_repeated_work()

@@ -1,4 +1,4 @@
-"""The DynamoDB table: ministack decides each request, and the database keeps the outcome.
+"""The DynamoDB table: ministack decides each write, and the database keeps the outcome.
 
 ministack is given an item when a request first names it, so starting takes the same time whatever
 is stored, and memory stays bounded.
@@ -6,7 +6,7 @@ is stored, and memory stays bounded.
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from hermit.logs import log_failure
@@ -14,22 +14,11 @@ from hermit.storage.items import Item, Key, encode_key
 from hermit.storage.table import chunks
 from hermit_local.database import Database
 from hermit_local.emulator import Answer, Emulator, failure
-
-TABLE = "hermit"
+from hermit_local.reading import TABLE, read_plainly, stored_items, typed_key
 
 _READS = ("GetItem", "BatchGetItem", "TransactGetItems")
 _WRITES = ("PutItem", "UpdateItem", "DeleteItem", "BatchWriteItem", "TransactWriteItems")
 _MAX_LOADED = 5000
-_PAGE_BYTES = 1024 * 1024
-_RANGE_CONDITIONS = ("PK = :pk", "PK = :pk AND begins_with(SK, :prefix)")
-_RANGE_PARAMETERS = {
-    "TableName",
-    "ConsistentRead",
-    "ScanIndexForward",
-    "KeyConditionExpression",
-    "ExpressionAttributeValues",
-    "ExclusiveStartKey",
-}
 
 
 class LocalTable:
@@ -49,7 +38,9 @@ class LocalTable:
                 return self._answer(operation, request, body)
             except sqlite3.Error as error:
                 log_failure(error)
+                # ministack has the write and the file does not. A retry must not be told that it is done.
                 self._unload()
+                self._emulator.forget_transaction(request.get("ClientRequestToken"))
                 return failure("InternalServerError", f"The data file failed: {error}", 500)
 
     def remove_expired(self, now_seconds: int) -> None:
@@ -62,8 +53,8 @@ class LocalTable:
         self._call("DeleteTable", TableName=TABLE)
 
     def _answer(self, operation: str, request: Item, body: bytes) -> Answer:
-        if operation == "Query" and _is_key_range(request):
-            return self._read_range(request)
+        if answer := read_plainly(self._database, operation, request):
+            return answer
         if operation in ("Query", "Scan"):
             keys = [Key(*row) for row in self._database.read("SELECT pk, sk FROM items")]
         elif operation in (*_READS, *_WRITES, "DescribeTable"):
@@ -80,10 +71,8 @@ class LocalTable:
     def _load(self, keys: Sequence[Key]) -> None:
         if len(self._loaded) > _MAX_LOADED:
             self._unload()
-        query = "SELECT item FROM items WHERE pk = ? AND sk = ?"
-        rows = [row for key in set(keys) - self._loaded for row in self._database.read(query, *key)]
-        for part in chunks(rows, 25):
-            puts = [{"PutRequest": {"Item": json.loads(item)}} for (item,) in part]
+        for part in chunks(stored_items(self._database, set(keys) - self._loaded), 25):
+            puts = [{"PutRequest": {"Item": json.loads(item)}} for item in part]
             self._call("BatchWriteItem", RequestItems={TABLE: puts})
         self._loaded.update(keys)
 
@@ -93,8 +82,7 @@ class LocalTable:
         self._loaded.clear()
 
     def _outcome(self, keys: Sequence[Key]) -> dict[Key, Item | None]:
-        answer = self._call("BatchGetItem", RequestItems={TABLE: {"Keys": [encode_key(key) for key in keys]}})
-        return dict.fromkeys(keys) | {_key_of(item): item for item in answer["Responses"][TABLE]}
+        return {key: self._emulator.item(TABLE, encode_key(key)) for key in keys}
 
     def _store(self, outcome: dict[Key, Item | None], *, flush: bool) -> None:
         kept = [
@@ -113,50 +101,14 @@ class LocalTable:
         if deleted > 0:
             self._database.erase_traces()
 
-    def _read_range(self, request: Item) -> Answer:
-        """ministack would test the whole partition for every page. The database's index has the range."""
-        values, forward = request["ExpressionAttributeValues"], request.get("ScanIndexForward", True)
-        prefix = values.get(":prefix", {}).get("S", "")
-        # Text is compared as UTF-8 bytes, as DynamoDB does. NUL makes the next key after the start.
-        low, high = prefix, prefix + "\U0010ffff"
-        if start := request.get("ExclusiveStartKey"):
-            low, high = (start["SK"]["S"] + "\0", high) if forward else (low, start["SK"]["S"])
-        order = "ASC" if forward else "DESC"
-        query = f"SELECT item FROM items WHERE pk = ? AND sk >= ? AND sk < ? ORDER BY sk {order}"
-        with self._database.reading(query, values[":pk"]["S"], low, high) as rows:
-            return _page(item for (item,) in rows)
-
     def _call(self, operation: str, **parameters: Any) -> Any:
         return self._emulator.call("dynamodb", operation, **parameters)
-
-
-def _is_key_range(request: Item) -> bool:
-    return (
-        request.keys() <= _RANGE_PARAMETERS
-        and request.get("TableName") == TABLE
-        and request.get("KeyConditionExpression") in _RANGE_CONDITIONS
-    )
-
-
-def _page(stored: Iterable[str]) -> Answer:
-    items, size, more = [], 0, ""
-    for item in stored:
-        items.append(item)
-        if (size := size + len(item)) >= _PAGE_BYTES:
-            more = f',"LastEvaluatedKey":{json.dumps(encode_key(_key_of(json.loads(item))))}'
-            break
-    counts = f'"Count":{len(items)},"ScannedCount":{len(items)}'
-    return Answer(200, f'{{"Items":[{",".join(items)}],{counts}{more}}}'.encode())
 
 
 def _named_keys(request: Item) -> list[Key]:
     batch = request.get("RequestItems", {}).get(TABLE, [])
     if isinstance(batch, dict):
-        return [_key_of(key) for key in batch["Keys"]]
+        return [typed_key(key) for key in batch["Keys"]]
     actions = [action for part in (*request.get("TransactItems", ()), *batch) for action in part.values()]
     named = (action.get("Key") or action.get("Item") for action in (request, *actions))
-    return [_key_of(item) for item in named if item]
-
-
-def _key_of(typed: Item) -> Key:
-    return Key(typed["PK"]["S"], typed["SK"]["S"])
+    return [typed_key(item) for item in named if item]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from hermit.encryption import Keyring, KmsRootKey, RootKey
 from hermit.settings import Settings
+from hermit.storage.answers import skip_slow_parsing
 from hermit.storage.reads import Hints, Reads
 from hermit.storage.table import Table
 from hermit.times import system_clock
@@ -36,7 +37,10 @@ def aws_client(service: str) -> Any:
     import boto3
     from botocore.config import Config
 
-    return boto3.client(service, config=Config(**client_options(service)))
+    client = boto3.client(service, config=Config(**client_options(service)))
+    if service == "dynamodb":
+        skip_slow_parsing(client)
+    return client
 
 
 class Runtime:

@@ -22,7 +22,6 @@ class Fault(enum.Enum):
     TIMEOUT = "timeout"
     # The only fault under which the request is carried out.
     LOST_ANSWER = "lost answer"
-    # botocore does not retry this one, so on KMS and SQS it costs the test no sleep.
     DENIED = "denied"
 
 

@@ -1,6 +1,5 @@
 """A whole Hermit in memory. tests/support/__init__.py shows how to use it."""
 
-import base64
 import json
 import os
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from hermit.credit.amounts import parse_credits
 from hermit.credit.ledger import add_credit
 from hermit.search.embedding import Embedder
 from hermit.settings import Settings
+from hermit.storage.answers import parse_answer
 from hermit.storage.items import decode_item
 from hermit.storage.table import Table
 from hermit.times import SECOND
@@ -24,6 +24,7 @@ from hermit_local.gateway import Request
 from hermit_local.schedules import schedule_event
 from hermit_local.stack import Stack
 from tests.support.clock import Clock
+from tests.support.expressions import check_expressions
 from tests.support.faults import AwsRequest, Faults
 from tests.support.users import User
 
@@ -46,6 +47,8 @@ class FaultyStack(Stack):
 
     def answer(self, service, operation, body):
         request = AwsRequest(service, operation, body.decode())
+        if service == "dynamodb" and "Expression" in request.text:
+            check_expressions(request.parameters)
         return self.faults.send(request, lambda: Stack.answer(self, service, operation, body))
 
 
@@ -112,7 +115,7 @@ class Hermit(Instance):
 
     def items(self):
         rows = self.stack.database.read("SELECT item FROM items ORDER BY pk, sk")
-        return [decode_item(json.loads(item, object_hook=_with_bytes)) for (item,) in rows]
+        return [decode_item(parse_answer(item)) for (item,) in rows]
 
     def messages(self):
         return self.stack.queues.messages()
@@ -129,7 +132,3 @@ class Hermit(Instance):
                 yield self.url
         finally:
             self.configure(url=before)
-
-
-def _with_bytes(value):
-    return {"B": base64.b64decode(value["B"])} if isinstance(value.get("B"), str) else value

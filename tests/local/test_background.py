@@ -1,0 +1,81 @@
+"""Queues and schedules."""
+
+from datetime import UTC, datetime
+
+import pytest
+from botocore.exceptions import ClientError
+
+from hermit.times import SECOND
+from hermit_local.background import fire_if_due
+from hermit_local.folder import Folder
+
+
+def send(stack, body, delay=0):
+    stack.runtime.client("sqs").send_message(
+        QueueUrl=stack.settings.burn_queue, MessageBody=body, DelaySeconds=delay
+    )
+
+
+def deliver(stack, failing=()):
+    """The bodies that one batch carried."""
+    records = []
+
+    def function(name, event):
+        records.extend(event["Records"])
+        return {
+            "batchItemFailures": [{"itemIdentifier": r["messageId"]} for r in records if r["body"] in failing]
+        }
+
+    stack.queues.deliver(stack.template.queues["BurnQueue"], function)
+    return [record["body"] for record in records]
+
+
+def test_a_message_waits_out_its_delay(hermit):
+    send(hermit.stack, "later", delay=30)
+    assert deliver(hermit.stack) == []
+    hermit.clock.advance(seconds=30)
+    assert deliver(hermit.stack) == ["later"]
+    assert hermit.messages() == []
+
+
+def test_a_delay_that_sqs_would_refuse_is_refused(hermit):
+    with pytest.raises(ClientError, match="InvalidParameterValue"):
+        send(hermit.stack, "too late", delay=901)
+
+
+def test_only_the_failed_message_returns_and_it_ends_as_a_dead_letter(hermit):
+    queue = hermit.stack.template.queues["BurnQueue"]
+    send(hermit.stack, "good")
+    send(hermit.stack, "bad")
+    assert deliver(hermit.stack, failing=["bad"]) == ["good", "bad"]
+    assert deliver(hermit.stack) == []
+    returns = []
+    for _ in range(queue.max_receives + 1):
+        hermit.clock.advance(seconds=queue.visibility_seconds)
+        returns += deliver(hermit.stack, failing=["bad"])
+    assert returns == ["bad"] * (queue.max_receives - 1)
+    assert [message.queue for message in hermit.messages()] == [queue.dead_letters]
+
+
+def test_messages_and_their_delays_survive_a_restart(tmp_path):
+    with Folder(tmp_path).opened() as stack:
+        send(stack, "in hand")
+        send(stack, "later", delay=600)
+        deliver(stack, failing=["in hand"])
+    with Folder(tmp_path).opened() as stack:
+        stack.queues.resume()
+        assert deliver(stack) == ["in hand"]
+        [waiting] = stack.queues.messages()
+        assert (waiting.body, waiting.visible_at - waiting.sent_at) == ("later", 600 * SECOND)
+
+
+def test_the_monthly_reset_fires_once_a_month_even_if_late(hermit, monkeypatch):
+    fired = []
+    monkeypatch.setattr(hermit.stack, "invoke", lambda function, event: fired.append(event["time"]))
+    [monthly] = [
+        schedule for schedule in hermit.stack.template.schedules if schedule.function == "monthly_reset"
+    ]
+    for moment in ((1, 15), (1, 31, 23, 59), (2, 1), (2, 2), (4, 20)):
+        hermit.clock.set(datetime(2027, *moment, tzinfo=UTC))
+        fire_if_due(hermit.stack, monthly)
+    assert fired == ["2027-01-01T00:00:00Z", "2027-02-01T00:00:00Z", "2027-04-01T00:00:00Z"]
