@@ -16,8 +16,11 @@ test: .venv/.dev
 test-browser test-hosts test-clients: test-%: .venv/.dev
 	$(BIN)/pytest tests/$* $(ARGS)
 
-# Also needs chromium on PATH.
-test-browser: .venv/.browser
+# Also needs chromium and npm on PATH.
+test-browser: .venv/.browser .cache/axe/node_modules/axe-core
+
+.cache/axe/node_modules/axe-core:
+	npm install --silent --no-save --no-package-lock --ignore-scripts --prefix .cache/axe axe-core@4.14.1
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Hermit needs Python 3.11 or later. Try: make PYTHON=python3.13")'
