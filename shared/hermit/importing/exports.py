@@ -15,7 +15,7 @@ from hermit.rules.markdown_export import render_markdown
 EXPORT_FORMAT = "hermit-export-1"
 
 # Lambda allows 6 MB, counted after the body is escaped into its JSON reply.
-_MAX_REPLY_BYTES = 5_800_000
+MAX_REPLY_BYTES = 5_800_000
 # Small enough that a page can also be sent back, as it is, to be restored.
 _PAGE_BYTES = 2_500_000
 _DETAILS_BYTES = 600
@@ -40,7 +40,7 @@ def export_project(
     with open_shelf(call.runtime, opened) as shelf:
         remaining = shelf.oldest_first(after)
         memories, has_more = (list(remaining), False) if cursor is None else _page(remaining)
-    if sum(len(memory.text) for memory in memories) > _MAX_REPLY_BYTES:
+    if sum(len(memory.text) for memory in memories) > MAX_REPLY_BYTES:
         raise _too_large()
     following = cursor_at(memories[-1]) if has_more else None
     if format == "md":
@@ -49,7 +49,7 @@ def export_project(
         )
     else:
         export = Export(opened.ref, _json(opened.ref, memories, following), "application/json", following)
-    if len(json.dumps(export.body)) > _MAX_REPLY_BYTES:
+    if len(json.dumps(export.body)) > MAX_REPLY_BYTES:
         raise _too_large()
     return export
 

@@ -57,10 +57,17 @@ class Import:
 def preview_import(
     call: Call, project: str, text: str, filename: str | None = None, team: str | None = None
 ) -> Import:
-    call.require("write")
-    plan = _plan(call, project, team, *_read(text, filename), chosen=None)
+    plan = plan_import(call, project, text, filename, team)
     charge_one_read(call, plan.project.membership)
     return plan
+
+
+def plan_import(
+    call: Call, project: str, text: str, filename: str | None = None, team: str | None = None
+) -> Import:
+    """The preview without its charge, for the app to show again when a save is refused."""
+    call.require("write")
+    return _plan(call, project, team, *_read(text, filename), chosen=None)
 
 
 def save_import(

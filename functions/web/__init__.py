@@ -1,0 +1,1 @@
+"""The site and the app: every path that no other function has."""

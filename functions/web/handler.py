@@ -1,0 +1,96 @@
+"""The web function. Everything under /app needs a sign-in; the rest is public."""
+
+from contextlib import nullcontext
+from typing import NoReturn
+from urllib.parse import quote, urlsplit
+
+from aws_lambda_powertools.event_handler.middlewares import NextMiddleware
+
+from hermit.errors import NotFound, Unauthorized
+from hermit.http import events
+from hermit.http.events import Event, Reply
+from hermit.http.resolver import Resolver, current_event
+from hermit.pages.rendering import redirect
+from hermit.signin.browser import signin_url
+
+from . import (
+    account,
+    credit,
+    exports,
+    imports,
+    keys,
+    memories,
+    project_settings,
+    projects,
+    public,
+    team_settings,
+    teams,
+)
+from .views import Page, json_response, pages
+from .visits import admitted
+
+_resolver = Resolver()
+for _area in (
+    public,
+    projects,
+    project_settings,
+    memories,
+    imports,
+    exports,
+    keys,
+    account,
+    teams,
+    team_settings,
+    credit,
+):
+    _resolver.include_router(_area.router)
+
+
+def handler(event: Event, context: object) -> Reply:
+    is_head = events.method_of(event) == "HEAD"
+    routed = event | {"rawPath": event["rawPath"].rstrip("/") or "/"}
+    if is_head:
+        http = event["requestContext"]["http"] | {"method": "GET"}
+        routed["requestContext"] = event["requestContext"] | {"http": http}
+    reply = _resolver.resolve(routed, context)
+    return reply | {"body": ""} if is_head else reply
+
+
+def _guard(resolver: Resolver, route: NextMiddleware) -> Page:
+    event = current_event().raw_event
+    try:
+        with admitted(event) if f"{event['rawPath']}/".startswith("/app/") else nullcontext():
+            return route(resolver)
+    except Exception as error:
+        return _refuse(event, error)
+
+
+def _refuse(event: Event, error: Exception) -> Page:
+    refusal = events.as_refusal(error)
+    if events.header(event, "accept") == "application/json":
+        response = json_response(
+            {"error": {"code": refusal.code, "message": refusal.message}}, refusal.status
+        )
+        if refusal.retry_after:
+            response.headers["Retry-After"] = str(refusal.retry_after)
+        return response
+    if isinstance(refusal, Unauthorized):
+        return redirect(signin_url(_page_to_return_to(event)))
+    return pages.refusal(refusal)
+
+
+def _page_to_return_to(event: Event) -> str:
+    """A form's own address cannot be opened, so after signing in it is the page that the form was on."""
+    if events.method_of(event) == "GET":
+        path, query = quote(event["rawPath"], errors="replace"), event.get("rawQueryString")
+    else:
+        _, _, path, query, _ = urlsplit(events.header(event, "referer") or "")
+    return f"{path}?{query}" if query else path
+
+
+def _no_such_page(_: Exception) -> NoReturn:
+    raise NotFound("There is no page at this address.")
+
+
+_resolver.use([_guard])
+_resolver.not_found(_no_such_page)

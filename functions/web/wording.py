@@ -1,0 +1,78 @@
+"""How the app says numbers, times and what it has just done."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from typing import Any
+
+from hermit.errors import InvalidRequest
+from hermit.times import age, rfc3339, to_datetime
+
+_OUTCOMES = {
+    "saved": "Memory saved.",
+    "redacted": "Saved. A secret in it was replaced by [redacted].",
+    "duplicate": "This project already has that memory, so nothing was added or charged.",
+    "merged": "This project already had that memory, so it was updated.",
+    "edited": "Changes saved.",
+    "pinned": "Pinned. Pinned memories lead every context.",
+    "unpinned": "Unpinned.",
+    "forgotten": "Memory forgotten.",
+    "reverted": "That version is the current one again.",
+    "imported": "Imported {memories}.",
+    "renewed": "Kept. It no longer expires.",
+    "renamed": "Project renamed. Agents that use the old name still find it.",
+    "moved": "Project moved to the team.",
+    "project-deleted": "Project deleted.",
+    "credited": "Your burn is credited.",
+    "key-revoked": "Key revoked.",
+    "disconnected": "App disconnected.",
+    "team-created": "Team created. Invite someone, or move a project in.",
+    "team-deleted": "Team deleted.",
+    "team-changed": "Team updated.",
+    "joined": "You are in the team. Your agents can use its projects now.",
+    "left": "You left the team.",
+    "removed": "Removed from the team. Their agents have lost access too.",
+    "invite-revoked": "Invite link revoked.",
+}
+
+
+def outcome(name: str, count: str) -> str:
+    number = int(count) if count.isdecimal() and len(count) < 10 else 0
+    return _OUTCOMES.get(name, "").format(memories=counted(number, "memory", "memories"))
+
+
+def mismatch(phrase: str) -> InvalidRequest:
+    return InvalidRequest(f"That does not match, so nothing was changed. Type {phrase} to confirm.")
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def day(moment: int) -> str:
+    when = to_datetime(moment)
+    return f"{when.day} {when:%b %Y}"
+
+
+def minute(moment: int) -> str:
+    return f"{day(moment)}, {to_datetime(moment):%H:%M} UTC"
+
+
+def month_name(month: str, style: str = "%B %Y") -> str:
+    return date.fromisoformat(f"{month}-01").strftime(style)
+
+
+def file_stem(project: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", project).strip("-.")
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "age": age,
+    "counted": counted,
+    "day": day,
+    "file_stem": file_stem,
+    "minute": minute,
+    "month_name": month_name,
+    "rfc3339": rfc3339,
+    "thousands": "{:,}".format,
+}
