@@ -23,7 +23,7 @@ class Loopback:
                 self.end_headers()
                 self.wfile.write(response.content)
 
-            do_POST = do_GET
+            do_POST = do_PATCH = do_DELETE = do_GET
 
             def log_message(self, *_):
                 pass
