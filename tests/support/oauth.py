@@ -106,3 +106,12 @@ class App:
 
     def _common(self):
         return {"client_id": self.client_id, "resource": f"{self.hermit.url}/mcp"}
+
+
+def account_of(hermit, browser):
+    """The account that the browser is signed in to, as an app that it connects is told."""
+    return me(hermit, App.register(hermit).connect(browser)["access_token"]).json()["account"]
+
+
+def is_signed_in(browser):
+    return browser.get("/auth/link").status_code == 200

@@ -1,8 +1,7 @@
 """Solana addresses and signatures, read without the chain layer's libraries."""
 
+from hermit.burns import base58
 from hermit.errors import InvalidRequest
-
-_BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
 
 
 def public_key_of(address: str) -> bytes:
@@ -19,11 +18,8 @@ def signature_bytes(signature: str) -> bytes:
 
 def _decode(text: str, size: int) -> bytes | None:
     """Only one text decodes to given bytes, so a wallet cannot be respelled to get a second account."""
-    if len(text) > 2 * size or not set(text).issubset(_BASE58):
+    try:
+        raw = base58.decode(text) if len(text) <= 2 * size else b""
+    except ValueError:
         return None
-    number = 0
-    for digit in text:
-        number = number * 58 + _BASE58.index(digit)
-    leading_zeros = len(text) - len(text.lstrip("1"))
-    raw = bytes(leading_zeros) + number.to_bytes((number.bit_length() + 7) // 8)
     return raw if len(raw) == size else None
