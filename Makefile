@@ -4,7 +4,11 @@ BIN := .venv/bin
 # These need more than Python, so each has a target of its own.
 SEPARATE := browser hosts clients deploy
 
-.PHONY: run test test-browser test-hosts test-clients
+# Bytecode is compiled by Lambda's version of Python. uv finds or downloads one, unless pyenv has it.
+LAMBDA_PYTHON ?= $(or $(firstword $(wildcard $(shell pyenv root 2>/dev/null)/versions/3.13.*/bin/python)),3.13)
+SAM := PATH="$(CURDIR)/.venv-sam/bin:$$PATH" SAM_CLI_TELEMETRY=0 .venv-sam/bin/sam
+
+.PHONY: run test build deploy test-deploy test-browser test-hosts test-clients
 
 # Options go in ARGS, as in: make run ARGS="--port 5000"
 run: .venv/.local
@@ -21,6 +25,31 @@ test-browser: .venv/.browser .cache/axe/node_modules/axe-core
 
 .cache/axe/node_modules/axe-core:
 	npm install --silent --no-save --no-package-lock --ignore-scripts --prefix .cache/axe axe-core@4.14.1
+
+# Stack parameters go in ARGS, as in: make deploy ARGS="--parameter-overrides AllowedUsers=583231"
+deploy: build
+	$(SAM) deploy $(ARGS)
+
+build: .venv-sam/.installed
+	$(SAM) build
+
+# Deploys to an emulator on loopback. It needs neither an AWS account nor Docker.
+test-deploy: .venv/.dev .venv-sam/.installed .venv-rehearsal/.installed
+	$(BIN)/pytest tests/deploy $(ARGS)
+
+.venv-sam/.installed: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(LAMBDA_PYTHON) .venv-sam
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-sam aws-sam-cli==1.170.0 httpx uv
+	@touch $@
+
+.venv-rehearsal/.installed: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(LAMBDA_PYTHON) .venv-rehearsal
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-rehearsal ministack==1.5.33 aws-sam-translator
+	$(BIN)/uv pip install --quiet --python .venv-rehearsal --target .venv-rehearsal/runtime awslambdaric
+	@touch $@
+
+$(BIN)/uv: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Hermit needs Python 3.11 or later. Try: make PYTHON=python3.13")'

@@ -24,6 +24,7 @@ def hermit(request):
     instance = Hermit(request.getfixturevalue("model") if wants_model else None, **settings)
     yield instance
     instance.stack.close()
+    assert not instance.stack.refusable
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,7 @@ COMMANDS = {
     "serve": "hermit_cli.serve:serve",
     "admin": "hermit_cli.admin:admin",
     "invoke": "hermit_cli.invoke:invoke",
+    "doctor": "hermit_cli.doctor:doctor",
 }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from hermit.encryption import RootKey
@@ -65,16 +65,16 @@ class Stack:
         return self._emulator.answer(service, operation, body)
 
     def invoke(self, function: str, event: Event, runtime: Runtime | None = None) -> Any:
-        declared = self.template.functions[function]
-        return functions.workers.submit(functions.run, declared, runtime or self.runtime, event).result()
+        return functions.workers.submit(self.run, runtime or self.runtime, function, event).result()
 
     def respond(self, request: Request, runtime: Runtime | None = None) -> Future[Response]:
-        instance = runtime or self.runtime
+        return functions.workers.submit(
+            self.gateway.respond, request, partial(self.run, runtime or self.runtime)
+        )
 
-        def invoke(function: str, event: Event) -> Any:
-            return functions.run(self.template.functions[function], instance, event)
-
-        return functions.workers.submit(self.gateway.respond, request, invoke)
+    def run(self, runtime: Runtime, function: str, event: Event) -> Any:
+        """On the calling thread, which must be one of `functions.workers`."""
+        return functions.run(self.template.functions[function], runtime, event)
 
     def close(self) -> None:
         with self.database.lock:

@@ -3,6 +3,10 @@
 from typing import Any
 
 from hermit import runtime
+from hermit.credit.monthly_reset import reset_is_overdue
+from hermit.logs import logger
+from hermit.credit.monthly_reset import reset_is_overdue
+from hermit.logs import logger
 from hermit.maintenance import run_chore, run_due_chores
 from hermit.queues import work_through
 
@@ -10,6 +14,8 @@ from hermit.queues import work_through
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:
     instance = runtime.current()
     if "Records" not in event:
+        if reset_is_overdue(instance):
+            logger.warning("monthly reset overdue")  # A metric filter in template.yaml matches these words.
         if failed := run_due_chores(instance):
             raise RuntimeError(f"{failed} chores failed")  # Lambda's error count is what the alarm watches.
         return {}

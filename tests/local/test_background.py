@@ -8,6 +8,7 @@ from botocore.exceptions import ClientError
 from hermit.times import SECOND
 from hermit_local.background import fire_if_due
 from hermit_local.folder import Folder
+from hermit_local.template import read_document
 
 
 def send(stack, body, delay=0):
@@ -79,3 +80,28 @@ def test_the_monthly_reset_fires_once_a_month_even_if_late(hermit, monkeypatch):
         hermit.clock.set(datetime(2027, *moment, tzinfo=UTC))
         fire_if_due(hermit.stack, monthly)
     assert fired == ["2027-01-01T00:00:00Z", "2027-02-01T00:00:00Z", "2027-04-01T00:00:00Z"]
+
+
+def test_the_hourly_run_raises_the_alarm_until_a_missed_reset_is_made_up(hermit, caplog):
+    def alarm_sounds():
+        caplog.clear()
+        hermit.run_schedule("maintenance")
+        watched = read_document()["Resources"]["ResetOverdueMetric"]["Properties"]["FilterPattern"]
+        return any(f'"{message}"' in watched for message in caplog.messages)
+
+    hermit.user("ada").api.post("/projects/api/memories", json={"text": "Use pnpm"})
+    hermit.clock.set(datetime(2027, 2, 1, 1, tzinfo=UTC))
+    assert not alarm_sounds()
+    hermit.clock.advance(hours=6)
+    assert alarm_sounds()
+    hermit.run_schedule("monthly_reset")
+    assert not alarm_sounds()
+
+
+def test_a_request_outside_the_functions_role_is_noticed(hermit, monkeypatch):
+    def handler(event, context):
+        send(hermit.stack, "not for this function to send")
+
+    monkeypatch.setattr("hermit_local.functions.load_handler", lambda function: handler)
+    hermit.invoke("monthly_reset", {})
+    assert "sqs:SendMessage on BurnQueue" in hermit.stack.refusable.pop()

@@ -1,7 +1,8 @@
 """The test harness. Fixtures are in tests/conftest.py.
 
 `hermit` is an empty stack in memory. Requests go through the gateway's events to the real handlers.
-An exception that escapes a handler is raised in the test.
+An exception that escapes a handler is raised in the test. A test also fails, at teardown, for a request
+that the function's role in template.yaml forbids, or an expression that only the emulator accepts.
 
     def test_a_memory_is_seen_by_another_instance(hermit):
         ada = hermit.user("ada", scope="write", credits=0)   # again with the same name: another key

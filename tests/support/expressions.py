@@ -3,10 +3,16 @@
 import re
 
 
-def check_expressions(request):
-    for part in (request, *(action for item in request.get("TransactItems", ()) for action in item.values())):
+def expression_faults(request):
+    if request.service != "dynamodb" or "Expression" not in request.text:
+        return
+    whole = request.parameters
+    for part in (whole, *(action for item in whole.get("TransactItems", ()) for action in item.values())):
         condition, change = part.get("ConditionExpression", ""), part.get("UpdateExpression", "")
-        assert not re.search(r"[+-]", condition), f"A condition cannot do arithmetic: {condition}"
         clauses = re.findall(r"(?<![#:\w])(?:SET|ADD|REMOVE|DELETE)\b", change.upper())
-        assert len(clauses) == len(set(clauses)), f"A clause may appear only once: {change}"
-        assert not re.search(r"[+-][^=]*[+-]", change), f"A sum has two terms: {change}"
+        if re.search(r"[+-]", condition):
+            yield f"DynamoDB does no arithmetic in a condition: {condition}"
+        if len(clauses) != len(set(clauses)):
+            yield f"DynamoDB takes each clause only once: {change}"
+        if re.search(r"[+-][^=]*[+-]", change):
+            yield f"DynamoDB adds only two terms: {change}"

@@ -3,6 +3,7 @@
 import json
 import os
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,11 +25,23 @@ from hermit_local.gateway import Request
 from hermit_local.schedules import schedule_event
 from hermit_local.stack import Stack
 from tests.support.clock import Clock
-from tests.support.expressions import check_expressions
+from tests.support.expressions import expression_faults
 from tests.support.faults import AwsRequest, Faults
+from tests.support.roles import role_faults
 from tests.support.users import User
 
 _MAX_BATCHES = 2000
+
+_function = ContextVar("function", default=None)
+
+
+@contextmanager
+def _acting_as(function):
+    token = _function.set(function)
+    try:
+        yield
+    finally:
+        _function.reset(token)
 
 
 class FaultyStack(Stack):
@@ -36,6 +49,8 @@ class FaultyStack(Stack):
         super().__init__(Database(), settings, clock=clock)
         self.faults = Faults()
         self.runtimes = []
+        # Why real AWS would have refused requests that passed here. The fixture fails the test for any.
+        self.refusable = set()
         self._embedder = embedder or Embedder(Path(os.devnull))
 
     def new_runtime(self):
@@ -45,11 +60,18 @@ class FaultyStack(Stack):
         self.runtimes.append(runtime)
         return runtime
 
+    def run(self, runtime, function, event):
+        with _acting_as(function):
+            return super().run(runtime, function, event)
+
     def answer(self, service, operation, body):
         request = AwsRequest(service, operation, body.decode())
-        if service == "dynamodb" and "Expression" in request.text:
-            check_expressions(request.parameters)
-        return self.faults.send(request, lambda: Stack.answer(self, service, operation, body))
+        self.refusable.update(expression_faults(request))
+        if function := _function.get():
+            self.refusable.update(role_faults(function, request))
+        # A fault's callback is the test acting, not the function.
+        with _acting_as(None):
+            return self.faults.send(request, lambda: Stack.answer(self, service, operation, body))
 
 
 class Instance(httpx.BaseTransport):

@@ -16,7 +16,9 @@ from hermit.storage import keys
 from hermit.storage.items import key_of
 from hermit.storage.reads import Reads
 from hermit.storage.table import in_parallel
-from hermit.times import month_of, start_of_month
+from hermit.times import HOUR, month_of, start_of_month
+
+_GRACE = 6 * HOUR
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,15 @@ def reset_last_month(runtime: Runtime, has_time: Callable[[], bool] = lambda: Tr
 
     shards = in_parallel(reset_shard, keys.ACTIVE_SHARDS)
     return Reset(month, sum(shard.accounts for shard in shards), all(shard.finished for shard in shards))
+
+
+def reset_is_overdue(runtime: Runtime) -> bool:
+    """For the alarm. CloudWatch cannot wait a month for a run that never comes, so the outcome is watched."""
+    now = runtime.clock()
+    if now - start_of_month(now) < _GRACE:
+        return False
+    month = month_of(start_of_month(now) - 1)
+    return any(any(runtime.table.query(keys.active_accounts(month, shard))) for shard in keys.ACTIVE_SHARDS)
 
 
 def roll_over(runtime: Runtime, reads: Reads, account_id: str, now: int) -> Credit | None:

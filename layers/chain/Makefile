@@ -1,0 +1,5 @@
+include ../build.mk
+
+build-ChainLayer:
+	$(INSTALL)
+	$(COMPILE)

@@ -1,0 +1,65 @@
+"""`hermit doctor`, against a sound deployment and against gateways that damage requests."""
+
+import httpx
+import pytest
+
+from hermit_cli.checkup import check_up
+
+
+def findings(hermit, key="", on_request=None, on_response=None):
+    """What was not ok, through a gateway that changes requests or responses."""
+    hooks = {"request": [on_request] if on_request else [], "response": [on_response] if on_response else []}
+    client = httpx.Client(base_url=hermit.url, transport=hermit, event_hooks=hooks, trust_env=False)
+    return [
+        f"{verdict} {check}: {detail}" for verdict, check, detail in check_up(client, key) if verdict != "ok"
+    ]
+
+
+@pytest.mark.model
+def test_a_sound_deployment_passes_and_is_left_as_it_was(hermit, run):
+    with hermit.listen() as url:
+        ada = hermit.user("ada")
+        result = run("doctor", f"{url}/mcp", HERMIT_KEY=ada.key, NO_PROXY="127.0.0.1")
+    assert result.exit_code == 0 and {line.split()[0] for line in result.stdout.splitlines()} == {"ok"}
+    assert ada.api.get("/projects").json()["projects"] == []
+    assert ada.credit() >= 49.85
+
+
+def test_a_missing_model_is_a_warning_and_a_missing_key_skips(hermit):
+    [warning] = findings(hermit, hermit.user("ada").key)
+    assert warning.startswith("warn recall works by meaning")
+    [skipped] = findings(hermit)
+    assert skipped.startswith("skip")
+
+
+def test_a_refused_key_is_reported_with_the_servers_reason(hermit):
+    [failure] = findings(hermit, hermit.user("ada", scope="read").key)
+    assert failure.startswith("FAIL a write") and "write access" in failure
+
+
+def test_a_renamed_challenge_header_is_found(hermit):
+    def rename(response):
+        if challenge := response.headers.pop("www-authenticate", None):
+            response.headers["x-amzn-Remapped-WWW-Authenticate"] = challenge
+
+    assert "the gateway renamed it" in findings(hermit, on_response=rename)[0]
+
+
+def test_dropped_cookies_are_found(hermit):
+    assert (
+        "0 of 2 cookies" in findings(hermit, on_request=lambda request: request.headers.pop("cookie", 0))[0]
+    )
+    assert "0 of 2 Set-Cookie" in findings(hermit, on_response=lambda r: r.headers.pop("set-cookie", 0))[0]
+
+
+def test_an_address_other_than_the_configured_one_is_found(hermit):
+    client = httpx.Client(base_url="http://localhost:4376", transport=hermit, trust_env=False)
+    [failure] = [finding for finding in check_up(client, "") if finding.verdict == "FAIL"]
+    assert "Set HERMIT_URL" in failure.detail
+
+
+@pytest.mark.parametrize(
+    "url", ["hermit.example", "ftp://hermit.example", "http://[", "http://127.0.0.1:port"]
+)
+def test_a_bad_address_gets_one_line(refusal, url):
+    assert "Give Hermit's address" in refusal("doctor", url)
