@@ -1,5 +1,6 @@
 """Import of a rules file, and restore of a JSON export."""
 
+from dataclasses import asdict
 from typing import Any
 
 from aws_lambda_powertools.event_handler import Response
@@ -22,7 +23,7 @@ def import_file(slug: Slug, body: shapes.RulesFile, team: Team = None) -> Respon
         current_call(), slug, body.text, body.filename, team
     )
     items = [
-        shapes.ImportItem.model_validate(vars(item.rule) | {"duplicate": item.duplicate})
+        shapes.ImportItem.model_validate(asdict(item.rule) | {"duplicate": item.duplicate})
         for item in done.items
     ]
     report = shapes.ImportReport(

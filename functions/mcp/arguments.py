@@ -16,7 +16,7 @@ Expires = Annotated[str | None, Field(description="Last valid date (YYYY-MM-DD),
 
 
 class Arguments(BaseModel):
-    """Clients send `"true"` for true, `"890"` for 890 and null for nothing; pydantic's lax mode takes them."""
+    """Clients send `"true"` for true and `"890"` for 890, which pydantic's lax mode takes."""
 
     model_config = ConfigDict(defer_build=True)
 

@@ -32,7 +32,7 @@ def saved(result: Saved, now: int) -> str:
         lines.append("It may contradict or repeat:")
         lines += [detailed_line(found.memory, now) for found in result.similar]
         lines.append(
-            "If one is now wrong, hermit_forget it. Next time, pass its id as `replaces` to correct it in one step."
+            "If one is now wrong, save this again with `replaces` set to its id, or hermit_forget it."
         )
     return "\n".join(lines)
 

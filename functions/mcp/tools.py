@@ -25,7 +25,8 @@ INSTRUCTIONS = """\
 Hermit is the user's long-term memory, shared by every model they use.
 - At the start of a session, call hermit_context with the project: its git remote, or else the folder's name.
 - As you work, save lasting facts, decisions, preferences, lessons and what key files are for with \
-hermit_remember, one statement each, without being asked. What is true of the user in every project goes in @me.
+hermit_remember, one statement each, without being asked.
+- What is true of the user in every project goes in the project @me.
 - Never save secrets, file contents, transcripts or passing state.
 - Search with hermit_recall before asking the user something they may have told you before.
 - When something changes, correct its memory (`replaces`, or hermit_update) instead of adding a rival.

@@ -142,7 +142,7 @@ class ProjectContext(Shape):
 
 
 class ProjectExport(Shape):
-    """The project, oldest first. With `format=md` it is Markdown, and the next cursor is in `X-Next-Cursor`."""
+    """The project, oldest first. With `format=md`, Markdown, with the next cursor in `X-Next-Cursor`."""
 
     format: str
     project: str

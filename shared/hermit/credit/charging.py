@@ -61,7 +61,7 @@ def charge(call: Call, membership: Membership | None, *, reads: int = 0, writes:
 
 
 def pay_for_read(call: Call, membership: Membership | None) -> None:
-    """Called once the answer is ready, so that a read that fails costs nothing. Browsing in the app is free."""
+    """Called once the answer is ready, so that a failed read costs nothing. Browsing in the app is free."""
     if not call.in_app:
         charge_one_read(call, membership)
 
@@ -135,9 +135,10 @@ def _out_of_credit(call: Call, membership: Membership | None, cost: int, availab
             f"Team {membership.team.slug} is out of credit. Ask the team's owner to add credit at {link}"
         )
     else:
+        remedy = "Add credit" if settings.burning_is_on else "Ask the operator for more, and see your usage"
         message = (
             f"You are out of credit: this costs {amounts.format_credits(cost)} and "
             f"{amounts.format_credits(available)} is left. Free credit renews on the 1st (UTC). "
-            f"{'Add credit' if settings.burning_is_on else 'Ask the operator for more, and see your usage'} at {link}"
+            f"{remedy} at {link}"
         )
     return OutOfCredit(message, code="team_out_of_credit" if membership else None)

@@ -4,12 +4,16 @@ Powertools keeps the request on the class, as Lambda gives a process one request
 here take it from `current_event()`, never from a router.
 """
 
+import logging
 from collections.abc import Mapping
 from contextvars import ContextVar
 from typing import Any
 
 from aws_lambda_powertools.event_handler import APIGatewayHttpResolver
 from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
+
+# Powertools would log each exception's message, which may quote the request.
+logging.getLogger("aws_lambda_powertools.event_handler").setLevel(logging.CRITICAL + 1)
 
 _request: ContextVar[tuple[APIGatewayProxyEventV2, dict[str, Any]]] = ContextVar("request")
 

@@ -58,7 +58,7 @@ class Digest:
                 return
 
     def lines(self) -> list[str]:
-        """Under each heading the oldest comes first, so imported rules keep their order and news comes last."""
+        """Oldest first under each heading, so imported rules keep their order and news comes last."""
         sections: dict[str, list[str]] = {heading: [] for heading in (PINNED, *HEADINGS.values())}
         for memory in sorted(self.chosen.values(), key=lambda memory: (memory.updated_at, memory.id)):
             sections.setdefault(self.heading_of(memory), []).append(context_line(memory))

@@ -28,8 +28,8 @@ def update_memory(call: Call, memory_id: str, changes: Draft, version: int | Non
         old = memory_on(writer.shelf, memory_id)
         if version is not None and version != old.version:
             raise Conflict(
-                f"Memory {memory_id} is at version {old.version}, not {version}: it was changed since you read it. "
-                "Read it again, and merge your change.",
+                f"Memory {memory_id} is at version {old.version}, not {version}: it was changed since "
+                "you read it. Read it again, and merge your change.",
                 code="version_conflict",
             )
         return writer.found(revise(writer, old, changes))
@@ -64,21 +64,34 @@ def restore_version(call: Call, memory_id: str, version: int) -> Found:
     raise NotFound(f"Version {version} is not in this memory's history, which holds: {kept}.")
 
 
-def revise(writer: Writer, old: Memory, changes: Draft, also: Sequence[Action] = ()) -> Memory:
-    """Commits the changes. If they change nothing, nothing is written or charged."""
+def revise(
+    writer: Writer, old: Memory, changes: Draft, also: Sequence[Action] = (), absorbing: Memory | None = None
+) -> Memory:
+    """Commits the changes. If they change nothing, nothing is written or charged.
+
+    `absorbing` is another memory that already has the new text, and goes in the same transaction.
+    """
     new = _changed(writer, old, changes)
     if new == old:
         return old
+    twin = writer.shelf.with_text(new.text)
+    if twin and twin not in (old, absorbing):
+        message = f"Memory {twin.id} already says exactly that. Forget {old.id} instead of changing it."
+        raise Conflict(message, code="duplicate")
     only_pinned = replace(new, pinned=old.pinned) == old
-    actions = list(also)
+    actions = [*also, *(writer.rows.erase(absorbing) if absorbing else ())]
     # A pin or an expiry is not worth a slot: a few clicks would push real wordings out of the history.
     if (new.text, new.kind) != (old.text, old.kind):
         actions.append(writer.rows.archive(old, writer.project.head.revision + 1))
         new = replace(new, rewrites=old.rewrites + 1)
     # The age that recall shows is that of the statement, which pinning does not renew.
     new = replace(new, version=old.version + 1, updated_at=old.updated_at if only_pinned else writer.call.now)
-    is_free = only_pinned and writer.call.in_app
-    writer.commit([writer.rows.store(new), *actions], writes=0 if is_free else 1, stored=[new])
+    writer.commit(
+        [writer.rows.store(new), *actions],
+        writes=0 if only_pinned and writer.call.in_app else 1,
+        stored=[new],
+        removed=[absorbing.id] if absorbing else [],
+    )
     return new
 
 
@@ -107,9 +120,6 @@ def _changed(writer: Writer, old: Memory, changes: Draft) -> Memory:
     text = old.text if changes.text is None else own_words(writer, changes.text)
     if text == old.text:
         return new
-    if (twin := writer.shelf.with_text(text)) and twin.id != old.id:
-        message = f"Memory {twin.id} already says exactly that. Forget {old.id} instead of changing it."
-        raise Conflict(message, code="duplicate")
     return replace(
         new,
         text=text,

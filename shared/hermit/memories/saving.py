@@ -1,5 +1,6 @@
 """Remembering. Only exact duplicates merge; what is merely similar is shown, for the agent to judge."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from hermit.accounts.calls import Call
@@ -24,7 +25,7 @@ class Saved:
     duplicate: bool
     changed: bool
     """False when nothing was written, and so nothing charged."""
-    similar: list[Found]
+    similar: Sequence[Found]
 
 
 def remember(
@@ -46,9 +47,9 @@ def remember(
             return _repeat(writer, changes, earlier["memory"], duplicate=earlier["duplicate"])
         words = own_words(writer, text)
         if replaced_id:
-            return _revise(writer, _replaced(writer, replaced_id), changes, receipt, duplicate=False)
+            return _replace(writer, replaced_id, replace(changes, text=words), receipt)
         if twin := writer.shelf.with_text(words):
-            return _revise(writer, twin, replace(changes, text=None, model=None), receipt, duplicate=True)
+            return _restate(writer, twin, changes, receipt)
         return _add(writer, words, changes, receipt)
 
     return write(call, lambda: project_to_write(call, project, team), change)
@@ -75,34 +76,53 @@ def _add(writer: Writer, text: str, changes: Draft, receipt: Receipt | None) -> 
     writer.commit(
         [*writer.rows.add(memory), *_issued(receipt, memory, duplicate=False)], writes=1, stored=[memory]
     )
-    return Saved(writer.found(memory), writer.project.team, changes.redacted, False, True, similar)
+    return _saved(writer, memory, changes, duplicate=False, changed=True, similar=similar)
 
 
-def _revise(
-    writer: Writer, old: Memory, changes: Draft, receipt: Receipt | None, *, duplicate: bool
+def _restate(writer: Writer, twin: Memory, changes: Draft, receipt: Receipt | None) -> Saved:
+    changes = _renewing(writer, twin, replace(changes, text=None, model=None))
+    new = revise(writer, twin, changes, _issued(receipt, twin, duplicate=True))
+    return _saved(writer, new, changes, duplicate=True, changed=new != twin)
+
+
+def _replace(writer: Writer, memory_id: str, changes: Draft, receipt: Receipt | None) -> Saved:
+    if not (old := writer.shelf.memories.get(memory_id)):
+        where = f"a memory of {writer.project.ref}"
+        raise NotFound(f"`replaces` must be {where}, and {memory_id} is not. Nothing was saved.")
+    # An agent learns what its save contradicts only by saving it, so the correction is often there
+    # already. The two become one, unless that would lose the correction's own history.
+    twin = writer.shelf.with_text(changes.text or "")
+    absorbed = twin if twin and twin.id != old.id and not twin.rewrites else None
+    if absorbed and absorbed.pinned and changes.pinned is None:
+        changes = replace(changes, pinned=True)
+    issued = _issued(receipt, old, duplicate=False)
+    new = revise(writer, old, _renewing(writer, old, changes), issued, absorbed)
+    return _saved(writer, new, changes, duplicate=new == old, changed=new != old)
+
+
+def _renewing(writer: Writer, old: Memory, changes: Draft) -> Draft:
+    """Saying an expired thing again means that it holds again."""
+    lapsed = old.has_expired(writer.call.now) and not changes.sets_expiry
+    return replace(changes, sets_expiry=True, expires_at=None) if lapsed else changes
+
+
+def _saved(
+    writer: Writer,
+    memory: Memory,
+    changes: Draft,
+    *,
+    duplicate: bool,
+    changed: bool,
+    similar: Sequence[Found] = (),
 ) -> Saved:
-    if old.has_expired(writer.call.now) and not changes.sets_expiry:
-        changes = replace(changes, sets_expiry=True, expires_at=None)  # Saying it again means that it holds.
-    new = revise(writer, old, changes, _issued(receipt, old, duplicate=duplicate))
-    changed = new != old
-    return Saved(
-        writer.found(new), writer.project.team, changes.redacted, duplicate or not changed, changed, []
-    )
+    return Saved(writer.found(memory), writer.project.team, changes.redacted, duplicate, changed, similar)
 
 
 def _repeat(writer: Writer, changes: Draft, memory_id: str, *, duplicate: bool) -> Saved:
     if not (memory := writer.shelf.memories.get(memory_id)):
         raise NotFound("The memory that this Idempotency-Key saved has since been forgotten. Use a new key.")
     similar = [] if duplicate or memory.version > 1 else _similar(writer, memory)
-    return Saved(writer.found(memory), writer.project.team, changes.redacted, duplicate, False, similar)
-
-
-def _replaced(writer: Writer, memory_id: str) -> Memory:
-    if memory_id not in writer.shelf.memories:
-        raise NotFound(
-            f"`replaces` must be a memory of project {writer.project.ref}, and {memory_id} is not. Nothing was saved."
-        )
-    return writer.shelf.memories[memory_id]
+    return _saved(writer, memory, changes, duplicate=duplicate, changed=False, similar=similar)
 
 
 def _issued(receipt: Receipt | None, memory: Memory, *, duplicate: bool) -> list[Action]:

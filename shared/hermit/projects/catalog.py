@@ -15,7 +15,7 @@ def name_key(head: Head) -> Key:
 
 
 def claim_name(head: Head, pointed_to: str | None) -> Put:
-    """`pointed_to` is what the name was seen to point to: nothing, a deleted project, or one since renamed."""
+    """`pointed_to` is what the name led to when read: nothing, a deleted project, or one since renamed."""
     condition = "#project = :seen" if pointed_to else ABSENT
     return Put(name_key(head), {"project": head.id}, condition, {"seen": pointed_to})
 

@@ -71,7 +71,7 @@ def move_project(call: Call, written: str, to_team: str, new_name: str | None = 
 
 
 def delete_project(call: Call, written: str, team: str | None = None) -> None:
-    """The head holds the only copy of the project's key, so deleting it makes every row unreadable at once."""
+    """The head holds the only copy of the project's key, so without it no row can be read."""
 
     def attempt() -> None:
         head = _project_to_manage(call, written, team, "delete").head
