@@ -34,13 +34,19 @@ def describe() -> dict[str, Any]:
         for router in importlib.import_module(f"hermit_functions.{function}.handler").api.routers:
             resolver.include_router(router)
     description: dict[str, Any] = json.loads(resolver.get_openapi_json_schema())
-    description["info"] = {"title": "Hermit", "version": hermit.__version__, "description": "One memory for AI agents."}
+    description["info"] = {
+        "title": "Hermit",
+        "version": hermit.__version__,
+        "description": "One memory for AI agents.",
+    }
     description["servers"] = [{"url": PREFIX}]
     description["security"] = [{"key": []}]
 
     # Powertools describes its own 422, which the API's front door turns into a 400.
     components = description["components"]
-    schemas = {name: schema for name, schema in components["schemas"].items() if "ValidationError" not in name}
+    schemas = {
+        name: schema for name, schema in components["schemas"].items() if "ValidationError" not in name
+    }
     components["schemas"] = schemas | {"Error": _ERROR}
     components["responses"] = {"Refusal": _REFUSAL}
     components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
