@@ -117,7 +117,7 @@ def test_checks_stop_at_the_deadline_and_claiming_again_restarts_them(hermit, ch
         deliver_next(hermit)
     claim = ada.status(signature)
     assert claim["status"] == "pending" and "claim it again" in claim["reason"]
-    assert len(chain.methods) < 30
+    assert len(chain.methods) < 15, "Lambda would stop so long a chain as a loop"
     assert ada.settle(signature).items() >= {"credits": 7, "reason": None}.items()
 
 

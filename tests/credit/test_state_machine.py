@@ -1,31 +1,54 @@
 """Random histories of calls, burns, months, team changes and faults, against a model in plain Python."""
 
+import inspect
+import random
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
-from hypothesis import HealthCheck, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
+import pytest
 
 from hermit.times import start_of_next_month, to_datetime
 from tests.support import teams
 from tests.support.burners import Burner
 from tests.support.faults import ALWAYS, Fault
-from tests.support.hermit import Hermit
 from tests.support.solana import Solana
 
 ALLOWANCE, READ, WRITE = 30, 1, 5
 NAMES = ("ada", "bob", "cat")
 
-people = st.sampled_from(NAMES)
+# A history is these steps, each twice this many times, in a shuffled order.
+STEPS = {
+    "remember_or_import": 11,
+    "read": 5,
+    "recall_everywhere": 2,
+    "burn": 2,
+    "claim_an_old_burn": 1,
+    "grant": 1,
+    "start_next_month": 2,
+    "add_or_remove": 4,
+    "cap": 2,
+    "hand_over_paying": 2,
+    "move_notes_into_a_new_team": 1,
+    "delete_account_and_return": 2,
+    "do_chores": 1,
+}
 # A fault that passes, or storage turning everything away from some request on.
-faults = st.none() | st.one_of(
-    st.tuples(
-        st.sampled_from([Fault.CONFLICT, Fault.LOST_ANSWER, Fault.ERROR]), st.integers(2, 7), st.just(2)
-    ),
-    st.tuples(st.just(Fault.THROTTLE), st.integers(2, 7), st.just(ALWAYS)),
-)
+FAULTS = [(Fault.CONFLICT, 2), (Fault.LOST_ANSWER, 2), (Fault.ERROR, 2), (Fault.THROTTLE, ALWAYS)]
+
+
+def draw_arguments(dice):
+    kind, times = dice.choice(FAULTS)
+    return {
+        "name": dice.choice(NAMES),
+        "in_team": dice.random() < 0.6,
+        "lines": dice.choice([1, 1, 2, 4]),
+        "amount": dice.randint(1, 40),
+        "cap": dice.choice([None, dice.randint(0, 20)]),
+        "resets": dice.randint(0, 2),
+        "which": dice.randint(0, 99),
+        "fault": dice.choice([None, (kind, dice.randint(1, 6), times)]),
+    }
 
 
 @dataclass
@@ -50,21 +73,15 @@ class Team:
     spent: dict = field(default_factory=lambda: dict.fromkeys(NAMES, 0))
 
 
-class Histories(RuleBasedStateMachine):
-    def __init__(self):
-        super().__init__()
-        self.chain = Solana().__enter__()
-        self.hermit = Hermit(allowance=ALLOWANCE, **self.chain.settings)
+class History:
+    def __init__(self, hermit, chain):
+        self.hermit, self.chain = hermit, chain
         self.instances = (self.hermit, self.hermit.instance())
         self.burners = {name: Burner(self.hermit, self.chain, name) for name in NAMES}
         self.accounts = {name: Account() for name in NAMES}
         self.numbers, self.burns = count(), []
         self.found_team("ada")
         self.add_or_remove("bob")
-
-    def teardown(self):
-        self.chain.__exit__()
-        self.hermit.stack.close()
 
     def user(self, name):
         """On each instance by turns, so that both hold caches that the other has outdated."""
@@ -106,7 +123,6 @@ class Histories(RuleBasedStateMachine):
         self.place(name, in_team)[2].spend(cost)
         self.team.spent[name] += cost if in_team else 0
 
-    @rule(name=people, in_team=st.booleans(), lines=st.integers(1, 4), fault=faults)
     def remember_or_import(self, name, in_team, lines, fault):
         url, texts, _ = self.place(name, in_team)
         new = [f"Heron number {next(self.numbers)} is a fact" for _ in range(lines)]
@@ -117,7 +133,6 @@ class Histories(RuleBasedStateMachine):
             self.pay(name, in_team, lines * WRITE)
             texts.update(new)
 
-    @rule(name=people, in_team=st.booleans())
     def read(self, name, in_team):
         url, texts, _ = self.place(name, in_team)
         reply = self.user(name).api.get(url.format("memories"))
@@ -127,7 +142,6 @@ class Histories(RuleBasedStateMachine):
             self.pay(name, in_team, READ)
             assert texts_in(reply) == texts
 
-    @rule(name=people)
     def recall_everywhere(self, name):
         reply = self.user(name).api.get("/memories", params={"q": "heron", "limit": 200})
         if self.expect(reply, name, False, READ, None):
@@ -135,7 +149,6 @@ class Histories(RuleBasedStateMachine):
             shared = self.team.texts if name in self.team.members else set()
             assert texts_in(reply) == self.accounts[name].texts | shared
 
-    @rule(name=people, amount=st.integers(1, 40), fault=faults)
     def burn(self, name, amount, fault):
         burner = self.burners[name]
         self.burns.append(signature := burner.burn(amount / 100))
@@ -147,17 +160,14 @@ class Histories(RuleBasedStateMachine):
         assert burner.settle(signature)["status"] == "credited"
         self.accounts[name].burned += amount
 
-    @rule(name=people, which=st.integers(0, 9))
     def claim_an_old_burn(self, name, which):
         if self.burns:
             assert self.burners[name].settle(self.burns[which % len(self.burns)])["status"] != "pending"
 
-    @rule(name=people, amount=st.integers(1, 40))
     def grant(self, name, amount):
         self.hermit.user(name, credits=amount / 100)
         self.accounts[name].burned += amount
 
-    @rule(resets=st.integers(0, 2))
     def start_next_month(self, resets):
         self.hermit.clock.set(to_datetime(start_of_next_month(self.hermit.clock())))
         for _ in range(resets):
@@ -166,7 +176,6 @@ class Histories(RuleBasedStateMachine):
             account.free = ALLOWANCE
         self.team.spent = dict.fromkeys(NAMES, 0)
 
-    @rule(name=people, fault=faults)
     def add_or_remove(self, name, fault=None):
         team, payer, user = self.team, self.user(self.team.payer), self.user(name)
         token = None if name in team.members else teams.invite(payer, team.slug)["token"]
@@ -179,7 +188,6 @@ class Histories(RuleBasedStateMachine):
             # Whether an old cap returns depends on how long they were away, so it is set afresh.
             self.cap(name, None)
 
-    @rule(name=people, cap=st.none() | st.integers(0, 20))
     def cap(self, name, cap):
         team = self.team
         reply = teams.set_cap(self.user(team.payer), self.user(name), cap and cap / 100, team.slug)
@@ -187,7 +195,6 @@ class Histories(RuleBasedStateMachine):
         if reply.is_success:
             team.caps[name] = ALWAYS if cap is None else cap
 
-    @rule(name=people)
     def hand_over_paying(self, name):
         team, payer, user = self.team, self.user(self.team.payer), self.user(name)
         teams.set_role(payer, user, "owner", team.slug)
@@ -196,7 +203,6 @@ class Histories(RuleBasedStateMachine):
         if name in team.members:
             team.payer = name
 
-    @rule(name=people)
     def move_notes_into_a_new_team(self, name):
         self.user(self.team.payer).api.delete(f"/teams/{self.team.slug}").raise_for_status()
         self.found_team(name)
@@ -208,22 +214,21 @@ class Histories(RuleBasedStateMachine):
             account.project = f"notes{next(self.numbers)}"
             self.team.texts, account.texts = account.texts, set()
 
-    @rule(name=people)
     def delete_account_and_return(self, name):
         assert self.user(name).api.delete("/me").status_code == (409 if name == self.team.payer else 204)
         if name != self.team.payer:
             self.burners[name].sign_up()
+            for signature in self.burns:
+                assert self.burners[name].settle(signature)["status"] == "rejected"
             self.accounts[name] = Account(free=self.accounts[name].free)
             self.team.members.discard(name)
             self.team.spent[name] = 0
 
-    @rule()
     def do_chores(self):
         self.hermit.remove_expired()
         self.hermit.run_schedule("maintenance")
 
-    @invariant()
-    def credit_is_grants_plus_burns_minus_spending(self):
+    def check_credit_is_grants_plus_burns_minus_spending(self):
         items = self.hermit.items()
         for name, account in self.accounts.items():
             user = self.user(name)
@@ -234,8 +239,7 @@ class Histories(RuleBasedStateMachine):
             stored = own["CREDIT"]
             assert stored["balance"] == lines - stored["reads"] * READ - stored["writes"] * WRITE >= 0
 
-    @invariant()
-    def only_members_read_the_team(self):
+    def check_only_members_read_the_team(self):
         for name in NAMES:
             reply = self.user(name).api.get(f"/projects/{self.team.slug}/notes/export")
             assert texts_in(reply) == (self.team.texts if name in self.team.members else set())
@@ -245,12 +249,18 @@ def texts_in(reply):
     return {memory["text"] for memory in reply.json().get("memories", ())}
 
 
-TestHistories = Histories.TestCase
-TestHistories.settings = settings(
-    derandomize=True,
-    database=None,
-    deadline=None,
-    max_examples=6,
-    stateful_step_count=30,
-    suppress_health_check=list(HealthCheck),
-)
+@pytest.mark.parametrize("seed", range(3))
+def test_credit_adds_up_and_nobody_reads_what_they_may_not(hermit, seed):
+    dice = random.Random(seed)
+    names = [name for name, weight in STEPS.items() for _ in range(weight)] * 2
+    dice.shuffle(names)
+    with Solana() as chain:
+        hermit.configure(allowance=ALLOWANCE, **chain.settings)
+        history = History(hermit, chain)
+        for name in names:
+            step, drawn = getattr(history, name), draw_arguments(dice)
+            arguments = {wanted: drawn[wanted] for wanted in inspect.signature(step).parameters}
+            print(name, arguments)  # pytest shows the history if it fails.
+            step(**arguments)
+            history.check_credit_is_grants_plus_burns_minus_spending()
+            history.check_only_members_read_the_team()

@@ -40,7 +40,8 @@ def test_creating_a_team_is_free_and_makes_you_its_paying_owner(eve):
 
 
 def test_a_name_in_another_script_gets_a_slug_or_takes_the_one_given(eve):
-    assert create_team(eve, "開発チーム").startswith("team-")
+    assert create_team(eve, "開発チーム 2").startswith("team-")
+    assert create_team(eve, "Bjørn's Łódź") == "bjorns-lodz"
     assert eve.api.post("/teams", json={"name": "開発", "slug": "Dev"}).json()["team"]["slug"] == "dev"
 
 

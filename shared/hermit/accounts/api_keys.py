@@ -7,7 +7,7 @@ from hermit.accounts.calls import Call
 from hermit.accounts.credentials import SCOPES, Credential, Kind, Scope, list_credentials, new_credential_id
 from hermit.accounts.labels import MAX_LABEL_LENGTH, clean_label
 from hermit.accounts.tokens import hash_token, new_token
-from hermit.errors import Conflict, Forbidden, InvalidRequest, NotFound
+from hermit.errors import Conflict, InvalidRequest, NotFound
 from hermit.memories.drafts import parse_expiry
 from hermit.projects.access import locate, project_by_id, refuse_if_ambiguous, unknown_project
 from hermit.runtime import Runtime
@@ -32,7 +32,7 @@ def create_key(
     expires: str | None = None,
 ) -> NewKey:
     """`projects` are names, None for all. `expires` is a date, an RFC 3339 time or `never`."""
-    _require_whole_account(call)
+    call.require("admin")
     label = clean_label(name)
     if not 0 < len(label) <= MAX_LABEL_LENGTH:
         raise InvalidRequest(f"A key needs a name of 1 to {MAX_LABEL_LENGTH} characters.")
@@ -64,12 +64,12 @@ def project_names(call: Call, key: Credential) -> list[str] | None:
 
 
 def list_held(call: Call, kind: Kind) -> list[Credential]:
-    _require_whole_account(call)
+    call.require("admin")
     return list_credentials(call.runtime.table, call.account.id, kind, call.now)
 
 
 def revoke_held(call: Call, kind: Kind, credential_id: str) -> None:
-    _require_whole_account(call)
+    call.require("admin")
     key = keys.credential(call.account.id, credential_id)
     item = call.reads.get(key) if credential_id.isalnum() and len(credential_id) <= 64 else None
     if item is None or item["kind"] != kind:
@@ -101,13 +101,6 @@ def issue_key(
         ]
     )
     return NewKey(credential, secret)
-
-
-def _require_whole_account(call: Call) -> None:
-    call.require("admin")
-    if call.credential.projects is not None:
-        # It could otherwise make itself a key with no limit.
-        raise Forbidden("A key that is limited to projects cannot manage keys or connected apps.")
 
 
 def _project_ids(call: Call, refs: Sequence[str]) -> frozenset[str]:

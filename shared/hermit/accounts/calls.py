@@ -42,6 +42,7 @@ class Call:
             needed = "an admin key, or the app" if scope == "admin" else "a key with write access"
             raise Forbidden(f"This needs {needed}. Yours has {self.credential.scope} access.")
         if scope == "admin" and self.credential.projects is not None:
+            # It could otherwise make itself a key with no limit.
             raise Forbidden("This needs an admin key that is not limited to projects, or the app.")
 
     def commit(self, actions: Sequence[Action]) -> None:

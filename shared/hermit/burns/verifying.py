@@ -13,7 +13,9 @@ from hermit.storage import keys
 from hermit.storage.actions import ABSENT, Put, Update
 from hermit.storage.table import ConditionFailed
 
-_LONGEST_DELAY_SECONDS = 300
+# Delays double up to SQS's limit, which covers the hour in 13 checks. Lambda takes a chain of more
+# than 16 invocations for a runaway loop, and stops it.
+_LONGEST_DELAY_SECONDS = 900
 _NOT_FOUND = (
     "Solana has no finalized transaction with this signature so far. Check the signature, "
     "and claim it again to have it looked up again."
@@ -43,8 +45,8 @@ def verify_claim(runtime: Runtime, check: Check) -> None:
     elif is_latest and overdue:
         _note(runtime, check, "pending", _NOT_FOUND)
     elif is_latest:
-        delay = min(max(round(2 * 1.5**check.attempt), wait), _LONGEST_DELAY_SECONDS)
-        replace(check, attempt=min(check.attempt + 1, 99)).send(runtime, delay)
+        delay = min(max(2 << check.attempt, wait), _LONGEST_DELAY_SECONDS)
+        replace(check, attempt=check.attempt + 1).send(runtime, delay)
 
 
 def _ask_chain(runtime: Runtime, signature: str, wallet: str) -> Burned | Refused | None:

@@ -11,6 +11,10 @@ MAX_NAME = 60
 MAX_SLUG = 40
 
 _SLUG = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
+# Latin letters that Unicode does not take apart into a plain letter and an accent, and apostrophes.
+_RESPELLED = str.maketrans(
+    {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "'": "", "’": ""}
+)
 
 
 def clean_name(name: str) -> str:
@@ -26,11 +30,12 @@ def clean_name(name: str) -> str:
 
 
 def slug_for(name: str) -> str:
-    plain = unicodedata.normalize("NFKD", name.replace(REDACTED, " ").casefold())
+    plain = unicodedata.normalize("NFKD", name.replace(REDACTED, " ").casefold()).translate(_RESPELLED)
     plain = "".join(character for character in plain if not unicodedata.combining(character))
     slug = "-".join(re.findall(r"[a-z0-9]+", plain))[:MAX_SLUG].rstrip("-")
-    # A name in another script has nothing to make a slug of.
-    return slug or f"team-{secrets.token_hex(3)}"
+    # A name in another script leaves nothing to make a slug of, or only a number.
+    is_telling = plain.isascii() or re.search("[a-z]", slug)
+    return slug if slug and is_telling else f"team-{secrets.token_hex(3)}"
 
 
 def clean_slug(slug: str) -> str:
