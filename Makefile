@@ -8,7 +8,7 @@ SEPARATE := browser hosts clients deploy
 LAMBDA_PYTHON ?= $(or $(firstword $(wildcard $(shell pyenv root 2>/dev/null)/versions/3.13.*/bin/python)),3.13)
 SAM := PATH="$(CURDIR)/.venv-sam/bin:$$PATH" SAM_CLI_TELEMETRY=0 .venv-sam/bin/sam
 
-.PHONY: run test build deploy test-deploy test-browser test-hosts test-clients
+.PHONY: run test lint openapi benchmark build deploy test-deploy test-browser test-hosts test-clients
 
 # Options go in ARGS, as in: make run ARGS="--port 5000"
 run: .venv/.local
@@ -46,6 +46,26 @@ test-deploy: .venv/.dev .venv-sam/.installed .venv-rehearsal/.installed
 	$(BIN)/uv venv --quiet --clear --python $(LAMBDA_PYTHON) .venv-rehearsal
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-rehearsal ministack==1.5.33 aws-sam-translator
 	$(BIN)/uv pip install --quiet --python .venv-rehearsal --target .venv-rehearsal/runtime awslambdaric
+	@touch $@
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/cfn-lint template.yaml
+
+openapi: .venv/.dev
+	$(BIN)/python -m hermit_local.openapi
+
+# mem0 gets an environment of its own, as its dependencies are not Hermit's.
+benchmark: .venv/.dev .cache/mem0/.installed
+	$(BIN)/python -m benchmarks.recall
+	$(BIN)/python -m benchmarks.speed --mem0 .cache/mem0/bin/python
+	$(BIN)/python -m benchmarks.cost
+
+.cache/mem0/.installed: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear .cache/mem0
+	$(BIN)/uv pip install --quiet --python .cache/mem0 mem0ai==2.2.1 fastembed==0.10.0
 	@touch $@
 
 $(BIN)/uv: | $(BIN)/python

@@ -86,7 +86,9 @@ class Client:
 
     def _send(self, method: str, address: str, **options) -> tuple[httpx.Response, int]:
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        for attempt in count(1):
+        attempt = 0
+        while True:
+            attempt += 1
             try:
                 response = self._api.request(method, address, **options)
                 self.answers[response.status_code] += 1

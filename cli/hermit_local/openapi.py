@@ -23,7 +23,7 @@ _ERROR = {
     },
 }
 _REFUSAL = {
-    "description": "Refused, and nothing was charged. With 429 and 503, wait for `Retry-After` and try again.",
+    "description": "Refused. With 429 and 503, wait for `Retry-After` and try again.",
     "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}},
 }
 

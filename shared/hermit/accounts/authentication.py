@@ -65,7 +65,7 @@ def _credential_item(runtime: Runtime, reads: Reads, token_hash: str, now: int) 
 
 
 def _count_request(runtime: Runtime, credential: Item, now: int) -> None:
-    """A minute starts with its first request. It is counted per credential: one agent cannot starve another."""
+    """A minute starts with its first request. Each credential has its own count."""
     limit, started = runtime.settings.rate_limit, credential.get("minuteStart")
     if started is None or now >= started + MINUTE:
         change = "SET #minuteStart = :now, #requests = :one, #lastUsedAt = :now"

@@ -34,7 +34,7 @@ class Place:
 
     @property
     def is_current_name(self) -> bool:
-        head = self.project and self.project.head
+        head = self.project.head if self.project else None
         return head is not None and head.owner == self.owner and fold(head.name) == fold(self.name)
 
 
