@@ -22,7 +22,7 @@ from hermit.projects.project import Project
 from hermit.projects.purging import delete_rows, purge_project
 from hermit.runtime import Runtime
 from hermit.storage import keys
-from hermit.storage.actions import ABSENT, ConditionCheck, Delete, Put, Update
+from hermit.storage.actions import ABSENT, Action, ConditionCheck, Delete, Put, Update
 from hermit.storage.table import ConditionFailed, chunks
 
 MAX_BATCH = 300
@@ -149,7 +149,10 @@ def _publish(writer: Writer, batch: str, staged: list[Memory]) -> list[Memory]:
         call.runtime.table.commit([delete for memory in part for delete in writer.rows.erase(memory)])
         staged[:] = [memory for memory in staged if memory not in part]
     if staged:
-        done = [ConditionCheck(call.credential.key), Delete(_sweep(project, batch).planned(call.now).key)]
+        done: list[Action] = [
+            ConditionCheck(call.credential.key),
+            Delete(_sweep(project, batch).planned(call.now).key),
+        ]
         try:
             writer.commit(done, writes=len(staged), stored=staged, publishing=batch)
         except ConditionFailed:

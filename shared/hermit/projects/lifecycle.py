@@ -62,7 +62,11 @@ def move_project(call: Call, written: str, to_team: str, new_name: str | None = 
             history_from=old.revision + 1,
         )
         chore = Chore(Task.DROP_HISTORY, old.id)
-        moving = [catalog.remove_from_owner(old), catalog.add_to_owner(head), chore.planned(call.now)]
+        moving: list[Action] = [
+            catalog.remove_from_owner(old),
+            catalog.add_to_owner(head),
+            chore.planned(call.now),
+        ]
         call.commit([advance(old, head), catalog.claim_name(head, target.points_to), *moving])
         chore.announce(call.runtime)
         return target.ref

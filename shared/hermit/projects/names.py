@@ -62,7 +62,7 @@ def near_names(name: str, known: Iterable[str], limit: int = 3) -> list[str]:
         ends = [part.rpartition("/")[2] for part in (mine, theirs)]
         short, long = sorted(ends, key=len)
         contained = re.search(rf"(?<![^\W_]){re.escape(short)}(?![^\W_])", long)
-        return max(0.8 if contained else 0, difflib.SequenceMatcher(None, *ends).ratio())
+        return max(0.8 if contained else 0, difflib.SequenceMatcher(None, short, long).ratio())
 
     scored = sorted((-closeness(other), other) for other in known if other != PROFILE)
     return [other for score, other in scored[:limit] if -score >= 0.7]
