@@ -2,10 +2,11 @@
 
 from contextlib import nullcontext
 from typing import NoReturn
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from aws_lambda_powertools.event_handler.middlewares import NextMiddleware
 
+from hermit import runtime
 from hermit.errors import NotFound, Unauthorized
 from hermit.http import events
 from hermit.http.events import Event, Reply
@@ -29,8 +30,7 @@ from . import (
 from .views import Page, json_response, pages
 from .visits import admitted
 
-_resolver = Resolver()
-for _area in (
+AREAS = (
     public,
     projects,
     project_settings,
@@ -42,7 +42,10 @@ for _area in (
     teams,
     team_settings,
     credit,
-):
+)
+
+_resolver = Resolver()
+for _area in AREAS:
     _resolver.include_router(_area.router)
 
 
@@ -81,10 +84,9 @@ def _refuse(event: Event, error: Exception) -> Page:
 
 def _page_to_return_to(event: Event) -> str:
     """A form's own address cannot be opened, so after signing in it is the page that the form was on."""
-    if events.method_of(event) == "GET":
-        path, query = quote(event["rawPath"], errors="replace"), event.get("rawQueryString")
-    else:
-        _, _, path, query, _ = urlsplit(events.header(event, "referer") or "")
+    if events.method_of(event) != "GET":
+        return (events.header(event, "referer") or "").removeprefix(runtime.current().settings.url)
+    path, query = quote(event["rawPath"], errors="replace"), event.get("rawQueryString")
     return f"{path}?{query}" if query else path
 
 

@@ -30,7 +30,9 @@ def choose_file() -> Page:
 @or_back_to(choose_file)
 def preview() -> Page:
     (name, team), (text, filename) = named_project(), _chosen_file(current_visit().form)
-    return _show_plan(preview_import(current_call(), name, text, filename, team), text)
+    plan = preview_import(current_call(), name, text, filename, team)
+    current_call().reads.expire()  # The page shows the balance, which the preview has just changed.
+    return _show_plan(plan, text)
 
 
 def _preview_again() -> Page:

@@ -19,12 +19,14 @@ from .visits import current_call, current_visit, named_project
 router = Router()
 
 PAGE_SIZE = 50
+# Escaped as HTML, a context this long still fits one reply.
+_MOST_TOKENS = 100_000
 
 
 def show_project(template: str, /, **values: object) -> Page:
     """A page with the project's heading. Before its first write, a project is only a name."""
-    place = locate(current_call(), *named_project())
-    return show(template, project=place.project or place, stored=place.project, **values)
+    project = addressed_project()
+    return show(template, project=project, stored=project if isinstance(project, Project) else None, **values)
 
 
 def addressed_project() -> Project | Place:
@@ -87,9 +89,11 @@ def memories() -> Page:
 @router.get("/app/project/context")
 def context() -> Page:
     query, (name, team) = current_visit().query, named_project()
-    limit = query.number("tokens", "The token limit") if query["tokens"] else None
+    limit = min(query.number("tokens", "The token limit"), _MOST_TOKENS) if query["tokens"] else None
     loaded = load_context(current_call(), name, team=team, max_tokens=limit, task=query["task"])
-    return show_project("projects/context.html", context=loaded, default_tokens=DEFAULT_TOKENS)
+    return show_project(
+        "projects/context.html", context=loaded, default_tokens=DEFAULT_TOKENS, most_tokens=_MOST_TOKENS
+    )
 
 
 @router.get("/app/project/review")

@@ -7,7 +7,7 @@ from hermit.errors import NotFound
 from hermit.pages.assets import static_file
 from hermit.storage.health import is_reachable
 
-from .views import Page, json_response, pages
+from .views import Page, pages
 
 router = Router()
 
@@ -39,13 +39,6 @@ def status() -> Page:
     instance = runtime.current()
     is_up = is_reachable(instance.table)
     return pages.page("public/status.html", status=200 if is_up else 503, is_up=is_up, now=instance.clock())
-
-
-@router.get("/healthz")
-def health() -> Page:
-    if is_reachable(runtime.current().table):
-        return json_response({"status": "ok"})
-    return json_response({"error": {"code": "unavailable", "message": "Storage is not answering."}}, 503)
 
 
 @router.get("/robots.txt")

@@ -7,6 +7,7 @@ from pathlib import Path
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.shared.cookies import Cookie
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from hermit import runtime
 from hermit.credit.amounts import format_credits
@@ -42,7 +43,7 @@ class Pages:
             auto_reload=False,
         )
         self.environment.globals.update(static=static_url, icon=icon)
-        self.environment.filters["credits"] = format_credits
+        self.environment.filters.update(credits=format_credits, with_code=_with_code)
 
     def page(
         self,
@@ -90,3 +91,8 @@ def security_headers(form_actions: Sequence[str] | None = ()) -> dict[str, str]:
     if runtime.current().settings.url.startswith("https:"):
         headers["Strict-Transport-Security"] = "max-age=31536000"
     return headers
+
+
+def _with_code(message: str) -> Markup:
+    """Refusals are also read in terminals, so they mark names with backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))

@@ -39,13 +39,19 @@ onSubmit(plan, async () => {
 async function exportsIn(file) {
   const content = await file.text().then(JSON.parse).catch(() => null);
   const isExport = (one) => one?.format === PROJECT_FORMAT && Array.isArray(one.memories);
-  if (content?.format === ACCOUNT_FORMAT && content.projects?.every?.(isExport)) return content.projects;
+  if (content?.format === ACCOUNT_FORMAT && content.projects?.every?.(isExport)) return content.projects.map(keptPrivate);
   if (!isExport(content)) {
     throw new Error(`${file.name} is not a whole JSON export from Hermit. For a rules file, use a project's Import tab.`);
   }
   const into = choose.elements.project.value.trim();
   if (!into) return [content];
   return [{ ...content, project: into, team: into === choose.dataset.project ? choose.dataset.team : "" }];
+}
+
+/** A personal `acme/api` must not land in a team acme that was joined since the export. */
+function keptPrivate(entry) {
+  const isBare = !entry.team && /^[^@].*\//.test(entry.project);
+  return isBare ? { ...entry, project: `@me/${entry.project}` } : entry;
 }
 
 function newJob({ project, team, memories: all }) {

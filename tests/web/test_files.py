@@ -1,0 +1,96 @@
+"""Import, export and restore."""
+
+import json
+from random import Random
+
+import pytest
+
+from tests.support import secrets
+from tests.support.app import restore_many
+from tests.support.oauth import fields_of, text_of
+
+IMPORT, SAVE = "/app/project/import?project=api", "/app/project/import/save?project=api"
+RULES = "## Style\n- Use 2 spaces\n- Name it café\n- Keep functions short\n"
+
+
+def test_only_the_ticked_lines_are_saved_with_their_chosen_kinds(demo):
+    preview = demo.post(IMPORT, files={"file": ("règles.md", RULES.encode("utf-16"))})
+    assert "3 memories for 0.15 credits You have 49.99" in text_of(preview)
+    page = demo.post(SAVE, **fields_of(preview) | {"keep": ["1", "2"], "kind-1": "lesson"})
+    assert "Imported 2 memories" in page.text and "learned by import · règles.md" in text_of(page)
+    assert demo.user.credit() == 49.89
+    saved = {one["text"]: one["kind"] for one in demo.memories("api")}
+    assert saved.keys() == {"Style: Name it café", "Style: Keep functions short"}
+    assert saved["Style: Name it café"] == "lesson"
+
+
+def test_the_preview_marks_duplicates_redactions_and_what_is_left_out(demo):
+    demo.remember("api", "Style: Use 2 spaces")
+    secret = secrets.make("github", Random())
+    preview = demo.post(IMPORT, text=f"{RULES}- The token is {secret}\n\n```\nmake\nls\n```")
+    assert "Use 2 spaces duplicate, skipped" in text_of(preview)
+    assert "[redacted] secret redacted" in text_of(preview) and secret not in preview.text
+    assert "1 part of the file left out" in preview.text
+
+
+@pytest.mark.settings(allowance=10)
+def test_an_import_that_cannot_be_paid_saves_nothing_and_keeps_the_choices(demo):
+    preview = demo.post(IMPORT, text=RULES)
+    page = demo.post(SAVE, **fields_of(preview) | {"keep": ["0", "2"], "kind-2": "lesson"})
+    assert page.status_code == 402 and 'value="lesson" selected' in page.text
+    assert [f'value="{number}" checked' in page.text for number in range(3)] == [True, False, True]
+    assert demo.user.credit() == 0.09 and demo.memories("api") is None
+
+
+def test_saving_with_nothing_ticked_is_refused_for_free(demo):
+    page = demo.post(SAVE, **fields_of(demo.post(IMPORT, text=RULES)))
+    assert "Nothing is ticked" in page.text and demo.user.credit() == 49.99
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [(b"%PDF-1.7", "a PDF document"), (b"", "file is empty"), (b"- rule\n" * 30_000, "up to 200 KB")],
+    ids=["binary", "empty", "large"],
+)
+def test_an_unusable_file_is_refused_for_free(demo, content, reason):
+    page = demo.post(IMPORT, files={"file": ("rules.md", content)})
+    assert page.status_code in (400, 413) and reason in page.text
+    assert demo.user.credit() == 50
+
+
+def test_a_project_downloads_whole_in_either_format(demo):
+    demo.remember("acme/日本", "Use pnpm")
+    as_json = demo.get("/app/project/export?project=acme/日本&format=json")
+    assert (
+        as_json.headers["content-disposition"] == "attachment; filename*=UTF-8''acme-%E6%97%A5%E6%9C%AC.json"
+    )
+    assert as_json.json()["memories"][0]["text"] == "Use pnpm"
+    assert "- Use pnpm" in demo.get("/app/project/export?project=acme/日本&format=md").text
+
+
+def test_everything_that_is_exported_can_be_restored(demo, guest):
+    demo.remember("api", "Use pnpm", pinned=True)
+    demo.remember("@me", "Be brief", kind="preference")
+    demo.remember(f"{demo.make_team()}/web", "Deploy on push")
+    exported = demo.get("/app/account/export").json()["projects"]
+    assert [entry["project"] for entry in exported] == ["@me", "acme/web", "api"]
+    for entry in exported:
+        fields = {"project": entry["project"], "team": entry["team"] or "", "upcoming": "0"}
+        answer = guest.post("/app/restore", files={"page": ("page.json", json.dumps(entry))}, **fields).json()
+        assert (answer["saved"], answer["shared"]) == (1, False)
+        [theirs], [original] = guest.memories(entry["project"]), entry["memories"]
+        assert all(theirs[field] == original[field] for field in ("text", "kind", "pinned", "createdAt"))
+
+
+def test_an_export_too_large_for_one_reply_is_refused_not_cut_short(demo, monkeypatch):
+    restore_many(demo, "api", [f"Rule number {number}" for number in range(20)])
+    for module in ("exports", "account_exports"):
+        monkeypatch.setattr(f"hermit.importing.{module}.MAX_REPLY_BYTES", 2000)
+    for address in ("/app/project/export?project=api", "/app/account/export"):
+        page = demo.get(address)
+        assert page.status_code == 413 and "Turn JavaScript on" in page.text
+
+
+def test_restoring_what_is_not_an_export_says_so(demo):
+    page = demo.post("/app/restore", files={"page": ("page.json", "{}")}, project="api", upcoming="0")
+    assert page.status_code == 400 and "not a Hermit JSON export" in page.text

@@ -1,0 +1,181 @@
+"""Projects and their memories."""
+
+import html
+import re
+from random import Random
+
+import pytest
+
+from tests.support import secrets
+from tests.support.app import furnish, restore_many
+from tests.support.oauth import fields_of, text_of
+
+API = "/app/project?project=api"
+
+
+def edit(demo, memory, **changes):
+    shown = fields_of(demo.get(f"/app/memories/{memory}"))
+    form = {"version": shown["version"], "expires_before": shown["expires_before"], "kind": "fact"}
+    return demo.post(f"/app/memories/{memory}", **form | {"expires": shown["expires_before"]} | changes)
+
+
+def test_browsing_and_pinning_are_free_while_adding_and_editing_cost_a_write(hermit):
+    demo, pages = furnish(hermit)
+    start, memory = demo.user.credit(), pages["memory"].rpartition("/")[2]
+    for path in pages.values():
+        demo.get(path)
+    assert "Unpinned" in text_of(demo.post(f"/app/memories/{memory}/pin", pinned="no"))
+    assert demo.user.credit() == start
+    demo.post(API, text="Use pnpm", kind="decision")
+    assert demo.user.credit() == pytest.approx(start - 0.05)
+    edit(demo, memory, text="Use bun")
+    assert demo.user.credit() == pytest.approx(start - 0.10)
+
+
+def test_a_new_project_is_created_by_its_first_memory(demo):
+    assert "Not created yet" in text_of(demo.post("/app/new", name="git@github.com:acme/Web.git"))
+    assert "acme/Web" not in text_of(demo.get("/app"))
+    demo.post("/app/project?project=acme/Web", text="one\r\ntwo", kind="lesson", pinned="on")
+    [saved] = demo.memories("acme/web")
+    assert (saved["text"], saved["kind"], saved["pinned"]) == ("one\ntwo", "lesson", True)
+
+
+@pytest.mark.parametrize("name", ["settings", "export/import", "@me", "c++ 日本語"])
+def test_any_project_name_has_its_own_pages(demo, name):
+    demo.remember(name, "Use pnpm")
+    link = re.search(r'class="whole" href="([^"]+)"', demo.get("/app").text)[1]
+    assert f"{name} 1 memory" in text_of(demo.get(html.unescape(link)))
+
+
+def test_a_refused_form_says_why_and_keeps_what_was_typed(demo):
+    page = demo.post(API, text="word " * 500, kind="lesson", pinned="on")
+    assert page.status_code == 400 and "at most 2,000 characters" in page.text
+    assert "word " * 500 in page.text and 'value="lesson" selected' in page.text
+    assert 'name="pinned" checked' in page.text
+    page = demo.post("/app/new", name="a/b/c")
+    assert "at most two parts" in page.text and 'value="a/b/c"' in page.text
+    assert demo.user.credit() == 50
+
+
+@pytest.mark.settings(allowance=0)
+def test_out_of_credit_points_to_the_credit_page(demo):
+    page = demo.post(API, text="Use pnpm")
+    assert page.status_code == 402 and "Open Credit" in page.text and ">Use pnpm</textarea>" in page.text
+
+
+def test_adding_reports_redactions_and_duplicates(demo):
+    secret = secrets.make("github", Random())
+    page = demo.post(API, text=f"The token is {secret}")
+    assert "was replaced by [redacted]" in page.text and secret not in page.text
+    demo.post(API, text="Use pnpm", pinned="on")
+    assert "nothing was added or charged" in demo.post(API, text="Use pnpm").text
+
+
+def test_search_and_the_kind_filter_narrow_the_list(demo):
+    demo.remember("api", "Deploy from main", kind="decision", model="codex")
+    demo.remember("api", "Invoices round down")
+    found, filtered = text_of(demo.get(f"{API}&q=invoices")), text_of(demo.get(f"{API}&kind=decision"))
+    assert "Invoices round" in found and "Deploy from" not in found
+    assert "Deploy from main decision learned by codex demo, just now" in filtered
+    assert "Invoices round" not in filtered
+    assert "Nothing found" in demo.get(f"{API}&q=zebra").text
+    assert "Invoices round" in demo.get("/app?q=invoices").text
+
+
+def test_pages_show_every_memory_once(hermit, demo):
+    restore_many(demo, "api", [f"Rule number {number}" for number in range(120)])
+    seen, address = [], API
+    while address:
+        page = demo.get(address).text
+        seen.append(re.findall(r"Rule number (\d+)", page))
+        address = html.unescape("".join(re.findall(r'href="([^"]+)" rel="next"', page)))
+    assert [len(numbers) for numbers in seen] == [50, 50, 20]
+    assert len({number for numbers in seen for number in numbers}) == 120
+
+
+def test_the_list_of_projects_pages(demo):
+    for number in range(51):
+        demo.remember(f"p{number:02}", "Use pnpm")
+    first = demo.get("/app").text
+    assert "p49" in first and "p50" not in first and 'href="/app?from=50"' in first
+    assert "p50" in demo.get("/app?from=50").text
+
+
+def test_the_context_is_what_an_agent_gets(demo):
+    demo.remember("api", "Use <pnpm>")
+    expected = demo.user.api.get("/projects/api/context").json()
+    page = demo.get("/app/project/context?project=api").text
+    assert expected["text"] in html.unescape(page) and f"{expected['tokens']} tokens" in page
+
+
+def test_an_earlier_version_is_restored(demo):
+    memory = demo.remember("api", "Use npm")
+    assert "Use npm" in edit(demo, memory, text="Use pnpm").text
+    demo.post(f"/app/memories/{memory}/restore", restore="1")
+    assert [(one["text"], one["version"]) for one in demo.memories("api")] == [("Use npm", 3)]
+
+
+def test_an_edit_never_overwrites_an_agents_change_unseen(demo):
+    memory = demo.remember("api", "Use npm")
+    demo.user.api.patch(f"/memories/{memory}", json={"text": "Use yarn"})
+    page = edit(demo, memory, text="Use pnpm", version="1")
+    assert page.status_code == 409 and ">Use pnpm</textarea>" in page.text and "Use yarn" in page.text
+    assert demo.memories("api")[0]["text"] == "Use yarn"
+
+
+def test_an_edit_keeps_an_untouched_expiry_and_can_clear_it(demo):
+    memory = demo.remember("api", "Freeze", expires="2090-01-01T08:30:00Z")
+    edit(demo, memory, text="Code freeze")
+    assert demo.memories("api")[0]["expiresAt"] == "2090-01-01T08:30:00Z"
+    edit(demo, memory, text="Code freeze", expires="")
+    assert demo.memories("api")[0]["expiresAt"] is None
+
+
+def test_forgetting_asks_first_and_returns_only_to_this_site(demo):
+    forget = f"/app/memories/{demo.remember('api', 'Use npm')}/forget"
+    assert "Use npm" in demo.post(forget).text and demo.memories("api")
+    assert demo.confirm(forget, back="//elsewhere.example").url.path == "/app"
+    assert demo.memories("api") == []
+
+
+def test_review_pairs_look_alikes_and_renews_what_expired(demo):
+    demo.remember("api", "The staging database runs PostgreSQL 15")
+    demo.remember("api", "The staging database runs PostgreSQL 17")
+    expired = demo.remember("api", "Code freeze", expires="2020-01-01")
+    review = "/app/project/review?project=api"
+    assert re.search("contradictions.*Older.*15.*Newer.*17.*Expired.*Code freeze", text_of(demo.get(review)))
+    assert "Code freeze" not in demo.post(f"/app/memories/{expired}/renew", back=review).text
+    assert demo.memories("api")[0]["expiresAt"] is None
+
+
+def test_a_project_is_renamed_moved_and_deleted(demo):
+    demo.remember("api", "Use pnpm")
+    team = demo.make_team()
+    assert "Project renamed" in demo.post("/app/project/rename?project=api", name="core").text
+    assert "history is erased" in demo.post("/app/project/move?project=core", team=team).text
+    assert "acme/core 1 memory · shared" in text_of(demo.confirm("/app/project/move?project=core", team=team))
+    delete = "/app/project/delete?project=acme/core&team=acme"
+    assert "does not match" in demo.confirm(delete, phrase="core").text and demo.memories("acme/core")
+    assert "Project deleted" in demo.confirm(delete, phrase="acme/core").text
+    assert demo.memories("acme/core") is None
+
+
+def test_another_accounts_memory_is_not_found(demo, guest):
+    here = f"/app/memories/{demo.remember('api', 'Private words')}"
+    answers = [guest.get(here), guest.get("/app/project/export?project=api")]
+    answers += [
+        guest.post(f"{here}/{verb}", confirmed="yes", restore="1") for verb in ("pin", "forget", "restore")
+    ]
+    assert {answer.status_code for answer in answers} == {404}
+    assert not any("Private words" in answer.text for answer in answers)
+
+
+def test_a_personal_and_a_team_project_of_one_name_stay_apart(demo):
+    demo.remember("acme/api", "Private")
+    demo.make_team()
+    demo.post("/app/project?project=acme/api&team=acme", text="Shared")
+    stale = demo.post("/app/project?project=acme/api", text="Also private")
+    assert stale.status_code == 409
+    assert [one["text"] for one in demo.memories("@me/acme/api")] == ["Private"]
+    assert [one["text"] for one in demo.memories("acme/api")] == ["Shared"]
+    assert re.search("Personal.*@me/acme/api.*Acme team acme/api", text_of(demo.get("/app")))
