@@ -6,6 +6,21 @@ import click
 
 # Name to `module:attribute`. No module may import a server dependency at its top.
 COMMANDS = {
+    "login": "hermit_cli.login:login",
+    "logout": "hermit_cli.login:logout",
+    "connect": "hermit_cli.connect:connect",
+    "context": "hermit_cli.memories:context",
+    "remember": "hermit_cli.memories:remember",
+    "recall": "hermit_cli.memories:recall",
+    "forget": "hermit_cli.memories:forget",
+    "projects": "hermit_cli.memories:projects",
+    "import": "hermit_cli.importing:import_",
+    "export": "hermit_cli.exporting:export",
+    "restore": "hermit_cli.restoring:restore",
+    "check": "hermit_cli.check:check",
+    "hook": "hermit_cli.hook:hook",
+    "headers": "hermit_cli.login:headers",
+    "completion": "hermit_cli.completion:completion",
     "serve": "hermit_cli.serve:serve",
     "admin": "hermit_cli.admin:admin",
     "invoke": "hermit_cli.invoke:invoke",
