@@ -1,46 +1,74 @@
 """The project that a folder belongs to, by the same rule as the `hermit` command."""
 
+import os
 import re
 import subprocess
+import unicodedata
 from pathlib import Path
+
+from .server import Failure
 
 PROFILE = "@me"
 
-_REMOTE = re.compile(r"(?:[a-z][a-z0-9+.-]*://(?:.*@)?[^/]+/|(?:[^/]*@)?[\w.-]{2,}:(?!//))([^?#]*).*", re.I)
+_MAX_SEGMENT = 100
+_GIT_SECONDS = 5
+_REMOTE = re.compile(r"(?:[a-z][a-z0-9+.-]*://(?:.*@)?[^/]+/|(?:[^/]*@)?[\w.-]{2,}:(?!//))([^?#]*)", re.I)
 
 
 def project_of(folder: Path, override: str = "") -> str:
     if override:
-        return _from_remote(override) or override
-    remotes = _git(folder, "remote").split()
-    remote = "origin" if "origin" in remotes else next(iter(remotes), None)
-    if remote and (name := _from_remote(_git(folder, "remote", "get-url", remote))):
-        return name
+        name = _named_by_remote(override) if ":" in override else override
+    else:
+        name = _named_by_remote(_remote_of(folder)) or _named_by_folder(folder)
+    if not name:
+        raise Failure("Hermit cannot name this project. Set HERMIT_PROJECT to a name such as acme/api.")
+    return name
+
+
+def _remote_of(folder: Path) -> str:
+    if not (remotes := _git(folder, "remote").split()):
+        return ""
+    return _git(folder, "remote", "get-url", "--", "origin" if "origin" in remotes else remotes[0])
+
+
+def _named_by_remote(url: str) -> str | None:
+    """Only the path: the host and any credentials stay on this machine."""
+    if not (remote := _REMOTE.match(url)):
+        return None
+    path = "/".join(_nameable(part.lstrip("~")) for part in remote[1].split("/"))
+    first, *groups = [part for part in path.strip("/").removesuffix(".git").split("/") if part != "_git"] or [
+        ""
+    ]
+    return _name([first, "-".join(groups)] if groups else [first])
+
+
+def _named_by_folder(folder: Path) -> str | None:
     # The common folder is the main checkout's, from any worktree.
     if common := _git(folder, "rev-parse", "--git-common-dir"):
-        git_folder = (folder / common).resolve()
-        folder = git_folder.parent if git_folder.name.startswith(".") else git_folder
-    return _segment(folder.name.removesuffix(".git"))
+        kept_in = (folder / common).resolve()
+        folder = kept_in.parent if kept_in.name.startswith(".") else kept_in
+    return _name([_nameable(folder.name.removesuffix(".git")).strip()])
 
 
-def _from_remote(url: str) -> str:
-    """Only the path: the host and any credentials stay on this machine."""
-    if not (remote := _REMOTE.fullmatch(url)):
-        return ""
-    path = remote[1].strip("/").removesuffix(".git")
-    first, *groups = [part.lstrip("~") for part in path.split("/") if part != "_git"] or [""]
-    return "/".join(_segment(part) for part in (first, "-".join(groups)) if part)
+def _nameable(part: str) -> str:
+    return re.sub(r"[^\w.+ -]+", "-", part)[:_MAX_SEGMENT]
 
 
-def _segment(name: str) -> str:
-    return re.sub(r"[^\w.+ -]+", "-", name)[:100] or "default"
+def _name(segments: list[str]) -> str | None:
+    is_valid = all(len(segment) <= _MAX_SEGMENT and any(map(str.isalnum, segment)) for segment in segments)
+    return unicodedata.normalize("NFC", "/".join(segments)) if is_valid else None
 
 
 def _git(folder: Path, *arguments: str) -> str:
+    """When git is there but will not say, falling back on the folder would pick another project."""
     try:
         done = subprocess.run(
-            ["git", *arguments], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=2
+            ["git", *arguments], cwd=folder, input=b"", capture_output=True, timeout=_GIT_SECONDS
         )
-    except (OSError, subprocess.TimeoutExpired):
+    except FileNotFoundError:
         return ""
-    return "" if done.returncode else done.stdout.decode(errors="replace").strip()
+    except subprocess.TimeoutExpired:
+        done = None
+    if done is None or b"safe.directory" in done.stderr:
+        raise Failure("Git would not name this repository. Run `git status`, or set HERMIT_PROJECT.")
+    return "" if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")

@@ -21,6 +21,7 @@ from .tools import SCHEMAS, run_tool
 
 _UNATTENDED = ("cron", "subagent", "flush")
 _SHUTDOWN_SECONDS = 3
+_BROKEN = "The Hermit plugin failed. Hermes's log has the details."
 _INTRODUCTION = """\
 # Hermit memory
 Hermit is the user's long-term memory, shared by all their agents. The current project is {project}.
@@ -71,7 +72,10 @@ class HermitProvider(MemoryProvider):  # type: ignore[misc]
         self._callbacks = {kind: kwargs.get(f"{kind}_callback") for kind in ("status", "warning")}
         if not self._passive:
             with _contained():
-                self._connect(kwargs.get("hermes_home"))
+                try:
+                    self._connect(kwargs.get("hermes_home"))
+                except Failure as failure:
+                    self._report(str(failure))
 
     def system_prompt_block(self) -> str:
         if not self._server:
@@ -113,7 +117,7 @@ class HermitProvider(MemoryProvider):  # type: ignore[misc]
                 return json.dumps({"result": self._run_tool(tool_name, args)}, ensure_ascii=False)
             except Failure as failure:
                 return json.dumps({"error": str(failure)}, ensure_ascii=False)
-        return json.dumps({"error": "The Hermit plugin failed. Hermes's log has the details."})
+        return json.dumps({"error": _BROKEN})
 
     def on_memory_write(
         self, action: str, target: str, content: str, metadata: dict[str, Any] | None = None
@@ -130,9 +134,8 @@ class HermitProvider(MemoryProvider):  # type: ignore[misc]
 
     def _connect(self, hermes_home: str | None) -> None:
         self._settings = settings = read_settings(_variable)
-        self._report(settings.problem)
         if settings.problem:
-            return
+            raise Failure(settings.problem)
         self._project = project_of(_working_folder(), settings.project)
         self._server = Server(settings.url, settings.key, settings.timeout)
         self._start_recall()
@@ -160,8 +163,10 @@ class HermitProvider(MemoryProvider):  # type: ignore[misc]
         self._mirroring = in_background(send)
 
     def _run_tool(self, name: str, arguments: object) -> str:
+        if self._passive:
+            raise Refused("Hermit is off in cron jobs, subagents and other unattended runs.")
         if not (server := self._server):
-            raise Refused(self._problem or "Hermit is off in cron jobs, subagents and other unattended runs.")
+            raise Refused(self._problem or _BROKEN)
         if not isinstance(arguments, dict):
             raise Refused("The arguments must be a JSON object.")
         try:

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -25,13 +25,14 @@ SETUP_FIELDS: list[dict[str, Any]] = [
     },
 ]
 
-_ADDRESS = re.compile(r"https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::[0-9]{1,5})?(?:/[\w./~-]*)?", re.ASCII | re.I)
+_LOOPBACK = r"(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?(?:/|$)"
+_ADDRESS = re.compile(r"(https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?)((?:/[\w.~-]*)*)", re.ASCII | re.I)
 
 
 @dataclass(frozen=True)
 class Settings:
     url: str = DEFAULT_URL
-    key: str = ""
+    key: str = field(default="", repr=False)
     project: str = ""
     mode: str = "hybrid"
     recall_limit: int = 8
@@ -77,14 +78,22 @@ def read_settings(variable: Callable[[str], str | None]) -> Settings:
             mirrors=choice("MIRROR", "on", "off") == "on",
         )
     except ValueError as error:
-        return Settings(key=key, problem=str(error))
+        return Settings(url, key, problem=str(error))
 
 
 def _login(url: str, key: str) -> tuple[str, str]:
     """A saved key goes only to the server that it was saved for."""
     saved_url, saved_key = _saved_login()
-    url = (url or saved_url or DEFAULT_URL).rstrip("/").removesuffix("/mcp")
-    return url, key or (saved_key if url == saved_url else "")
+    url = _origin(url or saved_url or DEFAULT_URL)
+    return url, key.removeprefix("Bearer ") or (saved_key if url == saved_url else "")
+
+
+def _origin(written: str) -> str:
+    """Empty if it is no address. People paste the MCP, API or app address as often as the origin."""
+    if "://" not in written:
+        written = ("http://" if re.match(_LOOPBACK, written) else "https://") + written
+    address = _ADDRESS.fullmatch(written)
+    return address[1].lower() + re.sub(r"/(mcp|api/v1|app)$", "", address[2].rstrip("/")) if address else ""
 
 
 def _saved_login() -> tuple[str, str]:
@@ -97,7 +106,7 @@ def _saved_login() -> tuple[str, str]:
 
 
 def _check_login(url: str, key: str) -> None:
-    if not _ADDRESS.fullmatch(url):
+    if not url:
         raise ValueError(f"HERMIT_URL must be a plain address, such as {DEFAULT_URL}.")
     if not re.fullmatch(r"[!-~]+", key):
         raise ValueError("Hermit needs an API key: set HERMIT_KEY, or run `hermit login`.")

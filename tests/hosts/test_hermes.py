@@ -243,7 +243,7 @@ def test_unattended_runs_send_nothing(launch, relay, context):
 
 
 def test_an_outage_is_told_apart_from_an_empty_memory(launch, served):
-    ada = served.start().first_user()
+    ada = agents.start_warm(served).first_user()
     hermes = launch(HERMIT_URL=served.url, HERMIT_KEY=ada.key)
     empty = hermes.turn("Hello")
     assert "No project named acme/shop yet" in empty and "unreachable" not in empty
@@ -253,7 +253,7 @@ def test_an_outage_is_told_apart_from_an_empty_memory(launch, served):
     assert "unreachable" in hermes.turn("Hello")
     assert "unreachable" in hermes.tool("hermit_recall", query="pnpm")["error"]
     assert len(hermes.notices()) == 1
-    served.start()
+    agents.start_warm(served)
     assert "Use pnpm" in hermes.turn("Hello again")
 
 
@@ -278,7 +278,7 @@ def test_five_failures_pause_all_requests(launch, relay):
     ("variables", "told"),
     [
         ({"HERMIT_KEY": "revoked"}, "Hermit refused"),
-        ({"HERMIT_URL": "127.0.0.1"}, "HERMIT_URL must be"),
+        ({"HERMIT_URL": "http://ada:secret@127.0.0.1"}, "HERMIT_URL must be"),
         ({"HERMIT_MODE": "all"}, "HERMIT_MODE must be"),
         ({"HERMIT_PROJECT": "a/b/c"}, "at most two parts"),
     ],
@@ -288,6 +288,15 @@ def test_a_wrong_setting_is_named_in_one_line(launch, variables, told):
     assert told in hermes.build_system_prompt() + hermes.turn("Hello")
     [notice] = hermes.notices()
     assert told in notice and "\n" not in notice
+
+
+def test_a_damaged_ledger_stops_only_the_mirror(launch, ada, home):
+    remember(ada, "acme/shop", "Use pnpm")
+    (home / "hermit-mirror.db").write_text("not a database " * 20)
+    hermes = launch()
+    hermes.built_in(action="add", target="memory", content="Stays local")
+    assert "Use pnpm" in hermes.turn("Hello")
+    assert "Use pnpm" in hermes.tool("hermit_recall", query="pnpm")["result"]
 
 
 def test_context_mode_has_no_tools_and_mirroring_can_be_off(launch, ada):

@@ -78,9 +78,17 @@ class Relay(Loopback):
         return httpx.Response(502, text="Bad gateway")
 
 
+def start_warm(served):
+    """On a busy machine, a server's first tool call can take longer than a plugin waits."""
+    user = served.start().first_user()
+    user.tool("hermit_remember", project="warm-up", text="Warm")
+    user.tool("hermit_recall", query="warm")
+    return served
+
+
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    served = Served(tmp_path_factory.mktemp("hermit")).start()
+    served = start_warm(Served(tmp_path_factory.mktemp("hermit")))
     yield served
     served.close()
 

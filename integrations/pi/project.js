@@ -1,0 +1,61 @@
+// The project that a folder belongs to, by the same rule as the `hermit` command.
+
+import { execFile } from "node:child_process";
+import { basename, dirname, resolve } from "node:path";
+import { promisify } from "node:util";
+
+const MAX_SEGMENT = 100;
+const GIT_MS = 5000;
+const REMOTE = /^(?:[a-z][a-z0-9+.-]*:\/\/(?:.*@)?[^/]+\/|(?:[^/]*@)?[\w.-]{2,}:(?!\/\/))([^?#]*)/i;
+
+export async function projectOf(folder, override) {
+  if (override && !override.includes(":")) return override;
+  const name = override
+    ? namedByRemote(override)
+    : (namedByRemote(await remoteOf(folder)) ?? (await namedByFolder(folder)));
+  if (!name) throw new Error("Hermit cannot name this project. Set HERMIT_PROJECT to a name such as acme/api.");
+  return name;
+}
+
+async function remoteOf(folder) {
+  const remotes = (await git(folder, "remote")).split("\n");
+  return remotes[0] && git(folder, "remote", "get-url", "--", remotes.includes("origin") ? "origin" : remotes[0]);
+}
+
+/** Only the path: the host and any credentials stay on this machine. */
+function namedByRemote(url) {
+  const parts = REMOTE.exec(url)?.[1].split("/");
+  if (!parts) return undefined;
+  const path = parts.map((part) => nameable(part.replace(/^~+/, ""))).join("/");
+  const trimmed = path.replace(/^\/+|\/+$/g, "").replace(/\.git$/, "");
+  const [first = "", ...groups] = trimmed.split("/").filter((part) => part !== "_git");
+  return nameFrom(groups.length > 0 ? [first, groups.join("-")] : [first]);
+}
+
+async function namedByFolder(folder) {
+  // The common folder is the main checkout's, from any worktree.
+  const common = await git(folder, "rev-parse", "--git-common-dir");
+  const keptIn = resolve(folder, common);
+  const top = common && basename(keptIn).startsWith(".") ? dirname(keptIn) : keptIn;
+  return nameFrom([nameable(basename(top).replace(/\.git$/, "")).trim()]);
+}
+
+function nameable(part) {
+  return [...part.replace(/[^\p{L}\p{N}_.+ -]+/gu, "-")].slice(0, MAX_SEGMENT).join("");
+}
+
+function nameFrom(segments) {
+  const isValid = segments.every((segment) => [...segment].length <= MAX_SEGMENT && /[\p{L}\p{N}]/u.test(segment));
+  return isValid ? segments.join("/").normalize("NFC") : undefined;
+}
+
+/** When git is there but will not say, falling back on the folder would pick another project. */
+async function git(folder, ...args) {
+  try {
+    const { stdout } = await promisify(execFile)("git", args, { cwd: folder, timeout: GIT_MS });
+    return stdout.replace(/\n$/, "");
+  } catch (error) {
+    if (!error.killed && !error.stderr?.includes("safe.directory")) return "";
+    throw new Error("Git would not name this repository. Run `git status`, or set HERMIT_PROJECT.");
+  }
+}

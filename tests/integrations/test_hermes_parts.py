@@ -1,0 +1,124 @@
+"""The parts of the Hermes provider that need no Hermes. tests/hosts runs the whole of it in the host."""
+
+import ast
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+
+from integrations import hermes
+from integrations.hermes.mirror import Mirror
+from integrations.hermes.recall import Recall
+from integrations.hermes.server import PAUSE_SECONDS, Breaker, Server, Unavailable
+from tests.support.agents import remember, texts
+from tests.support.loopback import Loopback
+
+
+@pytest.fixture
+def ada(hermit):
+    return hermit.user("ada")
+
+
+@pytest.fixture
+def server(hermit, ada):
+    with hermit.listen() as url:
+        yield Server(url, ada.key, timeout=30)
+
+
+@pytest.fixture
+def write(server, tmp_path):
+    def write(action, content="", fragment="", project="shop"):
+        mirror = Mirror(server, project, tmp_path)
+        mirror.record(action, "memory", content, fragment)
+        mirror.send()
+
+    return write
+
+
+def test_it_imports_only_the_standard_library_and_hermes():
+    imported = set()
+    for path in Path(hermes.__file__).parent.glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module)
+    assert {name.partition(".")[0] for name in imported} - sys.stdlib_module_names == {"agent"}
+
+
+def test_a_fragment_that_fits_two_entries_or_none_forgets_nothing(write, ada):
+    write("add", "Redis holds the queue")
+    write("add", "Redis is on port 6380")
+    write("remove", fragment="Redis")
+    write("remove", fragment="Postgres")
+    write("remove")
+    assert len(texts(ada, "shop")) == 2
+
+
+def test_an_entry_is_corrected_where_it_was_saved_and_can_come_back(write, ada):
+    write("add", "Use yarn")
+    write("replace", "Use pnpm", "yarn", project="blog")
+    assert (texts(ada, "shop"), texts(ada, "blog")) == (["Use pnpm"], [])
+    write("remove", fragment="pnpm")
+    write("add", "Use pnpm")
+    assert texts(ada, "shop") == ["Use pnpm"]
+
+
+def test_a_replacement_that_someone_already_saved_stays_theirs(write, ada):
+    remember(ada, "shop", "Use pnpm")
+    write("add", "Use yarn")
+    write("replace", "Use pnpm", "yarn")
+    write("remove", fragment="pnpm")
+    assert texts(ada, "shop") == ["Use pnpm"]
+
+
+def test_a_refused_entry_does_not_block_the_next(write, ada, caplog):
+    write("add", "long " * 430)
+    write("add", "Use pnpm")
+    assert texts(ada, "shop") == ["Use pnpm"] and caplog.text.count("at most 2,000 characters") == 1
+
+
+@pytest.mark.settings(allowance=5)
+def test_an_empty_balance_is_named_and_writes_wait_for_credit(hermit, server, write, ada):
+    write("add", "Use pnpm")
+    write("add", "Lint first")
+    assert "credit" in Recall(server, "shop", 8).for_turn("pnpm").problem
+    hermit.user("ada", credits=1)
+    write("add", "Tag releases")
+    assert texts(ada, "shop") == ["Use pnpm", "Lint first", "Tag releases"]
+
+
+def test_the_breaker_lets_a_request_through_after_its_pause():
+    now = 0
+    breaker = Breaker(lambda: now)
+    for _ in range(5):
+        breaker.check()
+        breaker.failed("Down.")
+    with pytest.raises(Unavailable, match="paused"):
+        breaker.check()
+    now += PAUSE_SECONDS
+    breaker.check()
+    breaker.succeeded()
+    breaker.failed("Down.")
+    breaker.check()
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        httpx.Response(200, text="<html>"),
+        httpx.Response(200, json=[]),
+        httpx.Response(302, headers={"Location": "/next"}),
+    ],
+)
+def test_another_site_at_the_address_is_an_outage_and_its_redirect_is_not_followed(reply):
+    class Site(Loopback):
+        def answer(self, request):
+            paths.append(request.url.path)
+            return reply
+
+    paths = []
+    with Site() as site, pytest.raises(Unavailable, match="something else answered"):
+        Server(site.url, "key", timeout=30).tool("hermit_projects")
+    assert paths == ["/mcp"]

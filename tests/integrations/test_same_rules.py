@@ -1,0 +1,114 @@
+"""The plugins cannot import Hermit's code, so each has its own copy of three rules. The copies must agree."""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from hermit_cli.credentials import Login, current_login, save_login
+from hermit_cli.repository import project_name
+from integrations.hermes.privacy import without_secrets
+from integrations.hermes.project import project_of
+from integrations.hermes.settings import read_settings
+from tests.support import secrets
+from tests.support.agents import git, repository
+
+PI = Path(__file__).resolve().parents[2] / "integrations" / "pi"
+REMOTES = [
+    "git@example.com:acme/api.git",
+    "https://ada:hunter2@example.com:8443/Acme/API.git/",
+    "https://example.com/acme/api?token=hunter2",
+    "ssh://git@example.com/group/sub/api.git",
+    "work:acme/api",
+    "https://example.com/org/team/_git/My%20Repo",
+    "git@example.com:~ada/api",
+    "git@example.com:api.git",
+    "https://example.com/---/api",
+    "../elsewhere/api.git",
+]
+
+
+def in_hermes(rule, cases):
+    def login(environment):
+        settings = read_settings(environment.get)
+        return [settings.url, settings.key]
+
+    rules = {"project": lambda folder, name: project_of(Path(folder), name), "login": login}
+    return [rules.get(rule, without_secrets)(*case) for case in cases]
+
+
+def in_pi(rule, cases):
+    if not shutil.which("node"):
+        pytest.skip("The Pi extension needs Node, which is not on PATH.")
+    script = """
+        import { withoutSecrets } from "./privacy.js";
+        import { projectOf } from "./project.js";
+        import { readSettings } from "./settings.js";
+        const login = (given) => ["url", "key"].map((key) => readSettings({ ...process.env, ...given })[key]);
+        const rule = { project: projectOf, login, secrets: withoutSecrets }[process.argv[1]];
+        const answers = JSON.parse(process.argv[2]).map((args) => rule(...args));
+        console.log(JSON.stringify(await Promise.all(answers)));
+    """
+    command = ["node", "--input-type=module", "-e", script, rule, json.dumps(cases)]
+    return json.loads(subprocess.check_output(command, cwd=PI))
+
+
+@pytest.fixture(params=[in_hermes, in_pi])
+def plugin(request, monkeypatch, tmp_path):
+    for name in [name for name in os.environ if name.startswith("HERMIT_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    return request.param
+
+
+def test_a_folder_is_the_same_project_as_on_the_command_line(plugin, tmp_path):
+    folders = [repository(tmp_path / f"clone-{n}", origin=url) for n, url in enumerate(REMOTES)]
+    folders.append(repository(tmp_path / "fork", upstream=REMOTES[0], zed=REMOTES[3]))
+    folders.append(local := repository(tmp_path / "local"))
+    git(local, "worktree", "add", tmp_path / "local-fix-12")
+    folders.append(tmp_path / "local-fix-12")
+    for name in ("local/src", "clone-0/src", "Café (old)", "Cafe\u0301", "दुकान", "店", ".dotfiles"):
+        (tmp_path / name).mkdir()
+        folders.append(tmp_path / name)
+    expected = [project_name(None, folder) for folder in folders]
+    assert plugin("project", [[str(folder), ""] for folder in folders]) == expected
+    overrides = ["@me/acme/api", "shop", REMOTES[1]]
+    assert plugin("project", [[str(local), name] for name in overrides]) == list(map(project_name, overrides))
+
+
+def test_the_saved_login_is_used_and_its_key_goes_to_no_other_server(plugin):
+    save_login(Login("https://hermit.example", "saved"))
+    cases = [
+        {},
+        {"HERMIT_URL": "Hermit.example/mcp/"},
+        {"HERMIT_KEY": "given"},
+        {"HERMIT_URL": "localhost:5000"},
+    ]
+    assert plugin("login", [[case] for case in cases]) == [
+        [current_login().url, "saved"],
+        ["https://hermit.example", "saved"],
+        ["https://hermit.example", "given"],
+        ["http://localhost:5000", ""],
+    ]
+
+
+def test_plain_credentials_are_caught_and_talk_about_them_is_not(plugin):
+    rng = random.Random(0)
+    kinds = ("github", "anthropic", "hermit", "jwt", "private_key")
+    found = [secrets.make(kind, rng) for kind in kinds]
+    password = secrets.chars(rng, "abcdef", 10) + "42"
+    caught = [*found, f"DB_PASSWORD={password}", f"postgres://app:{password}@db/shop"]
+    for text, cleaned in zip(caught, plugin("secrets", [[text] for text in caught]), strict=True):
+        assert "[redacted]" in cleaned and password not in cleaned and text[-12:] not in cleaned
+    harmless = [
+        "The token is refreshed hourly",
+        "Set API_KEY=$STRIPE_KEY_2024",
+        "The secret is STRIPE_SECRET_V2 in the vault",
+        "postgres://app:${PASSWORD}@db/shop",
+        "Use sk-learn-compatible-estimators and task-runner-version-2024-final",
+    ]
+    assert plugin("secrets", [[text] for text in harmless]) == harmless
