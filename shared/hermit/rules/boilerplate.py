@@ -5,7 +5,7 @@ import re
 from hermit.rules.inline import is_only_images
 from hermit.rules.wording import is_ban, is_order, is_sentence, word_count
 
-_IMPORT = re.compile(r"@(?:[~.]{0,2}/\S+|[\w./-]+\.[A-Za-z]{1,5}|[A-Z]{4,})")
+_IMPORT = re.compile(r"@(?:[~.]{0,2}/\S+|\.\w[\w./-]*|[\w./-]+\.[A-Za-z]{1,5}|[A-Z]{4,})")
 _ANCHOR_LINK = re.compile(r"(?:[\d.]+ )?\**\[[^\[\]]+\]\(#[^()]*\)\**")
 _CONTENTS = re.compile(r"table of contents|toc", re.I)
 _OPENER = re.compile(
