@@ -77,7 +77,8 @@ def _out_of_gits_sight(root: Path, paths: set[str]) -> set[str]:
     """Files that git ignores, such as build output, and those of submodules."""
     modules = _submodules(root)
     unseen = {path for path in paths if path.startswith(modules) or os.path.isfile(root / path)}  # noqa: PTH113
-    asked = [path for path in paths - unseen if ".." not in path.split("/")]
+    # Git refuses the whole list if one path passes through a link or `..`.
+    asked = [path for path in paths - unseen if os.path.realpath(root / path) == str(root / path)]
     given = "".join(f"{path}\0{path}/\0" for path in asked)
     ignored = git(root, "check-ignore", "-z", "--no-index", "--stdin", given=given)
     return unseen | {path.rstrip("/") for path in ignored.split("\0")}

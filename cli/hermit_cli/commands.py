@@ -1,5 +1,7 @@
 """What the client commands share: their options, and one line for any failure."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -18,6 +20,9 @@ project_option = click.option(
 
 class ClientCommand(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
+        # A pipe on Windows takes few characters, and printing must not fail once the work is done.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -12,7 +12,7 @@ from hermit_cli.files import settings_folder, write_whole
 DEFAULT_URL = "http://127.0.0.1:4376"
 
 _LOOPBACK = r"(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?(?:/|$)"
-_ADDRESS = re.compile(r"(https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?)((?:/[\w.~-]*)*)", re.IGNORECASE)
+_ADDRESS = re.compile(r"(https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::(\d{1,5}))?)((?:/[\w.~-]*)*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,10 @@ def parse_url(written: str) -> str:
             "Hermit's address (HERMIT_URL or --url) must look like https://hermit.example, "
             "with no user name or query."
         )
-    return address[1].lower() + re.sub(r"/(mcp|api/v1|app)$", "", address[2].rstrip("/"))
+    # A larger number would wrap round, and the key would go to some other port.
+    if int(address[2] or 0) > 65535:
+        raise InvalidRequest(f"Hermit's address has port {address[2]}, but ports end at 65535.")
+    return address[1].lower() + re.sub(r"/(mcp|api/v1|app)$", "", address[3].rstrip("/"))
 
 
 def parse_key(written: str) -> str:

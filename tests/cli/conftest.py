@@ -1,0 +1,109 @@
+"""`cli` runs a command in this process, as ada, inside a clone of acme/api, with a scratch home folder."""
+
+import json
+import os
+import shlex
+import socket
+from types import SimpleNamespace
+
+import pytest
+from click.testing import CliRunner
+
+from hermit_cli import api
+from hermit_cli.main import main
+from tests.support.agents import repository
+from tests.support.loopback import Loopback
+
+
+class Cli:
+    def __call__(self, line, input=None):
+        return CliRunner().invoke(main, shlex.split(line), input=input, catch_exceptions=False)
+
+    def ok(self, line, input=None):
+        result = self(line, input)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    def json(self, line, input=None):
+        return json.loads(self.ok(f"{line} --json", input))
+
+    def refused(self, line, input=None):
+        """The one line that it failed with."""
+        result = self(line, input)
+        assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1), result.output
+        return result.stderr
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("HERMIT_", "XDG_", "GIT_", "CLAUDE_", "CODEX_", "GEMINI_")):
+            monkeypatch.delenv(name)
+    (folder := tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path))
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def waits(monkeypatch):
+    """The seconds that the client would have slept."""
+    slept = []
+    monkeypatch.setattr(api, "time", SimpleNamespace(sleep=slept.append))
+    return slept
+
+
+@pytest.fixture
+def repo(tmp_path, monkeypatch):
+    folder = repository(tmp_path / "api", origin="git@code.example:acme/api.git")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def url(hermit):
+    with hermit.listen() as address:
+        yield address
+
+
+@pytest.fixture
+def ada(hermit, url):
+    return hermit.user("ada")
+
+
+@pytest.fixture
+def cli(url, ada, repo, monkeypatch):
+    monkeypatch.setenv("HERMIT_URL", url)
+    monkeypatch.setenv("HERMIT_KEY", ada.key)
+    return Cli()
+
+
+@pytest.fixture
+def logged_in(cli, ada, monkeypatch):
+    cli.ok("login", ada.key)
+    monkeypatch.delenv("HERMIT_URL")
+    monkeypatch.delenv("HERMIT_KEY")
+
+
+@pytest.fixture
+def impostor(cli, monkeypatch):
+    """A server at HERMIT_URL that gives `reply(request)`, and keeps its `requests`."""
+
+    class Impostor(Loopback):
+        def answer(self, request):
+            self.requests.append(request)
+            return self.reply(request)
+
+    with Impostor() as server:
+        server.requests = []
+        monkeypatch.setenv("HERMIT_URL", server.url)
+        yield server
+
+
+@pytest.fixture
+def closed_url():
+    """A port that is ours, and refuses connections."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{reserved.getsockname()[1]}"

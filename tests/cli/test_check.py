@@ -1,0 +1,107 @@
+import pytest
+
+from hermit_cli.stale_paths import Tree, corrected, follow_renames
+from tests.support.agents import git
+from tests.support.memories import fill, save, texts
+
+
+def commit(repo, *names):
+    for name in names:
+        (repo / name).parent.mkdir(parents=True, exist_ok=True)
+        (repo / name).write_text(f"{name}\n" * 5)
+    git(repo, "add", ".")
+    git(repo, "commit", "-m", "Work")
+
+
+def test_a_moved_file_is_flagged_and_fixed_on_request(cli, ada, repo, monkeypatch):
+    commit(repo, "src/auth.py", "src/old.py", "src/main.py")
+    notes = ["Sign-in lives in `src/auth.py`.", "src/old.py is legacy", "src/main.py starts it"]
+    for note in notes:
+        save(ada, note, "acme/api")
+    git(repo, "mv", "src/auth.py", "src/login.py")
+    git(repo, "rm", "src/old.py")
+    commit(repo)
+    git(repo, "mv", "src/login.py", "src/séance.py")
+    monkeypatch.chdir(repo / "src")
+    credit, printed = ada.credit(), cli.ok("check")
+    assert "src/auth.py is now src/séance.py" in printed and "src/old.py is not in the repository" in printed
+    assert "main.py" not in printed and (ada.credit(), texts(ada, "acme/api")) == (credit, notes)
+    assert [finding["fixed"] for finding in cli.json("check --fix")["stale"]] == [True, False]
+    assert texts(ada, "acme/api") == ["Sign-in lives in `src/séance.py`.", *notes[1:]]
+    assert cli("check --strict").exit_code == 1
+
+
+def test_an_expired_memory_is_flagged_and_left_out_of_context(cli, ada):
+    fill(ada, [{"text": "Deploys are frozen", "expiresAt": "2020-01-03T00:00:00Z"}], "acme/api")
+    assert "has expired" in cli.ok("check --strict")
+    assert "frozen" not in cli.ok("context")
+
+
+def test_ignored_files_and_submodules_are_not_dead(cli, ada, repo):
+    (repo / ".gitignore").write_text("generated/\n")
+    (repo / ".gitmodules").write_text('[submodule "lib"]\n\tpath = src/lib\n')
+    commit(repo, "src/main.py")
+    save(ada, "The build writes src/generated/api.ts from src/lib/api.proto", "acme/api")
+    assert cli.json("check")["stale"] == []
+
+
+def test_one_memory_that_cannot_be_fixed_does_not_stop_the_rest(cli, ada, repo):
+    commit(repo, "src/a.py")
+    for note in ("See src/a.py", "See src/b.py", "Edit src/a.py"):
+        save(ada, note, "acme/api")
+    git(repo, "mv", "src/a.py", "src/b.py")
+    result = cli("check --fix")
+    assert result.exit_code == 1 and "Could not fix" in result.stderr
+    assert "Edit src/b.py" in texts(ada, "acme/api")
+
+
+def test_outside_a_repository_nothing_is_called_dead(cli, home, monkeypatch):
+    monkeypatch.chdir(home)
+    assert "git repository" in cli.refused("check")
+
+
+MOVES = {
+    "src/auth.py": "src/login.py",
+    "lib/db/pool.py": "core/db/pool.py",
+    "app/[id]/page.tsx": "app/[slug]/page.tsx",
+    "docs/My notes.md": "docs/notes.md",
+    "Justfile": "justfile",
+    "index.ts": "web/main.ts",
+}
+TREE = Tree([*MOVES.values(), "web/api/index.ts"], MOVES | {"test/x.py": None})
+
+
+@pytest.mark.parametrize(
+    ("text", "fixed"),
+    [
+        ("See ./src/auth.py:42, (src\\auth.py).", "See ./src/login.py:42, (src/login.py)."),
+        ("[auth](src/auth.py#L3)", "[auth](src/login.py#L3)"),
+        ("Run `pytest -q src/auth.py`", "Run `pytest -q src/login.py`"),
+        ("auth.py checks tokens", "src/login.py checks tokens"),
+        ("Queries are in lib/db/*.py and lib/", "Queries are in core/db/*.py and core/"),
+        ("app/[id]/page.tsx renders it", "app/[slug]/page.tsx renders it"),
+        ("Read `docs/My notes.md` and `Justfile`", "Read `docs/notes.md` and `justfile`"),
+        ("認証はsrc/auth.pyにある", "認証はsrc/login.pyにある"),
+    ],
+)
+def test_only_the_path_is_rewritten(text, fixed):
+    assert corrected(text, TREE.stale_in(text)) == fixed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Use Node.js and/or CI/CD, e.g. v1.2/v1.3, with application/json",
+        "See https://code.example/src/auth.py, /etc/src/auth.py, ~/src/auth.py and @acme/ui",
+        "We moved src/auth.py to src/login.py",
+        "index.ts and api/index.ts export it; run `test`",
+        "Tests are named src/test_*.py, src/<name>.py or src/{a,b}.py",
+    ],
+)
+def test_what_only_looks_like_a_dead_path_is_left(text):
+    assert TREE.stale_in(text) == []
+
+
+def test_a_name_that_was_used_again_does_not_mislead():
+    newest_first = [("b", "d"), ("a", "b"), ("b", "c"), ("z", "b")]
+    assert follow_renames(newest_first) == {"a": "d", "b": "d", "z": "c"}

@@ -1,0 +1,118 @@
+import json
+
+import httpx
+import pytest
+
+from hermit.importing import account_exports, exports, restoring
+from hermit_cli import export_files
+from tests.support.memories import exported, fill, save, texts
+
+
+def export_of(repo, memories):
+    listed = [{"text": memory} if isinstance(memory, str) else memory for memory in memories]
+    (repo / "e.json").write_text(
+        json.dumps({"format": "hermit-export-1", "project": "shop", "memories": listed})
+    )
+
+
+def numbered(count):
+    return [f"Rule {number} holds" for number in range(count)]
+
+
+@pytest.fixture
+def small_pages(monkeypatch):
+    monkeypatch.setattr(export_files, "_PAGE_MEMORIES", 10)
+    monkeypatch.setattr(exports, "_PAGE_BYTES", 7000)
+
+
+def test_1200_memories_reach_a_new_account_unchanged(cli, hermit, ada, monkeypatch):
+    monkeypatch.setattr(exports, "_PAGE_BYTES", 300_000)
+    monkeypatch.setattr(restoring, "_WORKING_SECONDS", 0)
+    hermit.user("ada", credits=10)
+    details = [{"kind": "lesson", "pinned": True}, {"model": "m", "createdAt": "2025-03-01T10:00:00Z"}, {}]
+    fill(ada, [{"text": f"{text}\né"} | details[n % 3] for n, text in enumerate(numbered(1200))], "acme/api")
+    assert cli.json("export -o all.json")["memories"] == 1200
+    bob = hermit.user("bob", credits=10)
+    monkeypatch.setenv("HERMIT_KEY", bob.key)
+    assert cli.ok("restore all.json") == "Restored 1,200 memories to acme/api for 60.00 credits.\n"
+    before, after = ([m | {"id": 0, "author": 0} for m in exported(user, "acme/api")] for user in (ada, bob))
+    assert sorted(before, key=str) == sorted(after, key=str)
+
+
+def test_a_whole_account_is_restored_project_by_project(cli, hermit, ada, monkeypatch):
+    for project in ("shop", "@me", "acme/api"):
+        save(ada, f"About {project}", project)
+    everything = cli.ok("export --all")
+    assert json.loads(everything)["format"] == account_exports.ACCOUNT_FORMAT
+    monkeypatch.setenv("HERMIT_KEY", (bob := hermit.user("bob")).key)
+    assert "several projects" in cli.refused("restore - -p one", everything)
+    assert len(cli.json("restore -", everything)["projects"]) == 3
+    assert texts(bob, "@me") == ["About @me"]
+
+
+def test_markdown_pages_are_joined(cli, ada, small_pages):
+    fill(ada, numbered(25), "acme/api")
+    assert cli.ok("export -o AGENTS.md") == "Exported 25 memories to AGENTS.md.\n"
+    assert cli.json("import")["files"][0]["counts"]["duplicates"] == 25
+    assert "hermit import" in cli.refused("restore AGENTS.md")
+
+
+def test_an_export_that_fails_midway_leaves_the_old_file(cli, impostor, repo):
+    page = {"format": "hermit-export-1", "project": "shop", "memories": [{"text": "One"}], "next": "2"}
+    impostor.reply = lambda request: httpx.Response(500 if request.url.params["cursor"] else 200, json=page)
+    (repo / "e.json").write_text("old")
+    cli.refused("export -o e.json")
+    cli.refused("export")
+    assert {path.name for path in repo.iterdir()} == {".git", "e.json"}
+    assert (repo / "e.json").read_text() == "old"
+    assert "no/e.json: No such file" in cli.refused("export -o no/e.json")
+
+
+@pytest.mark.settings(allowance=0)
+def test_the_cost_of_every_page_is_checked_before_any_is_saved(cli, hermit, ada, repo, small_pages):
+    hermit.user("ada", credits=1)
+    export_of(repo, numbered(25))
+    assert "Would restore 25 memories to shop for 1.25 credits" in cli.ok("restore e.json --dry-run")
+    assert "credit" in cli.refused("restore e.json")
+    assert texts(ada) == []
+
+
+def test_a_bad_memory_on_a_later_page_is_named_before_any_is_saved(cli, ada, repo, small_pages):
+    export_of(repo, [*numbered(22), {"text": "Odd", "kind": "rumour"}])
+    assert "Memory 23 of shop" in cli.refused("restore e.json")
+    assert texts(ada) == []
+
+
+def test_a_restore_that_stopped_is_resumed(cli, ada, repo, small_pages, impostor, url, monkeypatch):
+    def fail_after_one_page(request):
+        if len(impostor.requests) > 4:
+            return httpx.Response(503)
+        reply = ada.http().post(request.url.path, json=json.loads(request.content))
+        return httpx.Response(reply.status_code, content=reply.content)
+
+    impostor.reply = fail_after_one_page
+    export_of(repo, numbered(25))
+    assert "Restored before that: 10 memories" in cli.refused("restore e.json")
+    monkeypatch.setenv("HERMIT_URL", url)
+    assert cli.ok("restore e.json") == "Restored 15 memories to shop for 0.75 credits. 10 already there.\n"
+    assert sorted(texts(ada)) == sorted(numbered(25))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b'{"format": "hermit-export-1", "memories": [{"te', "cut short"),
+        (b'{"results": []}', "not a Hermit JSON export"),
+        (b"", "not a Hermit JSON export"),
+        (b"\x1f\x8b\x08", "compressed"),
+    ],
+)
+def test_what_is_not_an_export_is_named(cli, content, cause):
+    assert cause in cli.refused("restore -", content)
+
+
+def test_pages_fit_in_a_request():
+    project = export_files.ExportedProject("shop", [{"text": "語" * 2000}] * 500, False)
+    pages = [page for _, page in project.pages()]
+    assert sum(map(len, pages)) == 500
+    assert max(len(json.dumps(json.dumps(page))) for page in pages) < 6_000_000

@@ -1,0 +1,78 @@
+import json
+import subprocess
+import sys
+import threading
+
+import httpx
+import pytest
+
+from tests.support.memories import save
+
+HOOK = [sys.executable, "-m", "hermit_cli", "hook"]
+
+
+def run_hook(*arguments, given="{}", cwd=None):
+    done = subprocess.run(
+        [*HOOK, *arguments], input=given, cwd=cwd, capture_output=True, text=True, timeout=30
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    return json.loads(done.stdout)
+
+
+def context_of(output):
+    assert output["hookSpecificOutput"]["hookEventName"] == "SessionStart"
+    return output["hookSpecificOutput"]["additionalContext"]
+
+
+def test_the_memory_of_the_sessions_folder_is_loaded(cli, ada, repo, home):
+    save(ada, "Use pnpm", "acme/api")
+    context = context_of(run_hook("claude", given=json.dumps({"cwd": str(repo)}), cwd=home))
+    assert "Use pnpm" in context and 'project "acme/api"' in context
+    cursor = run_hook("cursor", given=json.dumps({"workspace_roots": [str(repo)]}), cwd=home)
+    assert cursor == {"additional_context": context}
+
+
+def test_an_outage_does_not_read_as_no_memories(cli, closed_url, monkeypatch):
+    empty = run_hook(given="not JSON")
+    monkeypatch.setenv("HERMIT_URL", closed_url)
+    down = run_hook()
+    assert "empty" in context_of(empty) and "unreachable" not in context_of(empty)
+    assert "unreachable" in context_of(down) and "empty" not in context_of(down)
+    assert "unreachable" in down["systemMessage"] and "systemMessage" not in empty
+
+
+def test_a_server_and_a_host_that_both_hang_are_given_up_on(impostor):
+    released = threading.Event()
+    impostor.reply = lambda _: released.wait(60) and httpx.Response(204)
+    with subprocess.Popen(HOOK, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        output = json.loads(process.stdout.read())
+        released.set()
+    assert process.returncode == 0 and "did not answer in time" in context_of(output)
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "told"),
+    [
+        (
+            402,
+            {"error": {"code": "out_of_credit", "message": "Out of credit."}},
+            "unavailable. Out of credit.",
+        ),
+        (503, {}, "unreachable"),
+        (200, {"tokens": 1}, "unavailable"),
+    ],
+)
+def test_a_refusal_is_passed_on_without_retrying(impostor, status, body, told):
+    impostor.reply = lambda _: httpx.Response(status, json=body)
+    assert told in context_of(run_hook("gemini", "--unknown", "more"))
+    assert len(impostor.requests) == 1
+
+
+def test_a_long_context_is_cut_between_lines(impostor):
+    line = "[3f9a1c2e] " + "😀" * 50
+    impostor.reply = lambda _: httpx.Response(
+        200, json={"text": f"{line}\n" * 500, "tokens": 1, "total": 500}
+    )
+    context = context_of(run_hook())
+    _, *memories, closing = context.split("\n")
+    assert len(context.encode()) < 10_000 and set(memories) == {line} and "hermit_context" in closing

@@ -1,0 +1,204 @@
+"""`hermit connect`, checked by the real Claude Code, Codex and Gemini CLI against `hermit serve`.
+
+None has an account. Telemetry and update checks are off, and their proxy is a stand-in that forwards
+nothing: a test fails if a client asks it for anything.
+"""
+
+import json
+import re
+import select
+import socket
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from tests.support import hosts
+from tests.support.agents import repository
+from tests.support.loopback import Loopback
+from tests.support.memories import save
+from tests.support.served import Served
+
+PACKAGES = {
+    "claude": "@anthropic-ai/claude-code@2.1.358",
+    "codex": "@openai/codex@0.177.3",
+    "gemini": "@google/gemini-cli@0.72.0",
+}
+CLAUDE_QUIET = (
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+    "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL",
+    "DISABLE_AUTOUPDATER",
+    "DISABLE_ERROR_REPORTING",
+    "DISABLE_TELEMETRY",
+)
+CODEX_QUIET = """\
+check_for_update_on_startup = false
+model = "stand-in"
+model_provider = "local"
+analytics.enabled = false
+feedback.enabled = false
+otel = { exporter = "none", trace_exporter = "none", metrics_exporter = "none" }
+features = { plugins = false, remote_plugin = false, apps = false }
+
+# A model on this machine, so that Codex has no reason to call its vendor.
+[model_providers.local]
+name = "local"
+base_url = "MODEL_URL"
+request_max_retries = 0
+stream_max_retries = 0
+"""
+GEMINI_QUIET = """\
+{
+  // Nothing goes to the vendor.
+  "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+  "privacy": {"usageStatisticsEnabled": false},
+  "telemetry": {"enabled": false}
+}
+"""
+
+
+class RefusingModel(Loopback):
+    """Keeps what a model would have been sent."""
+
+    heard = ""
+
+    def answer(self, request):
+        self.heard += request.content.decode(errors="replace")
+        return httpx.Response(400, json={"error": {"message": "This is a stand-in."}})
+
+
+class Machine:
+    """A scratch home folder, logged in to Hermit, with a clone of acme/api."""
+
+    def __init__(self, folder, environment):
+        self.home, self.environment = folder / "home", environment
+        self.repo = repository(folder / "api", origin="git@code.example:acme/api.git")
+
+    def write(self, name, text):
+        (self.home / name).parent.mkdir(exist_ok=True)
+        (self.home / name).write_text(text)
+
+    def run(self, *command, given="", check=True):
+        done = subprocess.run(
+            command,
+            input=given,
+            cwd=self.repo,
+            env=self.environment,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        assert not (check and done.returncode), done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    def hermit(self, *arguments, given=""):
+        return self.run(sys.executable, "-m", "hermit_cli", *arguments, given=given)
+
+
+@pytest.fixture(scope="module")
+def ada(tmp_path_factory):
+    server = Served(tmp_path_factory.mktemp("served"))
+    try:
+        user = server.start().first_user()
+        save(user, "Deploys go out on Tuesdays", "acme/api")
+        yield user
+    finally:
+        server.close()
+
+
+@pytest.fixture
+def proxy():
+    """A listener that never answers. What connects to it waits in its backlog, and is found at the end."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        if select.select([listener], [], [], 0)[0]:
+            with listener.accept()[0] as caller:
+                pytest.fail(f"The client tried to leave this machine: {caller.recv(200)}")
+
+
+@pytest.fixture
+def model():
+    with RefusingModel() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def machine(tmp_path, ada, proxy):
+    proxies = {"http_proxy": proxy, "https_proxy": proxy, "all_proxy": proxy, "no_proxy": "127.0.0.1"}
+    proxies |= {name.upper(): value for name, value in proxies.items()}
+    machine = Machine(tmp_path, hosts.clean_environment(tmp_path / "home") | proxies)
+    machine.hermit("login", "--url", ada.instance.url, given=ada.key)
+    return machine
+
+
+@pytest.fixture
+def claude(machine):
+    machine.environment |= dict.fromkeys(CLAUDE_QUIET, "1") | {"ENABLE_CLAUDEAI_MCP_SERVERS": "false"}
+    # The launcher that the package offers for an install without scripts.
+    modules = hosts.npm_install("claude", [PACKAGES["claude"]]).parent
+    return "node", modules / "@anthropic-ai" / "claude-code" / "cli-wrapper.cjs"
+
+
+@pytest.fixture
+def codex(machine, model):
+    machine.write(".codex/config.toml", CODEX_QUIET.replace("MODEL_URL", model.url))
+    return hosts.npm_install("codex", [PACKAGES["codex"]]) / "codex"
+
+
+@pytest.fixture
+def gemini(machine):
+    machine.write(".gemini/settings.json", GEMINI_QUIET)
+    machine.write(".gemini/trustedFolders.json", json.dumps({str(machine.repo): "TRUST_FOLDER"}))
+    return hosts.npm_install("gemini", [PACKAGES["gemini"]]) / "gemini"
+
+
+@pytest.fixture(params=["login", "env"])
+def auth(request, machine, ada):
+    if request.param == "env":
+        machine.environment["HERMIT_KEY"] = ada.key
+    return request.param
+
+
+def test_claude_code_lists_hermit_as_connected_until_undone(machine, claude, auth):
+    machine.hermit("connect", "claude", "--auth", auth)
+    assert re.search(r"hermit: .* Connected", machine.run(*claude, "mcp", "list"))
+    machine.hermit("connect", "claude", "--undo")
+    assert "hermit" not in machine.run(*claude, "mcp", "list")
+
+
+def test_claude_code_runs_the_hook(machine, claude):
+    machine.hermit("connect", "claude")
+    machine.run(*claude, "--init-only", "--debug-file", machine.home / "debug.log")
+    assert "Deploys go out on Tuesdays" in (machine.home / "debug.log").read_text()
+
+
+def test_codex_lists_hermit_until_undone(machine, codex, ada):
+    machine.hermit("connect", "codex")
+    assert re.search(rf"hermit +{ada.instance.url}/mcp .* enabled", machine.run(codex, "mcp", "list"))
+    machine.hermit("connect", "codex", "--undo")
+    assert "No MCP servers" in machine.run(codex, "mcp", "list")
+
+
+def test_codex_gives_its_model_the_memory_and_the_tools(machine, codex, model, auth):
+    machine.hermit("connect", "codex", "--auth", auth)
+    options = ["-c", "mcp_servers.hermit.required=true", "--dangerously-bypass-hook-trust"]
+    printed = machine.run(codex, "exec", *options, "Hello", check=False)
+    assert "Deploys go out on Tuesdays" in model.heard and "hermit_recall" in model.heard, printed
+
+
+def test_gemini_cli_lists_hermit_as_connected_until_undone(machine, gemini, ada):
+    machine.environment["HERMIT_KEY"] = ada.key
+    machine.hermit("connect", "gemini")
+    assert re.search(r"hermit: .* Connected", machine.run(gemini, "mcp", "list"))
+    machine.hermit("connect", "gemini", "--undo")
+    assert "hermit:" not in machine.run(gemini, "mcp", "list")
+
+
+def test_gemini_cli_gives_its_model_the_memory(machine, gemini, model):
+    signed_in = '"security": {"auth": {"selectedType": "gemini-api-key"}}, "telemetry"'
+    machine.write(".gemini/settings.json", GEMINI_QUIET.replace('"telemetry"', signed_in))
+    machine.environment |= {"GOOGLE_GEMINI_BASE_URL": model.url, "GEMINI_API_KEY": "none"}
+    machine.hermit("connect", "gemini")
+    printed = machine.run(gemini, "--model", "stand-in", "--prompt", "Hello", check=False)
+    assert "Deploys go out on Tuesdays" in model.heard, printed
