@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from hermit_cli import api
 from hermit_cli.main import main
+from hermit_local import server
 from tests.support.agents import repository
 from tests.support.loopback import Loopback
 
@@ -61,10 +62,20 @@ def repo(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.fixture(scope="module")
+def front_door():
+    """`hermit.listen()`, kept open between tests, as closing it takes longer than most of them."""
+    listener = server.bind(0)
+    door = SimpleNamespace(url=server.address_of(listener), stack=None)
+    with server.serving(listener, lambda *request: door.stack.respond(*request), door.url):
+        yield door
+
+
 @pytest.fixture
-def url(hermit):
-    with hermit.listen() as address:
-        yield address
+def url(hermit, front_door):
+    front_door.stack = hermit.stack
+    hermit.configure(url=front_door.url)
+    return front_door.url
 
 
 @pytest.fixture
@@ -95,10 +106,10 @@ def impostor(cli, monkeypatch):
             self.requests.append(request)
             return self.reply(request)
 
-    with Impostor() as server:
-        server.requests = []
-        monkeypatch.setenv("HERMIT_URL", server.url)
-        yield server
+    with Impostor() as stand_in:
+        stand_in.requests = []
+        monkeypatch.setenv("HERMIT_URL", stand_in.url)
+        yield stand_in
 
 
 @pytest.fixture

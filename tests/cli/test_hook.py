@@ -1,4 +1,5 @@
 import json
+import select
 import subprocess
 import sys
 import threading
@@ -42,11 +43,12 @@ def test_an_outage_does_not_read_as_no_memories(cli, closed_url, monkeypatch):
 
 
 def test_a_server_and_a_host_that_both_hang_are_given_up_on(impostor):
-    released = threading.Event()
-    impostor.reply = lambda _: released.wait(60) and httpx.Response(204)
+    impostor.reply = lambda _: threading.Event().wait()
     with subprocess.Popen(HOOK, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        answered = select.select([process.stdout], [], [], 30)[0]
+        if not answered:
+            process.kill()
         output = json.loads(process.stdout.read())
-        released.set()
     assert process.returncode == 0 and "did not answer in time" in context_of(output)
 
 

@@ -1,6 +1,6 @@
 """`hermit connect`, checked by the real Claude Code, Codex and Gemini CLI against `hermit serve`.
 
-None has an account. Telemetry and update checks are off, and their proxy is a stand-in that forwards
+None has an account. Telemetry and update checks are off, and their proxy is a listener that forwards
 nothing: a test fails if a client asks it for anything.
 """
 
@@ -170,7 +170,8 @@ def test_claude_code_lists_hermit_as_connected_until_undone(machine, claude, aut
 def test_claude_code_runs_the_hook(machine, claude):
     machine.hermit("connect", "claude")
     machine.run(*claude, "--init-only", "--debug-file", machine.home / "debug.log")
-    assert "Deploys go out on Tuesdays" in (machine.home / "debug.log").read_text()
+    log = (machine.home / "debug.log").read_text()
+    assert "provided additionalContext" in log and "Deploys go out on Tuesdays" in log
 
 
 def test_codex_lists_hermit_until_undone(machine, codex, ada):
