@@ -35,7 +35,8 @@ handler = importlib.import_module(f"hermit_functions.{sys.argv[1]}.handler").han
 imported = time.process_time()
 reply = handler(json.load(sys.stdin), types.SimpleNamespace(get_remaining_time_in_millis=lambda: 900_000))
 assert reply.get("statusCode", 200) in (200, 404), reply
-print(json.dumps({"imported": imported, "answered": time.process_time(), "model": "onnxruntime" in sys.modules}))
+times = {"imported": imported, "answered": time.process_time()}
+print(json.dumps(times | {"model": "onnxruntime" in sys.modules}))
 """
 
 
@@ -72,9 +73,8 @@ def report(environment: dict[str, str], key: str, rounds: int) -> bool:
         )
         milliseconds = statistics.median(run["answered"] for run, _ in pairs) * 1000
         loaded, target = any(run["model"] for run, _ in pairs), TARGETS.get(function)
-        print(
-            f"{function:<14} {imported:>8.2f}x {answered:>8.2f}x {target or '':>7} {milliseconds:>6.0f}  {loaded}"
-        )
+        ratios = f"{imported:>8.2f}x {answered:>8.2f}x {target or '':>7}"
+        print(f"{function:<14} {ratios} {milliseconds:>6.0f}  {loaded}")
         passed &= not loaded and answered <= (target or answered)
     return passed
 
