@@ -3,6 +3,7 @@
 import gc
 import os
 import shlex
+import shutil
 import signal
 import socket
 import sys
@@ -86,19 +87,31 @@ def _greeting(stack: Stack, folder: Folder, address: str) -> list[str]:
         "",
     ]
     if stack.database.read("SELECT 1 FROM items LIMIT 1"):
-        return [*lines, "For a key: hermit admin key NAME. To sign in to the app: hermit admin login NAME."]
+        return [
+            *lines,
+            f"For a key: {_admin('key NAME', folder)}",
+            f"To sign in: {_admin('login NAME', folder)}",
+        ]
     key = make_key(stack.runtime, FIRST_ACCOUNT)
     return [
         *lines,
         f'The key of your first account, "{FIRST_ACCOUNT}". It is shown only now:',
         f"  {key}",
         "",
-        f"Sign in to the app. The link works once; `hermit admin login {FIRST_ACCOUNT}` makes another:",
+        "Sign in to the app:",
         f"  {make_signin_link(stack.runtime, FIRST_ACCOUNT)}",
+        f"  That link works once. For another: {_admin(f'login {FIRST_ACCOUNT}', folder)}",
         "",
         "Connect Claude Code:",
         f'  claude mcp add --transport http -s user hermit {url}/mcp --header "Authorization: Bearer {key}"',
     ]
+
+
+def _admin(arguments: str, folder: Folder) -> str:
+    """A line that can be pasted, even after `make run`, which does not put the command on PATH."""
+    beside_python = Path(sys.executable).with_name("hermit")
+    command = str(beside_python) if beside_python.exists() and not shutil.which("hermit") else "hermit"
+    return f"{shlex.quote(command)} admin {arguments} --data {shlex.quote(str(folder.path))}"
 
 
 def _on_stop_signal() -> threading.Event:
