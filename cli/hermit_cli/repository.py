@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import unicodedata
 from pathlib import Path
 
 from hermit.errors import InvalidRequest
@@ -12,7 +13,6 @@ from hermit.projects.names import MAX_SEGMENT, PROFILE, parse_name
 _REMOTE_PATH = re.compile(
     r"(?:[a-z][a-z0-9+.-]*://(?:.*@)?[^/]+/|(?:[^/]*@)?[\w.-]{2,}:(?!//))([^?#]*)", re.I
 )
-_NOT_IN_NAMES = re.compile(r"[^\w.+ /-]+")
 
 
 def git(folder: Path, *arguments: str, given: str = "") -> str:
@@ -70,7 +70,9 @@ def _named_by_folder(folder: Path) -> str:
 
 
 def _nameable(part: str) -> str:
-    return _NOT_IN_NAMES.sub("-", part)[:MAX_SEGMENT]
+    # `\w` leaves out combining marks, without which many scripts cannot be written.
+    marks = "".join({mark for mark in part if unicodedata.category(mark).startswith("M")})
+    return re.sub(rf"[^\w{marks}.+ -]+", "-", part)[:MAX_SEGMENT]
 
 
 def _parsed(written: str) -> str | None:

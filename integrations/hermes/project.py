@@ -51,7 +51,9 @@ def _named_by_folder(folder: Path) -> str | None:
 
 
 def _nameable(part: str) -> str:
-    return re.sub(r"[^\w.+ -]+", "-", part)[:_MAX_SEGMENT]
+    # `\w` leaves out combining marks, without which many scripts cannot be written.
+    marks = "".join({mark for mark in part if unicodedata.category(mark).startswith("M")})
+    return re.sub(rf"[^\w{marks}.+ -]+", "-", part)[:_MAX_SEGMENT]
 
 
 def _name(segments: list[str]) -> str | None:

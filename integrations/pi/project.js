@@ -41,7 +41,7 @@ async function namedByFolder(folder) {
 }
 
 function nameable(part) {
-  return [...part.replace(/[^\p{L}\p{N}_.+ -]+/gu, "-")].slice(0, MAX_SEGMENT).join("");
+  return [...part.replace(/[^\p{L}\p{M}\p{N}_.+ -]+/gu, "-")].slice(0, MAX_SEGMENT).join("");
 }
 
 function nameFrom(segments) {

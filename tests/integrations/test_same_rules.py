@@ -75,6 +75,7 @@ def test_a_folder_is_the_same_project_as_on_the_command_line(plugin, tmp_path):
         (tmp_path / name).mkdir()
         folders.append(tmp_path / name)
     expected = [project_name(None, folder) for folder in folders]
+    assert {"Café", "दुकान"} <= set(expected)
     assert plugin("project", [[str(folder), ""] for folder in folders]) == expected
     overrides = ["@me/acme/api", "shop", REMOTES[1]]
     assert plugin("project", [[str(local), name] for name in overrides]) == list(map(project_name, overrides))
