@@ -15,6 +15,7 @@ from pathlib import Path
 
 from hermit.accounts.operator import make_key, make_signin_link
 from hermit.errors import HermitError
+from hermit.logs import logger
 from hermit.search.embedding import Embedder
 from hermit.search.model import ModelUnavailable, default_folder, fetch_model
 from hermit_local import background, control, server
@@ -41,6 +42,7 @@ def serve_until_stopped(path: Path, port: int, *, with_model: bool, aws_port: in
         if not with_model:
             stack.runtime.embedder = Embedder(Path(os.devnull))
         lines = _greeting(stack, folder, address)
+        logger.setLevel(os.environ.get("POWERTOOLS_LOG_LEVEL") or "WARNING")
         stopping = _on_stop_signal()
         running.enter_context(control.taking_orders(folder.path, partial(carry_out, folder, stack)))
         if aws_listener:
