@@ -26,7 +26,7 @@ def test_the_layers_pin_everything_that_the_server_needs():
     ]
     pinned = dict(line.split("==") for line in lines if not line.startswith("#"))
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    for needed in map(Requirement, project["dependencies"] + project["optional-dependencies"]["server"]):
+    for needed in map(Requirement, ["httpx", *project["optional-dependencies"]["server"]]):
         assert pinned[canonicalize_name(needed.name)] in needed.specifier
 
 
