@@ -86,7 +86,7 @@ def test_the_official_client_signs_in_with_github(page, agent):
     continue_with_github(page, "Cancel")
     expect(page.get_by_role("alert")).to_contain_text("You cancelled at GitHub")
     continue_with_github(page)
-    expect(page.locator("dl")).to_contain_text("octocat")
+    expect(page.locator("dl")).to_contain_text("github-user")
     press(page, "Allow")
     assert "Use pnpm" in agent.result()
 
@@ -113,8 +113,8 @@ def test_a_late_wallet_without_sign_in_works_after_a_change_of_mind(page, server
 
 
 def test_an_operators_link_signs_in_and_both_identities_can_be_added(page, server, github, monkeypatch):
-    monkeypatch.setattr(github, "user", {"id": 7, "login": "grace"})
-    wallet, grace = Wallet(), server.user("gh")
+    monkeypatch.setattr(github, "user", {"id": 7, "login": "linked"})
+    wallet, user = Wallet(), server.user("gh")
     wallet.install(page)
     page.goto(server.run("admin", "login", "gh").stdout.strip(), wait_until="commit")
     page.wait_for_url(f"{server.url}/app")
@@ -124,9 +124,9 @@ def test_an_operators_link_signs_in_and_both_identities_can_be_added(page, serve
     press(page, "Connect GitHub")
     press(page, "Authorize")
     page.wait_for_url(f"{server.url}/app")
-    assert grace.api.get("/me").json()["account"] == {
-        "id": grace.id,
-        "login": "grace",
+    assert user.api.get("/me").json()["account"] == {
+        "id": user.id,
+        "login": "linked",
         "wallet": wallet.address,
     }
 
@@ -144,7 +144,7 @@ class Callback(Loopback):
 def test_allow_works_without_scripts_and_with_a_callback_that_redirects_onwards(new_page, hermit):
     page = new_page(java_script_enabled=False)
     with hermit.listen(), Callback() as last, Callback(last.url) as first:
-        page.goto(create_signin_link(hermit.runtime, hermit.user("ada").id))
+        page.goto(create_signin_link(hermit.runtime, hermit.user("user").id))
         press(page, "Sign in")
         page.wait_for_url("**/app")
         page.goto(str(App.register(hermit, redirect_uris=[first.url]).ask(hermit.http()).url))

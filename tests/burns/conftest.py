@@ -14,10 +14,10 @@ def chain(hermit, request):
 
 
 @pytest.fixture
-def ada(hermit, chain):
-    return Burner(hermit, chain, "ada")
+def burner(hermit, chain):
+    return Burner(hermit, chain, "burner")
 
 
 @pytest.fixture
-def bob(hermit, chain):
-    return Burner(hermit, chain, "bob")
+def other(hermit, chain):
+    return Burner(hermit, chain, "other")

@@ -31,62 +31,62 @@ def lose_messages(hermit):
         connection.execute("DELETE FROM messages")
 
 
-def test_twenty_claims_and_deliveries_at_once_credit_once(hermit, chain, ada):
-    signature = ada.burn(7)
+def test_twenty_claims_and_deliveries_at_once_credit_once(hermit, chain, burner):
+    signature = burner.burn(7)
     chain.finalize()
     with ThreadPoolExecutor(20) as pool:
-        assert {reply.status_code for reply in pool.map(ada.claim, [signature] * 20)} == {202}
+        assert {reply.status_code for reply in pool.map(burner.claim, [signature] * 20)} == {202}
         events = [queue_event([message]) for message in hermit.messages()]
         replies = list(pool.map(lambda event: hermit.invoke("burn_verifier", event), events))
     assert replies == [{"batchItemFailures": []}] * 20
-    assert ada.settle(signature)["status"] == "credited"
-    assert ada.burned_credit() == 7
+    assert burner.settle(signature)["status"] == "credited"
+    assert burner.burned_credit() == 7
 
 
-def test_a_delivery_that_overtakes_another_credits_once(hermit, chain, ada):
-    signature = ada.burn(7)
+def test_a_delivery_that_overtakes_another_credits_once(hermit, chain, burner):
+    signature = burner.burn(7)
     chain.finalize()
-    ada.claim(signature)
+    burner.claim(signature)
     event = queue_event(hermit.messages())
     overtaking = hermit.faults.before("TransactWriteItems", lambda: hermit.invoke("burn_verifier", event))
     hermit.deliver()
-    assert overtaking.fired and ada.status(signature)["status"] == "credited"
-    assert ada.burned_credit() == 7
+    assert overtaking.fired and burner.status(signature)["status"] == "credited"
+    assert burner.burned_credit() == 7
 
 
-def test_a_burn_is_not_credited_again_after_the_account_is_made_anew(hermit, ada):
-    signature = ada.burn(7)
-    ada.settle(signature)
-    ada.user.api.delete("/me").raise_for_status()
+def test_a_burn_is_not_credited_again_after_the_account_is_made_anew(hermit, burner):
+    signature = burner.burn(7)
+    burner.settle(signature)
+    burner.user.api.delete("/me").raise_for_status()
     hermit.deliver()
-    ada.sign_up()
-    claim = ada.settle(signature)
+    burner.sign_up()
+    claim = burner.settle(signature)
     assert claim["status"] == "rejected" and "already been credited" in claim["reason"]
-    assert ada.burned_credit() == 0
+    assert burner.burned_credit() == 0
 
 
-def test_a_burn_still_pending_when_the_account_is_deleted_goes_to_the_next(hermit, chain, ada):
-    signature = ada.burn(7)
-    ada.claim(signature)
-    ada.user.api.delete("/me").raise_for_status()
+def test_a_burn_still_pending_when_the_account_is_deleted_goes_to_the_next(hermit, chain, burner):
+    signature = burner.burn(7)
+    burner.claim(signature)
+    burner.user.api.delete("/me").raise_for_status()
     chain.finalize()
     hermit.deliver()
-    ada.sign_up()
-    assert ada.settle(signature)["credits"] == 7
+    burner.sign_up()
+    assert burner.settle(signature)["credits"] == 7
 
 
-def test_someone_elses_claim_neither_blocks_nor_reveals(ada, bob):
-    signature = ada.burn(7)
-    before = bob.settle(signature)
+def test_someone_elses_claim_neither_blocks_nor_reveals(burner, other):
+    signature = burner.burn(7)
+    before = other.settle(signature)
     assert before["status"] == "rejected"
-    assert ada.user.api.get(f"/credit/burns/{signature}").status_code == 404
-    assert ada.settle(signature)["credits"] == 7
-    assert bob.settle(signature)["reason"] == before["reason"]
-    assert [claim["status"] for claim in ada.user.api.get("/credit/burns").json()["burns"]] == ["credited"]
+    assert burner.user.api.get(f"/credit/burns/{signature}").status_code == 404
+    assert burner.settle(signature)["credits"] == 7
+    assert other.settle(signature)["reason"] == before["reason"]
+    assert [claim["status"] for claim in burner.user.api.get("/credit/burns").json()["burns"]] == ["credited"]
 
 
-def test_no_trouble_at_the_node_is_a_refusal(hermit, chain, ada):
-    signature = ada.burn(7)
+def test_no_trouble_at_the_node_is_a_refusal(hermit, chain, burner):
+    signature = burner.burn(7)
     chain.finalize()
     shown = chain.transactions[signature]
     chain.troubles += [
@@ -100,101 +100,103 @@ def test_no_trouble_at_the_node_is_a_refusal(hermit, chain, ada):
         httpx.Response(200, json={"result": shown | {"meta": None}}),
         httpx.Response(200, json={"result": shown | {"meta": {"err": None}}}),
     ]
-    ada.claim(signature)
+    burner.claim(signature)
     waits = []
     while chain.troubles:
         waits.append(deliver_next(hermit))
-        assert ada.status(signature)["status"] == "pending"
+        assert burner.status(signature)["status"] == "pending"
     deliver_next(hermit)
-    assert ada.burned_credit() == 7
+    assert burner.burned_credit() == 7
     assert waits[1] == 40 and waits[2:] == sorted(set(waits[2:]))
 
 
-def test_checks_stop_at_the_deadline_and_claiming_again_restarts_them(hermit, chain, ada):
-    signature = ada.burn(7)
-    ada.claim(signature)
+def test_checks_stop_at_the_deadline_and_claiming_again_restarts_them(hermit, chain, burner):
+    signature = burner.burn(7)
+    burner.claim(signature)
     while hermit.messages():
         deliver_next(hermit)
-    claim = ada.status(signature)
+    claim = burner.status(signature)
     assert claim["status"] == "pending" and "claim it again" in claim["reason"]
     assert len(chain.methods) < 15, "Lambda would stop so long a chain as a loop"
-    assert ada.settle(signature).items() >= {"credits": 7, "reason": None}.items()
+    assert burner.settle(signature).items() >= {"credits": 7, "reason": None}.items()
 
 
-def test_a_node_that_stays_down_sends_the_claim_to_the_dead_letters(hermit, chain, ada):
-    signature = ada.burn(7)
+def test_a_node_that_stays_down_sends_the_claim_to_the_dead_letters(hermit, chain, burner):
+    signature = burner.burn(7)
     chain.troubles += [httpx.Response(502)] * 100
-    ada.claim(signature)
+    burner.claim(signature)
     while hermit.messages()[0].queue == "BurnQueue":
         deliver_next(hermit)
     [dead] = hermit.messages()
-    assert dead.queue == "BurnDeadLetters" and ada.status(signature)["status"] == "pending"
+    assert dead.queue == "BurnDeadLetters" and burner.status(signature)["status"] == "pending"
     chain.troubles.clear()
     chain.finalize()
     hermit.invoke("burn_verifier", queue_event([dead]))
-    assert ada.burned_credit() == 7
+    assert burner.burned_credit() == 7
 
 
-def test_claiming_again_leaves_one_chain_of_checks(hermit, ada):
-    signature = ada.burn(7)
+def test_claiming_again_leaves_one_chain_of_checks(hermit, burner):
+    signature = burner.burn(7)
     for _ in range(5):
-        ada.claim(signature)
+        burner.claim(signature)
     hermit.deliver()
     assert len(hermit.messages()) == 1
 
 
-def test_a_message_that_is_lost_or_never_sent_loses_no_burn(hermit, ada):
-    signature = ada.burn(7)
+def test_a_message_that_is_lost_or_never_sent_loses_no_burn(hermit, burner):
+    signature = burner.burn(7)
     hermit.faults.fail(Fault.DENIED, service="sqs")
-    assert "claim it again" in ada.claim(signature).json()["error"]["message"]
-    ada.claim(signature)
+    assert "claim it again" in burner.claim(signature).json()["error"]["message"]
+    burner.claim(signature)
     lose_messages(hermit)
-    assert ada.settle(signature)["credits"] == 7
+    assert burner.settle(signature)["credits"] == 7
 
 
-def test_only_the_failed_message_of_a_batch_comes_back(hermit, chain, ada, bob):
-    signatures = ada.burn(7), bob.burn(8)
+def test_only_the_failed_message_of_a_batch_comes_back(hermit, chain, burner, other):
+    signatures = burner.burn(7), other.burn(8)
     chain.finalize()
-    ada.claim(signatures[0])
-    bob.claim(signatures[1])
+    burner.claim(signatures[0])
+    other.claim(signatures[1])
     hermit.faults.fail(Fault.ERROR, "TransactWriteItems", containing=signatures[0], times=ALWAYS)
     hermit.deliver()
-    assert (ada.burned_credit(), bob.burned_credit(), len(hermit.messages())) == (0, 8, 1)
+    assert (burner.burned_credit(), other.burned_credit(), len(hermit.messages())) == (0, 8, 1)
     hermit.faults.clear()
     hermit.faults.fail(Fault.LOST_ANSWER, "TransactWriteItems")
     deliver_next(hermit)
-    assert (ada.burned_credit(), hermit.messages()) == (7, [])
+    assert (burner.burned_credit(), hermit.messages()) == (7, [])
 
 
-def test_a_bad_signature_is_refused_and_nothing_is_kept(hermit, ada):
-    for text in ("", "abc", "0" * 88, "z" * 88, "é" * 44, str(ada.wallet), "5" * 100_000, 5, None):
-        refusal = ada.claim(text)
+def test_a_bad_signature_is_refused_and_nothing_is_kept(hermit, burner):
+    for text in ("", "abc", "0" * 88, "z" * 88, "é" * 44, str(burner.wallet), "5" * 100_000, 5, None):
+        refusal = burner.claim(text)
         assert refusal.status_code == 400 and "`signature`" in refusal.json()["error"]["message"], text
-    surrogate = ada.user.api.post("/credit/burns", content=rb'{"signature": "\ud800"}')
+    surrogate = burner.user.api.post("/credit/burns", content=rb'{"signature": "\ud800"}')
     assert surrogate.status_code == 400
-    assert "private key" in ada.claim(str(Keypair())).json()["error"]["message"]
-    assert ada.user.api.get("/credit/burns/abc").status_code == 400
-    assert ada.user.api.get("/credit/burns").json() == {"burns": []} and hermit.messages() == []
+    assert "private key" in burner.claim(str(Keypair())).json()["error"]["message"]
+    assert burner.user.api.get("/credit/burns/abc").status_code == 400
+    assert burner.user.api.get("/credit/burns").json() == {"burns": []} and hermit.messages() == []
 
 
-def test_a_block_explorers_link_is_read_as_its_signature(ada):
-    signature = ada.burn(1)
-    assert ada.claim(f" https://explorer.example/tx/{signature}?cluster=x\n").json()["signature"] == signature
+def test_a_block_explorers_link_is_read_as_its_signature(burner):
+    signature = burner.burn(1)
+    assert (
+        burner.claim(f" https://explorer.example/tx/{signature}?cluster=x\n").json()["signature"] == signature
+    )
 
 
-def test_an_account_has_a_bounded_number_of_claims_being_checked(hermit, ada):
+def test_an_account_has_a_bounded_number_of_claims_being_checked(hermit, burner):
     signatures = [str(Signature.new_unique()) for _ in range(MAX_PENDING + 1)]
-    assert [ada.claim(signature).status_code for signature in signatures] == [202] * MAX_PENDING + [429]
-    assert ada.claim(signatures[0]).status_code == 202
+    assert [burner.claim(signature).status_code for signature in signatures] == [202] * MAX_PENDING + [429]
+    assert burner.claim(signatures[0]).status_code == 202
     hermit.clock.advance(hours=1)
-    assert ada.claim(signatures[-1]).status_code == 202
+    assert burner.claim(signatures[-1]).status_code == 202
 
 
 @pytest.mark.settings(allowance=0)
-def test_an_account_with_no_credit_can_claim(ada):
-    assert ada.user.tool("hermit_projects").is_error
-    ada.settle(ada.burn(1))
-    assert not ada.user.tool("hermit_projects").is_error
+def test_an_account_with_no_credit_can_claim(burner):
+    assert burner.user.tool("hermit_projects").is_error
+    burner.settle(burner.burn(1))
+    assert not burner.user.tool("hermit_projects").is_error
 
 
 def test_a_pending_claim_resumes_after_the_local_server_is_killed(served):
@@ -203,8 +205,8 @@ def test_a_pending_claim_resumes_after_the_local_server_is_killed(served):
         holding = chain.give(keypair.pubkey(), 10)
         signature = chain.run([chain.token.burn(holding, keypair.pubkey(), 7)], keypair)
         served.start(**chain.environment)
-        key = served.run("admin", "key", "ada", "--wallet", str(keypair.pubkey())).stdout.strip()
-        api = User("ada", "", key, served).api
+        key = served.run("admin", "key", "burner", "--wallet", str(keypair.pubkey())).stdout.strip()
+        api = User("burner", "", key, served).api
         assert api.post("/credit/burns", json={"signature": signature}).json()["status"] == "pending"
         served.kill()
         chain.finalize()

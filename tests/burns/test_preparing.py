@@ -16,28 +16,30 @@ def prepare(burner, amount):
 
 
 @pytest.mark.parametrize("chain", [(TOKEN, 6), (TOKEN_2022, 9)], indirect=True)
-def test_a_prepared_burn_executes_and_becomes_credit_once_final(hermit, chain, ada):
-    review = prepare(ada, 12.34).json()
+def test_a_prepared_burn_executes_and_becomes_credit_once_final(hermit, chain, burner):
+    review = prepare(burner, 12.34).json()
     wire = base64.b64decode(review["transaction"])
     assert (review["amount"], review["credits"], review["chain"]) == ("12.34", 12.34, "solana:mainnet")
-    assert (review["mint"], review["wallet"]) == (str(chain.token.mint), str(ada.wallet))
+    assert (review["mint"], review["wallet"]) == (str(chain.token.mint), str(burner.wallet))
     unsigned = Transaction.from_bytes(wire)
     assert len(unsigned.message.instructions) == 1 and not unsigned.is_signed()
-    assert hermit.messages() == [] and ada.burned_credit() == 0
+    assert hermit.messages() == [] and burner.burned_credit() == 0
 
-    signature = str(chain.sign_and_send(wire, ada.keypair))
-    claimed = ada.claim(signature)
+    signature = str(chain.sign_and_send(wire, burner.keypair))
+    claimed = burner.claim(signature)
     assert (claimed.status_code, claimed.json()["status"]) == (202, "pending")
     hermit.deliver()
-    assert ada.status(signature)["status"] == "pending" and ada.burned_credit() == 0
+    assert burner.status(signature)["status"] == "pending" and burner.burned_credit() == 0
 
     chain.finalize()
     hermit.clock.advance(seconds=5)
     hermit.deliver()
-    assert ada.status(signature).items() >= {"status": "credited", "credits": 12.34, "reason": None}.items()
-    assert ada.burned_credit() == 12.34 and float(chain.token.supply()) == 987.66
+    assert (
+        burner.status(signature).items() >= {"status": "credited", "credits": 12.34, "reason": None}.items()
+    )
+    assert burner.burned_credit() == 12.34 and float(chain.token.supply()) == 987.66
     assert hermit.messages() == []
-    [line] = [line for line in ada.user.api.get("/credit").json()["ledger"] if line["kind"] == "burn"]
+    [line] = [line for line in burner.user.api.get("/credit").json()["ledger"] if line["kind"] == "burn"]
     assert (line["credits"], line["signature"]) == (12.34, signature)
 
 
@@ -59,36 +61,36 @@ def test_the_credit_page_burns_with_its_cookie_and_csrf_token(hermit, chain):
     assert browser.get(f"/app/burns/claims/{signature}").json()["credits"] == 3
 
 
-def test_a_bad_amount_is_refused_before_solana_is_asked(chain, ada):
+def test_a_bad_amount_is_refused_before_solana_is_asked(chain, burner):
     for amount in (0, -1, "0.001", 0.001, "1e3", "ten", "", "1,5", 1e30, "9" * 40, None, True, [1]):
-        refusal = prepare(ada, amount)
+        refusal = prepare(burner, amount)
         assert refusal.status_code == 400 and "amount" in refusal.json()["error"]["message"], amount
     assert chain.methods == []
 
 
-def test_a_burn_draws_on_the_fullest_token_account_and_no_more(chain, ada):
-    assert "at most 1,000.00 tokens." in prepare(ada, "1000.01").json()["error"]["message"]
-    fuller = chain.give(ada.wallet, 2000)
-    assert prepare(ada, 5).json()["tokenAccount"] == str(fuller)
-    assert "several accounts" in prepare(ada, 2500).json()["error"]["message"]
+def test_a_burn_draws_on_the_fullest_token_account_and_no_more(chain, burner):
+    assert "at most 1,000.00 tokens." in prepare(burner, "1000.01").json()["error"]["message"]
+    fuller = chain.give(burner.wallet, 2000)
+    assert prepare(burner, 5).json()["tokenAccount"] == str(fuller)
+    assert "several accounts" in prepare(burner, 2500).json()["error"]["message"]
 
 
 @pytest.mark.parametrize("chain", [(TOKEN, 0)], indirect=True)
-def test_a_token_without_decimals_burns_only_whole(ada):
-    assert "0 decimals" in prepare(ada, "1.5").json()["error"]["message"]
-    assert prepare(ada, "2").json()["baseUnits"] == "2"
+def test_a_token_without_decimals_burns_only_whole(burner):
+    assert "0 decimals" in prepare(burner, "1.5").json()["error"]["message"]
+    assert prepare(burner, "2").json()["baseUnits"] == "2"
 
 
-def test_burning_needs_a_wallet_a_writing_key_and_a_mint(hermit, chain, ada):
+def test_burning_needs_a_wallet_a_writing_key_and_a_mint(hermit, chain, burner):
     def code(user):
         return user.api.post("/credit/burns/prepare", json={"amount": 1}).json()["error"]["code"]
 
     assert code(hermit.user("walletless")) == "no_wallet"
-    assert code(hermit.user("ada", "read")) == "forbidden"
+    assert code(hermit.user("burner", "read")) == "forbidden"
     hermit.configure(mint=str(Keypair().pubkey()))
-    assert "HERMIT_MINT" in prepare(ada, 1).json()["error"]["message"]
+    assert "HERMIT_MINT" in prepare(burner, 1).json()["error"]["message"]
     hermit.configure(mint="")
-    assert code(ada.user) == "burning_off"
+    assert code(burner.user) == "burning_off"
 
 
 def test_a_failing_node_never_gives_away_its_url(hermit, chain, caplog):
@@ -96,8 +98,8 @@ def test_a_failing_node_never_gives_away_its_url(hermit, chain, caplog):
     provider_key = Keypair().pubkey()
     hermit.configure(solana_rpc_url=f"{chain.url}/?api-key={provider_key}")
     chain.troubles += [httpx.Response(403, text=f"{provider_key}"), httpx.Response(200, json={"result": {}})]
-    ada = Burner(hermit, chain, "ada")
-    for refusal in (prepare(ada, 1), prepare(ada, 1)):
+    burner = Burner(hermit, chain, "burner")
+    for refusal in (prepare(burner, 1), prepare(burner, 1)):
         assert refusal.status_code == 503 and str(provider_key) not in refusal.text
     assert "solana node failed" in caplog.text
     assert str(provider_key) not in str([vars(record) for record in caplog.records])

@@ -21,22 +21,22 @@ def assert_refused(burner, signature, reason):
 
 
 @pytest.mark.parametrize("chain", [(TOKEN, 6), (TOKEN_2022, 9)], indirect=True)
-def test_both_kinds_of_burn_count_in_every_transaction_version(chain, ada):
+def test_both_kinds_of_burn_count_in_every_transaction_version(chain, burner):
     for version in ("legacy", 0, 1):
         for checked in (True, False):
-            signature = chain.run([ada.burning(2, checked=checked)], ada.keypair, version=version)
-            assert ada.settle(signature)["credits"] == 2, (version, checked)
-    assert ada.burned_credit() == 12
+            signature = chain.run([burner.burning(2, checked=checked)], burner.keypair, version=version)
+            assert burner.settle(signature)["credits"] == 2, (version, checked)
+    assert burner.burned_credit() == 12
 
 
-def test_several_burns_are_added_up_and_then_rounded_down(chain, ada):
-    burns = [ada.burning("0.006"), ada.burning("0.006", checked=False), ada.burning("1.007")]
-    signature = chain.run([Instruction(MEMO, b"added by the wallet", []), *burns], ada.keypair)
-    assert ada.settle(signature)["credits"] == 1.01
+def test_several_burns_are_added_up_and_then_rounded_down(chain, burner):
+    burns = [burner.burning("0.006"), burner.burning("0.006", checked=False), burner.burning("1.007")]
+    signature = chain.run([Instruction(MEMO, b"added by the wallet", []), *burns], burner.keypair)
+    assert burner.settle(signature)["credits"] == 1.01
 
 
-def test_a_burn_below_a_hundredth_is_refused(ada):
-    assert_refused(ada, ada.burn("0.009999"), "less than 0.01")
+def test_a_burn_below_a_hundredth_is_refused(burner):
+    assert_refused(burner, burner.burn("0.009999"), "less than 0.01")
 
 
 @pytest.mark.parametrize("chain", [(TOKEN, 9)], indirect=True)
@@ -46,82 +46,88 @@ def test_an_amount_that_a_float_would_round_up_is_exact(hermit, chain):
 
 
 @pytest.mark.parametrize("parsed", [True, False])
-def test_burns_in_a_batch_count_whether_or_not_the_node_parses_it(chain, ada, bob, parsed):
+def test_burns_in_a_batch_count_whether_or_not_the_node_parses_it(chain, burner, other, parsed):
     chain.parses_batches = parsed
-    transfer = chain.token.transfer(ada.holding, bob.holding, ada.wallet, 100)
-    batch = chain.token.batch(ada.burning(3), transfer, ada.burning(4, checked=False))
-    assert ada.settle(chain.run([batch], ada.keypair))["credits"] == 7
+    transfer = chain.token.transfer(burner.holding, other.holding, burner.wallet, 100)
+    batch = chain.token.batch(burner.burning(3), transfer, burner.burning(4, checked=False))
+    assert burner.settle(chain.run([batch], burner.keypair))["credits"] == 7
 
 
-def test_a_burn_made_through_another_program_counts(chain, ada):
+def test_a_burn_made_through_another_program_counts(chain, burner):
     # Edited: LiteSVM ships no program that burns on a wallet's behalf.
-    signature = ada.burn(5)
+    signature = burner.burn(5)
     shown = chain.transactions[signature]
     message = shown["transaction"]["message"]
     shown["meta"]["innerInstructions"] = [{"index": 0, "instructions": message["instructions"]}]
     message["instructions"] = [{"programId": str(Keypair().pubkey()), "accounts": [], "data": "2"}]
-    assert ada.settle(signature)["credits"] == 5
+    assert burner.settle(signature)["credits"] == 5
 
 
-def test_two_wallets_in_one_transaction_are_each_credited_their_own(chain, ada, bob):
-    signature = chain.run([ada.burning(3), bob.burning(4)], ada.keypair, bob.keypair)
-    assert (bob.settle(signature)["credits"], ada.settle(signature)["credits"]) == (4, 3)
+def test_two_wallets_in_one_transaction_are_each_credited_their_own(chain, burner, other):
+    signature = chain.run([burner.burning(3), other.burning(4)], burner.keypair, other.keypair)
+    assert (other.settle(signature)["credits"], burner.settle(signature)["credits"]) == (4, 3)
 
 
-def test_a_spare_account_on_the_instruction_does_not_hide_the_burn(chain, ada):
-    burn = ada.burning(2)
+def test_a_spare_account_on_the_instruction_does_not_hide_the_burn(chain, burner):
+    burn = burner.burning(2)
     padded = Instruction(burn.program_id, burn.data, [*burn.accounts, AccountMeta(MEMO, False, False)])
-    assert ada.settle(chain.run([padded], ada.keypair))["credits"] == 2
+    assert burner.settle(chain.run([padded], burner.keypair))["credits"] == 2
 
 
-def test_a_token_account_opened_and_closed_within_the_transaction_counts(chain, ada):
+def test_a_token_account_opened_and_closed_within_the_transaction_counts(chain, burner):
     token, fresh = chain.token, Keypair()
     instructions = [
-        *token.open(fresh.pubkey(), ada.wallet),
-        token.transfer(ada.holding, fresh.pubkey(), ada.wallet, 6),
-        token.burn(fresh.pubkey(), ada.wallet, 6, checked=False),
-        token.close(fresh.pubkey(), ada.wallet),
+        *token.open(fresh.pubkey(), burner.wallet),
+        token.transfer(burner.holding, fresh.pubkey(), burner.wallet, 6),
+        token.burn(fresh.pubkey(), burner.wallet, 6, checked=False),
+        token.close(fresh.pubkey(), burner.wallet),
     ]
-    assert ada.settle(chain.run(instructions, ada.keypair, chain.bank, fresh))["credits"] == 6
+    assert burner.settle(chain.run(instructions, burner.keypair, chain.bank, fresh))["credits"] == 6
 
 
-def test_a_failed_transaction_is_refused(chain, ada):
-    assert_refused(ada, chain.run([ada.burning(1), ada.burning(5000)], ada.keypair, fails=True), "failed")
+def test_a_failed_transaction_is_refused(chain, burner):
+    assert_refused(
+        burner, chain.run([burner.burning(1), burner.burning(5000)], burner.keypair, fails=True), "failed"
+    )
 
 
-def test_a_burn_of_another_mint_is_refused(chain, ada):
+def test_a_burn_of_another_mint_is_refused(chain, burner):
     copy = Token(chain)
-    signature = chain.run([copy.burn(copy.give(ada.wallet, 9), ada.wallet, 9)], ada.keypair)
-    assert_refused(ada, signature, "another token")
+    signature = chain.run([copy.burn(copy.give(burner.wallet, 9), burner.wallet, 9)], burner.keypair)
+    assert_refused(burner, signature, "another token")
 
 
-def test_a_look_alike_program_is_refused(chain, ada):
+def test_a_look_alike_program_is_refused(chain, burner):
     # Edited: the same parsed instruction and label, under another program's id.
-    signature = ada.burn(5)
+    signature = burner.burn(5)
     [instruction] = chain.transactions[signature]["transaction"]["message"]["instructions"]
     instruction |= {"programId": str(Keypair().pubkey()), "program": "spl-token"}
-    assert_refused(ada, signature, "no burn by Solana's Token or Token-2022 program")
+    assert_refused(burner, signature, "no burn by Solana's Token or Token-2022 program")
 
 
-def test_a_transfer_to_the_incinerator_is_not_a_burn(chain, ada):
-    transfer = chain.token.transfer(ada.holding, chain.give(INCINERATOR, 0), ada.wallet, 5)
-    assert_refused(ada, chain.run([transfer], ada.keypair), "transfer, not a burn")
+def test_a_transfer_to_the_incinerator_is_not_a_burn(chain, burner):
+    transfer = chain.token.transfer(burner.holding, chain.give(INCINERATOR, 0), burner.wallet, 5)
+    assert_refused(burner, chain.run([transfer], burner.keypair), "transfer, not a burn")
 
 
-def test_paying_the_fee_for_another_wallets_burn_earns_nothing(chain, ada, bob):
-    assert_refused(ada, chain.run([bob.burning(5)], ada.keypair, bob.keypair), "not signed by this account's")
+def test_paying_the_fee_for_another_wallets_burn_earns_nothing(chain, burner, other):
+    assert_refused(
+        burner, chain.run([other.burning(5)], burner.keypair, other.keypair), "not signed by this account's"
+    )
 
 
-def test_a_delegates_burn_counts_for_neither_wallet(chain, ada, bob):
-    chain.run([chain.token.approve(bob.holding, ada.wallet, bob.wallet, 5)], bob.keypair)
-    signature = chain.run([chain.token.burn(bob.holding, ada.wallet, 5)], ada.keypair)
-    assert_refused(ada, signature, "as a delegate")
-    assert_refused(bob, signature, "not signed by this account's")
+def test_a_delegates_burn_counts_for_neither_wallet(chain, burner, other):
+    chain.run([chain.token.approve(other.holding, burner.wallet, other.wallet, 5)], other.keypair)
+    signature = chain.run([chain.token.burn(other.holding, burner.wallet, 5)], burner.keypair)
+    assert_refused(burner, signature, "as a delegate")
+    assert_refused(other, signature, "not signed by this account's")
 
 
-def test_burning_the_incinerators_tokens_earns_nothing(chain, ada, bob):
+def test_burning_the_incinerators_tokens_earns_nothing(chain, burner, other):
     ashes = chain.give(INCINERATOR, 10)
-    assert_refused(ada, chain.run([chain.token.burn(ashes, ada.wallet, 5)], ada.keypair), "someone else's")
-    data = ada.burning(5).data
-    unsigned = token_instruction(TOKEN, data, ashes, chain.token.mint, readonly=[ada.wallet])
-    assert_refused(ada, chain.run([unsigned], bob.keypair), "not signed")
+    assert_refused(
+        burner, chain.run([chain.token.burn(ashes, burner.wallet, 5)], burner.keypair), "someone else's"
+    )
+    data = burner.burning(5).data
+    unsigned = token_instruction(TOKEN, data, ashes, chain.token.mint, readonly=[burner.wallet])
+    assert_refused(burner, chain.run([unsigned], other.keypair), "not signed")

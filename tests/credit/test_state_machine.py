@@ -15,7 +15,7 @@ from tests.support.faults import ALWAYS, Fault
 from tests.support.solana import Solana
 
 ALLOWANCE, READ, WRITE = 30, 1, 5
-NAMES = ("ada", "bob", "cat")
+NAMES = ("first", "second", "third")
 
 # A history is these steps, each twice this many times, in a shuffled order.
 STEPS = {
@@ -80,8 +80,8 @@ class History:
         self.burners = {name: Burner(self.hermit, self.chain, name) for name in NAMES}
         self.accounts = {name: Account() for name in NAMES}
         self.numbers, self.burns = count(), []
-        self.found_team("ada")
-        self.add_or_remove("bob")
+        self.found_team("first")
+        self.add_or_remove("second")
 
     def user(self, name):
         """On each instance by turns, so that both hold caches that the other has outdated."""

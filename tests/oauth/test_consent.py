@@ -10,7 +10,7 @@ WEB_CALLBACK = "https://app.example/back?tenant=7"
 def test_the_page_says_who_asks_for_what_and_where_it_leads(hermit, browser):
     page = App.register(hermit, redirect_uris=[WEB_CALLBACK]).ask(browser, scope="read")
     assert "Allow Editor to use your memory? It will be able to read the memories" in text_of(page)
-    assert "Account ada" in text_of(page)
+    assert "Account user" in text_of(page)
     assert "Returns to app.example" in text_of(page)
     assert "a program on this computer" not in text_of(page)
     assert "frame-ancestors 'none'" in page.headers["content-security-policy"]
@@ -97,7 +97,7 @@ def test_a_repeated_parameter_is_refused(app, browser):
 
 def test_only_the_page_that_was_shown_can_allow(hermit, app, browser):
     form = fields_of(app.ask(browser)) | {"decision": "allow"}
-    others = fields_of(app.ask(signed_in(hermit, "bob")))
+    others = fields_of(app.ask(signed_in(hermit, "other")))
 
     def post(headers=None, **changes):
         return browser.post("/oauth/authorize", data=form | changes, headers=headers).status_code

@@ -40,7 +40,7 @@ def stays_signed_in(app, browser, redirect_uri, *, refreshing=None, **asking):
     for tokens in (first, second):
         assert (tokens["token_type"], tokens["scope"]) == ("Bearer", "read write")
         assert tokens["expires_in"] > 24 * 3600
-        assert me(app.hermit, tokens["access_token"]).json()["account"]["login"] == "ada"
+        assert me(app.hermit, tokens["access_token"]).json()["account"]["login"] == "user"
 
 
 @pytest.mark.parametrize("host", ["localhost", "127.0.0.1"])

@@ -15,7 +15,7 @@ def works(hermit, tokens):
 
 def test_a_token_works_on_mcp_and_rest_and_names_its_app(hermit, app, browser):
     response = app.exchange(app.code(browser))
-    agent = replace(hermit.user("ada"), key=response.json()["access_token"])
+    agent = replace(hermit.user("user"), key=response.json()["access_token"])
     assert not agent.tool("hermit_remember", project="api", text="Use pnpm").is_error
     [memory] = agent.api.get("/projects/api/memories").json()["memories"]
     assert (memory["text"], memory["model"]) == ("Use pnpm", "Editor")
@@ -51,7 +51,7 @@ def test_nothing_that_opens_the_account_is_stored_or_logged(hermit, browser, cap
 def test_admin_is_never_granted(hermit, app, browser, asked, granted):
     first = app.connect(browser, scope=asked)
     tokens = app.refresh(first["refresh_token"], scope="read write admin").json()
-    api = replace(hermit.user("ada"), key=tokens["access_token"]).api
+    api = replace(hermit.user("user"), key=tokens["access_token"]).api
     assert first["scope"] == tokens["scope"] == granted
     assert api.post("/keys", json={"name": "mine"}).status_code == 403
     assert api.post("/projects/api/memories", json={"text": "A"}).status_code == (
@@ -198,7 +198,7 @@ def test_a_client_revokes_one_access_token_or_the_whole_grant(hermit, app, brows
     assert app.post("/oauth/revoke", token=second["refresh_token"]).status_code == 200
     assert not works(hermit, second)
     assert app.post("/oauth/revoke", token="unknown").status_code == 200
-    assert error_of(app.post("/oauth/revoke", token=hermit.user("ada").key)) == (
+    assert error_of(app.post("/oauth/revoke", token=hermit.user("user").key)) == (
         400,
         "unsupported_token_type",
     )
@@ -206,11 +206,11 @@ def test_a_client_revokes_one_access_token_or_the_whole_grant(hermit, app, brows
 
 def test_disconnecting_an_app_stops_it_on_every_instance(hermit, app, browser):
     tokens, other = app.connect(browser), hermit.instance()
-    admin = hermit.user("ada", scope="admin").api
+    admin = hermit.user("user", scope="admin").api
     assert works(other, tokens)
     [listed] = admin.get("/apps").json()["apps"]
     assert (listed["name"], listed["scope"], bool(listed["lastUsedAt"])) == ("Editor", "write", True)
-    assert hermit.user("bob", scope="admin").api.delete(f"/apps/{listed['id']}").status_code == 404
+    assert hermit.user("other", scope="admin").api.delete(f"/apps/{listed['id']}").status_code == 404
     assert admin.delete(f"/apps/{listed['id']}").status_code == 204
     assert not works(other, tokens)
     assert error_of(app.refresh(tokens["refresh_token"])) == INVALID_GRANT
@@ -218,7 +218,7 @@ def test_disconnecting_an_app_stops_it_on_every_instance(hermit, app, browser):
 
 def test_a_refresh_under_way_does_not_bring_a_disconnected_app_back(hermit, app, browser):
     token = app.connect(browser)["refresh_token"]
-    admin = hermit.user("ada", scope="admin").api
+    admin = hermit.user("user", scope="admin").api
     [listed] = admin.get("/apps").json()["apps"]
     hermit.faults.before("TransactWriteItems", lambda: admin.delete(f"/apps/{listed['id']}"))
     assert error_of(app.refresh(token)) == INVALID_GRANT

@@ -10,7 +10,7 @@ from tests.support.wallet import Wallet
 
 @pytest.fixture
 def link(hermit):
-    return create_signin_link(hermit.runtime, hermit.user("ada").id)
+    return create_signin_link(hermit.runtime, hermit.user("user").id)
 
 
 def test_a_link_survives_previews_and_works_once(hermit, link):
@@ -22,19 +22,19 @@ def test_a_link_survives_previews_and_works_once(hermit, link):
         preview.post("/auth/enter", data=form, headers={"Origin": "https://other.example"}).status_code == 403
     )
     assert browser.post("/auth/enter", data=form).headers["location"] == "/app"
-    assert account_of(hermit, browser)["login"] == "ada"
+    assert account_of(hermit, browser)["login"] == "user"
     assert "has been used or has expired" in text_of(preview.post("/auth/enter", data=form))
 
 
 def test_a_link_expires_and_a_key_is_no_link(hermit, link):
     hermit.clock.advance(minutes=30)
     assert "has been used or has expired" in text_of(hermit.http().get(link))
-    assert hermit.http().post("/auth/enter", data={"token": hermit.user("ada").key}).status_code == 401
+    assert hermit.http().post("/auth/enter", data={"token": hermit.user("user").key}).status_code == 401
 
 
 def test_a_link_asks_before_it_switches_accounts(hermit, link):
-    page = signed_in(hermit, "bob").get(link)
-    assert "signed in as bob" in text_of(page)
+    page = signed_in(hermit, "other").get(link)
+    assert "signed in as other" in text_of(page)
     assert "data-submit-when-seen" not in page.text
 
 
@@ -91,11 +91,11 @@ def test_localhost_is_sent_to_the_address_that_cookies_and_wallets_know(hermit):
 
 def test_a_private_hermit_admits_only_its_list(hermit, github):
     member, stranger = Wallet(), Wallet()
-    hermit.configure(allowed_users=frozenset({member.address, "7", "octocat"}))
+    hermit.configure(allowed_users=frozenset({member.address, "7", "github-user"}))
     assert stranger.address in stranger.sign_in(hermit.http()).json()["error"]["message"]
     assert "allow your GitHub id, 583231" in text_of(github.sign_in(hermit.http()))
     assert not [item for item in hermit.items() if item["PK"].startswith(("ACCOUNT", "NONCE"))]
-    github.user = {"id": 7, "login": "ada"}
+    github.user = {"id": 7, "login": "user"}
     assert (member.sign_in(hermit.http()).status_code, github.sign_in(hermit.http()).status_code) == (
         200,
         303,

@@ -14,7 +14,7 @@ def test_only_the_id_and_login_are_kept(hermit, github):
     browser = hermit.http()
     back = browser.get(github.callback(leave(browser, next="/app/keys")))
     assert back.headers["location"] == "/app/keys"
-    assert account_of(hermit, browser)["login"] == "octocat"
+    assert account_of(hermit, browser)["login"] == "github-user"
     assert [asked["scope"] for asked in github.authorizations] == ["read:user"]
     [(token, uses)] = github.tokens.items()
     assert uses == 1
@@ -27,9 +27,9 @@ def test_the_account_follows_the_id_and_not_the_login(hermit, github):
         github.sign_in(browser := hermit.http())
         return account_of(hermit, browser)
 
-    before, renamed = sign_in_as(id=1, login="ada"), sign_in_as(id=1, login="countess")
-    assert renamed == before | {"login": "countess"}
-    assert sign_in_as(id=2, login="ada")["id"] != before["id"]
+    before, renamed = sign_in_as(id=1, login="user"), sign_in_as(id=1, login="renamed")
+    assert renamed == before | {"login": "renamed"}
+    assert sign_in_as(id=2, login="user")["id"] != before["id"]
 
 
 def test_the_longest_request_of_an_app_survives_the_trip(hermit, github):

@@ -43,7 +43,7 @@ def test_a_connected_github_opens_the_wallet_account(hermit, github):
     assert first.get(github.callback(leave_to_link(first))).headers["location"] == "/app/account"
     assert github.authorizations[0]["prompt"] == "select_account"
     github.sign_in(second)
-    assert account_of(hermit, second) == account | {"login": "octocat"}
+    assert account_of(hermit, second) == account | {"login": "github-user"}
 
 
 def test_an_identity_that_has_an_account_is_refused(hermit, github):
@@ -58,11 +58,11 @@ def test_an_identity_that_has_an_account_is_refused(hermit, github):
 
 @pytest.mark.parametrize("rival", ["signs in", "is linked elsewhere", "another wallet is linked"])
 def test_a_race_links_one_wallet_to_one_account(hermit, rival):
-    wallet, other, ada = Wallet(), Wallet(), signed_in(hermit)
+    wallet, other, user = Wallet(), Wallet(), signed_in(hermit)
     act = {
         "signs in": lambda: wallet.sign_in(hermit.http()),
-        "is linked elsewhere": lambda: link_wallet(signed_in(hermit, "bob"), wallet),
-        "another wallet is linked": lambda: link_wallet(ada, other),
+        "is linked elsewhere": lambda: link_wallet(signed_in(hermit, "other"), wallet),
+        "another wallet is linked": lambda: link_wallet(user, other),
     }[rival]
 
     def just_before_the_link(request):
@@ -71,29 +71,29 @@ def test_a_race_links_one_wallet_to_one_account(hermit, rival):
             assert act().status_code == 200
 
     hermit.faults.hook = just_before_the_link
-    assert link_wallet(ada, wallet).status_code == 409
-    assert account_of(hermit, ada)["wallet"] == (other.address if "another" in rival else None)
-    assert wallet.sign_in(hermit.http()).json()["account"]["id"] != account_of(hermit, ada)["id"]
+    assert link_wallet(user, wallet).status_code == 409
+    assert account_of(hermit, user)["wallet"] == (other.address if "another" in rival else None)
+    assert wallet.sign_in(hermit.http()).json()["account"]["id"] != account_of(hermit, user)["id"]
 
 
 def test_a_signature_serves_only_the_purpose_it_was_given_for(hermit):
-    wallet, ada, bob = Wallet(), signed_in(hermit), signed_in(hermit, "bob")
-    for_ada = linking_proof(ada, wallet, csrf_of(ada))
-    for_signing_in = wallet.proof(wallet.challenge(ada)) | {"csrf": csrf_of(ada)}
-    assert bob.post("/auth/wallet/link/verify", json=for_ada | {"csrf": csrf_of(bob)}).status_code == 401
-    assert hermit.http().post("/auth/wallet/verify", json=for_ada).status_code == 401
-    assert ada.post("/auth/wallet/link/verify", json=for_signing_in).status_code == 401
+    wallet, user, other = Wallet(), signed_in(hermit), signed_in(hermit, "other")
+    for_user = linking_proof(user, wallet, csrf_of(user))
+    for_signing_in = wallet.proof(wallet.challenge(user)) | {"csrf": csrf_of(user)}
+    assert other.post("/auth/wallet/link/verify", json=for_user | {"csrf": csrf_of(other)}).status_code == 401
+    assert hermit.http().post("/auth/wallet/verify", json=for_user).status_code == 401
+    assert user.post("/auth/wallet/link/verify", json=for_signing_in).status_code == 401
 
 
 def test_linking_needs_the_browsers_own_form(hermit):
-    ada = signed_in(hermit)
-    proof = linking_proof(ada, Wallet(), csrf_of(ada))
-    assert ada.post("/auth/wallet/link/verify", json=proof | {"csrf": "wrong"}).status_code == 403
+    user = signed_in(hermit)
+    proof = linking_proof(user, Wallet(), csrf_of(user))
+    assert user.post("/auth/wallet/link/verify", json=proof | {"csrf": "wrong"}).status_code == 403
     assert (
-        hermit.user("ada", scope="admin").http().post("/auth/wallet/link/verify", json=proof).status_code
+        hermit.user("user", scope="admin").http().post("/auth/wallet/link/verify", json=proof).status_code
         == 401
     )
-    assert ada.post("/auth/github/link").status_code == 403
+    assert user.post("/auth/github/link").status_code == 403
 
 
 def test_changing_accounts_while_at_github_links_nothing(hermit, github):
@@ -105,9 +105,9 @@ def test_changing_accounts_while_at_github_links_nothing(hermit, github):
 
 
 def test_an_operator_can_repeat_a_link_but_not_give_a_false_address(hermit):
-    ada, address = hermit.user("ada"), Wallet().address
+    user, address = hermit.user("user"), Wallet().address
     for _ in range(2):
-        link_identity(hermit.runtime, ada.id, "wallet", address)
-    assert ada.api.get("/me").json()["account"]["wallet"] == address
+        link_identity(hermit.runtime, user.id, "wallet", address)
+    assert user.api.get("/me").json()["account"]["wallet"] == address
     with pytest.raises(InvalidRequest, match="not a Solana address"):
-        link_identity(hermit.runtime, ada.id, "wallet", "ada.sol")
+        link_identity(hermit.runtime, user.id, "wallet", "user.sol")

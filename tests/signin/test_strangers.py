@@ -43,11 +43,11 @@ def test_each_network_has_its_own_count(hermit):
 
 def test_users_of_a_hosted_client_do_not_share_a_limit_on_refreshing(hermit):
     app = App.register(hermit)
-    ada, bob = (app.connect(signed_in(hermit, name))["refresh_token"] for name in ("ada", "bob"))
+    user, other = (app.connect(signed_in(hermit, name))["refresh_token"] for name in ("user", "other"))
     hermit.configure(rate_limit=1)
     assert [app.refresh("unknown").status_code for _ in range(2)] == [400, 429]
-    assert [app.refresh(token).status_code for token in (ada, bob)] == [200, 200]
-    assert error_of(app.refresh(ada)) == (429, "too_many_requests")
+    assert [app.refresh(token).status_code for token in (user, other)] == [200, 200]
+    assert error_of(app.refresh(user)) == (429, "too_many_requests")
 
 
 @pytest.mark.settings(rate_limit=2)

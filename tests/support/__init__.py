@@ -5,10 +5,10 @@ An exception that escapes a handler is raised in the test. A test also fails, at
 that the function's role in template.yaml forbids, or an expression that only the emulator accepts.
 
     def test_a_memory_is_seen_by_another_instance(hermit):
-        ada = hermit.user("ada", scope="write", credits=0)   # again with the same name: another key
-        saved = ada.tool("hermit_remember", project="acme/api", text="Use pnpm")   # .text, .is_error
-        assert ada.on(hermit.instance()).api.get("/projects/acme/api/memories").json()["memories"]
-        assert ada.credit() == 49.94
+        user = hermit.user("user", scope="write", credits=0)   # again with the same name: another key
+        saved = user.tool("hermit_remember", project="acme/api", text="Use pnpm")   # .text, .is_error
+        assert user.on(hermit.instance()).api.get("/projects/acme/api/memories").json()["memories"]
+        assert user.credit() == 49.94
         assert hermit.http().get("/healthz").status_code == 200   # anonymous, keeps cookies
 
 Settings     @pytest.mark.settings(rate_limit=3), or hermit.configure(allowance=100): Settings' fields.
@@ -25,7 +25,7 @@ Faults (see faults.py), for DynamoDB unless `service=` says otherwise:
     hermit.faults.fail(Fault.CONFLICT, "TransactWriteItems", times=2)
     hermit.faults.fail(Fault.LOST_ANSWER, after=3)            # the fourth request commits, then times out
     hermit.faults.fail(Fault.ERROR, after=3, times=ALWAYS)    # an outage: to storage, the same as a crash
-    hermit.faults.before("TransactWriteItems", lambda: bob.tool(...))   # interleave, once
+    hermit.faults.before("TransactWriteItems", lambda: other.tool(...))   # interleave, once
     hermit.faults.hook = lambda request: Fault.THROTTLE if "CREDIT" in request.text else None
     hermit.faults.clear()
     with hermit.faults.recording() as requests: ...           # .service, .operation, .parameters

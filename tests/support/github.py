@@ -2,7 +2,7 @@
 
 with GitHub() as github:
     hermit.configure(**github.settings)     # or served.start(**github.environment)
-    github.user = {"id": 7, "login": "ada"}
+    github.user = {"id": 7, "login": "user"}
     github.sign_in(hermit.http())           # in a browser, press "Authorize" or "Cancel"
 """
 
@@ -20,7 +20,7 @@ from tests.support.loopback import Loopback
 class GitHub(Loopback):
     def __init__(self):
         self.client_id, self.client_secret = secrets.token_hex(10), secrets.token_hex(20)
-        self.user = {"id": 583231, "login": "octocat"}
+        self.user = {"id": 583231, "login": "github-user"}
         self.is_down = False
         self.authorizations = []
         # Each token that was issued, and how often it was used.

@@ -17,7 +17,7 @@ from hermit.signin.links import create_signin_link
 CALLBACK = "http://127.0.0.1:7777/callback"
 
 
-def signed_in(hermit, name="ada"):
+def signed_in(hermit, name="user"):
     """A browser that has followed a sign-in link to the account."""
     browser = hermit.http()
     link = create_signin_link(hermit.runtime, hermit.user(name).id)

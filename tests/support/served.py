@@ -1,9 +1,9 @@
 """`hermit serve` as a process of its own.
 
 served.start(HERMIT_RATE_LIMIT="3")   # the variables are kept for later starts
-ada = served.user("ada")              # or served.first_user(), with the key that was printed
+user = served.user("user")              # or served.first_user(), with the key that was printed
 served.kill(); served.start()         # the same port and data folder
-served.output; served.data; served.url; served.run("admin", "grant", "ada", "5")
+served.output; served.data; served.url; served.run("admin", "grant", "user", "5")
 """
 
 import os

@@ -4,20 +4,20 @@ from tests.support.teams import create_team, join
 
 
 @pytest.fixture
-def ada(hermit):
+def owner(hermit):
     """Owns, and pays for, the team acme."""
-    owner = hermit.user("ada", "admin")
-    create_team(owner)
-    return owner
+    user = hermit.user("owner", "admin")
+    create_team(user)
+    return user
 
 
 @pytest.fixture
-def bob(hermit, ada):
+def member(hermit, owner):
     """A member of acme."""
-    return join(ada, hermit.user("bob", "admin"))
+    return join(owner, hermit.user("member", "admin"))
 
 
 @pytest.fixture
-def eve(hermit):
+def outsider(hermit):
     """In no team."""
-    return hermit.user("eve", "admin")
+    return hermit.user("outsider", "admin")

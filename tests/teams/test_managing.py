@@ -29,135 +29,148 @@ def owners_routes(member_id, invite_id):
     ]
 
 
-def test_creating_a_team_is_free_and_makes_you_its_paying_owner(eve):
-    made = eve.api.post("/teams", json={"name": "  Café  Labs, Inc. "})
+def test_creating_a_team_is_free_and_makes_you_its_paying_owner(outsider):
+    made = outsider.api.post("/teams", json={"name": "  Café  Labs, Inc. "})
     team = {"slug": "cafe-labs-inc", "name": "Café Labs, Inc.", "role": "owner"}
     assert (made.status_code, made.json()) == (201, {"team": team})
-    assert eve.api.get("/teams/cafe-labs-inc").json()["payer"] == eve.id
-    assert eve.credit() == 50
-    assert teams_of(eve) == [team]
-    assert eve.credit() == 49.99
+    assert outsider.api.get("/teams/cafe-labs-inc").json()["payer"] == outsider.id
+    assert outsider.credit() == 50
+    assert teams_of(outsider) == [team]
+    assert outsider.credit() == 49.99
 
 
-def test_a_name_in_another_script_gets_a_slug_or_takes_the_one_given(eve):
-    assert create_team(eve, "開発チーム 2").startswith("team-")
-    assert create_team(eve, "Bjørn's Łódź") == "bjorns-lodz"
-    assert eve.api.post("/teams", json={"name": "開発", "slug": "Dev"}).json()["team"]["slug"] == "dev"
+def test_a_name_in_another_script_gets_a_slug_or_takes_the_one_given(outsider):
+    assert create_team(outsider, "開発チーム 2").startswith("team-")
+    assert create_team(outsider, "Bjørn's Łódź") == "bjorns-lodz"
+    assert outsider.api.post("/teams", json={"name": "開発", "slug": "Dev"}).json()["team"]["slug"] == "dev"
 
 
-def test_a_bad_name_or_slug_is_refused_and_changes_nothing(hermit, eve):
+def test_a_bad_name_or_slug_is_refused_and_changes_nothing(hermit, outsider):
     token = "ghp_" + secrets.token_hex(18)
     bodies = [{"name": name} for name in ("", "  ", "!!!", "x" * 61, "a\x00b", "\u200b", token, 5, None)]
     bodies += [{"name": "Fine", "slug": slug} for slug in ("a/b", "@me", "-a", "é", "a" * 41)]
     for body in bodies:
-        reply = eve.api.post("/teams", json=body)
+        reply = outsider.api.post("/teams", json=body)
         assert error_of(reply) == (400, "invalid_request"), body
         assert ("slug" if "slug" in body else "name") in reply.text and token not in reply.text
     assert not [item for item in hermit.items() if item["PK"].startswith("TEAM#")]
 
 
-def test_a_secret_in_a_name_is_redacted(eve):
-    team = eve.api.post("/teams", json={"name": f"Ops ghp_{secrets.token_hex(18)}"}).json()["team"]
+def test_a_secret_in_a_name_is_redacted(outsider):
+    team = outsider.api.post("/teams", json={"name": f"Ops ghp_{secrets.token_hex(18)}"}).json()["team"]
     assert (team["slug"], team["name"]) == ("ops", "Ops [redacted]")
 
 
-def test_a_slug_is_never_reused(hermit, ada, eve):
-    assert error_of(eve.api.post("/teams", json={"name": "ACME"})) == (409, "team_exists")
-    ada.api.delete("/teams/acme")
+def test_a_slug_is_never_reused(hermit, owner, outsider):
+    assert error_of(outsider.api.post("/teams", json={"name": "ACME"})) == (409, "team_exists")
+    owner.api.delete("/teams/acme")
     hermit.deliver()
-    assert error_of(ada.api.post("/teams", json={"name": "Acme"})) == (409, "team_exists")
+    assert error_of(owner.api.post("/teams", json={"name": "Acme"})) == (409, "team_exists")
 
 
-def test_renaming_keeps_the_slug(ada, bob):
-    ada.api.patch("/teams/acme", json={"name": "Acme Ltd"}).raise_for_status()
-    assert teams_of(bob) == [{"slug": "acme", "name": "Acme Ltd", "role": "member"}]
+def test_renaming_keeps_the_slug(owner, member):
+    owner.api.patch("/teams/acme", json={"name": "Acme Ltd"}).raise_for_status()
+    assert teams_of(member) == [{"slug": "acme", "name": "Acme Ltd", "role": "member"}]
 
 
-def test_only_an_owner_with_an_unlimited_admin_key_manages(hermit, ada, bob, eve):
-    limited = issue_key(hermit.runtime, ada.id, "limited", "admin", project_ids=frozenset({"0" * 16})).secret
-    callers = [(bob, 403), (eve, 404), (hermit.user("ada"), 403), (User("ada", ada.id, limited, hermit), 403)]
-    cat = join(ada, hermit.user("cat", "admin"))
-    for method, path, body in owners_routes(cat.id, invite(ada)["id"]):
+def test_only_an_owner_with_an_unlimited_admin_key_manages(hermit, owner, member, outsider):
+    limited = issue_key(
+        hermit.runtime, owner.id, "limited", "admin", project_ids=frozenset({"0" * 16})
+    ).secret
+    callers = [
+        (member, 403),
+        (outsider, 404),
+        (hermit.user("owner"), 403),
+        (User("owner", owner.id, limited, hermit), 403),
+    ]
+    colleague = join(owner, hermit.user("colleague", "admin"))
+    for method, path, body in owners_routes(colleague.id, invite(owner)["id"]):
         for caller, status in callers:
             assert caller.api.request(method, path, json=body).status_code == status, (method, path)
     for agent, _ in callers[2:]:
         assert agent.api.post("/teams", json={"name": "New"}).status_code == 403
         assert agent.api.post("/invites/accept", json={"token": "x"}).status_code == 403
     assert teams_of(callers[3][0]) == []
-    assert eve.api.get("/teams/acme").json() == eve.api.get("/teams/nowhere").json()
+    assert outsider.api.get("/teams/acme").json() == outsider.api.get("/teams/nowhere").json()
 
 
-def test_unknown_members_and_bad_values_are_named(ada, bob, eve):
-    assert error_of(remove(ada, eve)) == (404, "not_found")
-    assert error_of(ada.api.delete(f"/teams/acme/members/{'f' * 3000}")) == (404, "not_found")
-    assert "`role`" in set_role(ada, bob, "boss").text
+def test_unknown_members_and_bad_values_are_named(owner, member, outsider):
+    assert error_of(remove(owner, outsider)) == (404, "not_found")
+    assert error_of(owner.api.delete(f"/teams/acme/members/{'f' * 3000}")) == (404, "not_found")
+    assert "`role`" in set_role(owner, member, "boss").text
     for cap in (-1, "lots", 0.001, True):
         assert (
-            "`monthlyCap`" in ada.api.put(f"/teams/acme/members/{bob.id}/cap", json={"monthlyCap": cap}).text
+            "`monthlyCap`"
+            in owner.api.put(f"/teams/acme/members/{member.id}/cap", json={"monthlyCap": cap}).text
         )
 
 
-def test_a_member_can_leave(ada, bob):
-    assert remove(bob, bob).status_code == 204
-    assert teams_of(bob) == [] and list(roster(ada)) == ["ada"]
+def test_a_member_can_leave(owner, member):
+    assert remove(member, member).status_code == 204
+    assert teams_of(member) == [] and list(roster(owner)) == ["owner"]
 
 
-def test_the_payer_stays_an_owner_until_another_accepts_to_pay(ada, bob):
-    assert offer_paying(ada, bob).status_code == 409
-    set_role(ada, bob, "owner")
-    assert bob.api.post("/teams/acme/payer/accept").status_code == 409
-    assert offer_paying(bob, ada).status_code == 403
-    assert offer_paying(ada, bob).status_code == 204
-    for reply in (remove(ada, ada), remove(bob, ada), set_role(bob, ada, "member"), ada.api.delete("/me")):
+def test_the_payer_stays_an_owner_until_another_accepts_to_pay(owner, member):
+    assert offer_paying(owner, member).status_code == 409
+    set_role(owner, member, "owner")
+    assert member.api.post("/teams/acme/payer/accept").status_code == 409
+    assert offer_paying(member, owner).status_code == 403
+    assert offer_paying(owner, member).status_code == 204
+    for reply in (
+        remove(owner, owner),
+        remove(member, owner),
+        set_role(member, owner, "member"),
+        owner.api.delete("/me"),
+    ):
         assert error_of(reply) == (409, "team_payer")
-    ada.tool("hermit_remember", project="acme/api", text="Paid by the first payer")
+    owner.tool("hermit_remember", project="acme/api", text="Paid by the first payer")
 
-    assert bob.api.post("/teams/acme/payer/accept").status_code == 204
-    ada.tool("hermit_import", project="acme/api", text="- Use pnpm for installs\n- Deploy on every push")
-    assert (ada.credit(), bob.credit()) == (49.95, 49.9)
-    assert remove(ada, ada).status_code == 204
+    assert member.api.post("/teams/acme/payer/accept").status_code == 204
+    owner.tool("hermit_import", project="acme/api", text="- Use pnpm for installs\n- Deploy on every push")
+    assert (owner.credit(), member.credit()) == (49.95, 49.9)
+    assert remove(owner, owner).status_code == 204
 
 
 @pytest.mark.parametrize("ending", ["declined", "demoted"])
-def test_an_offer_to_pay_can_end(ada, bob, ending):
-    set_role(ada, bob, "owner")
-    offer_paying(ada, bob)
+def test_an_offer_to_pay_can_end(owner, member, ending):
+    set_role(owner, member, "owner")
+    offer_paying(owner, member)
     if ending == "declined":
-        bob.api.delete("/teams/acme/payer/offer")
+        member.api.delete("/teams/acme/payer/offer")
     else:
-        set_role(ada, bob, "member")
-        set_role(ada, bob, "owner")
-    assert bob.api.post("/teams/acme/payer/accept").status_code == 409
+        set_role(owner, member, "member")
+        set_role(owner, member, "owner")
+    assert member.api.post("/teams/acme/payer/accept").status_code == 409
 
 
-def test_of_two_owners_who_remove_each_other_one_stays(hermit, ada, bob, eve):
-    set_role(ada, bob, "owner")
-    join(ada, eve, role="owner")
-    hermit.faults.before("TransactWriteItems", lambda: remove(eve, bob).raise_for_status())
-    assert remove(bob, eve).status_code == 404
-    assert list(roster(ada)) == ["ada", "eve"]
+def test_of_two_owners_who_remove_each_other_one_stays(hermit, owner, member, outsider):
+    set_role(owner, member, "owner")
+    join(owner, outsider, role="owner")
+    hermit.faults.before("TransactWriteItems", lambda: remove(outsider, member).raise_for_status())
+    assert remove(member, outsider).status_code == 404
+    assert list(roster(owner)) == ["owner", "outsider"]
 
 
-def test_an_owner_who_starts_paying_just_before_their_removal_stays(hermit, ada, bob):
-    set_role(ada, bob, "owner")
-    offer_paying(ada, bob)
-    hermit.faults.before("TransactWriteItems", lambda: bob.api.post("/teams/acme/payer/accept"))
-    assert error_of(remove(ada, bob)) == (409, "team_payer")
+def test_an_owner_who_starts_paying_just_before_their_removal_stays(hermit, owner, member):
+    set_role(owner, member, "owner")
+    offer_paying(owner, member)
+    hermit.faults.before("TransactWriteItems", lambda: member.api.post("/teams/acme/payer/accept"))
+    assert error_of(remove(owner, member)) == (409, "team_payer")
 
 
-def test_an_account_is_in_a_bounded_number_of_teams(ada, monkeypatch):
+def test_an_account_is_in_a_bounded_number_of_teams(owner, monkeypatch):
     monkeypatch.setattr(managing, "MAX_TEAMS", 2)
-    create_team(ada, "Second")
-    assert error_of(ada.api.post("/teams", json={"name": "Third"})) == (409, "too_many_teams")
-    ada.api.delete("/teams/second")
-    assert create_team(ada, "Third") == "third"
+    create_team(owner, "Second")
+    assert error_of(owner.api.post("/teams", json={"name": "Third"})) == (409, "too_many_teams")
+    owner.api.delete("/teams/second")
+    assert create_team(owner, "Third") == "third"
 
 
-def test_a_deleted_team_leaves_nothing_but_its_slug(hermit, ada, bob):
-    bob.tool("hermit_remember", project="acme/api", text="Deploy on Fridays")
-    invite(ada)
-    assert ada.api.delete("/teams/acme").status_code == 204
-    assert teams_of(bob) == []
+def test_a_deleted_team_leaves_nothing_but_its_slug(hermit, owner, member):
+    member.tool("hermit_remember", project="acme/api", text="Deploy on Fridays")
+    invite(owner)
+    assert owner.api.delete("/teams/acme").status_code == 204
+    assert teams_of(member) == []
     hermit.deliver()
     hermit.clock.advance(days=8)
     hermit.remove_expired()
