@@ -152,3 +152,17 @@ def test_a_real_key_goes_with_or_without_its_begin_line(form, rng):
 def test_a_putty_key_keeps_its_headings(rng):
     lines = "\n".join(base64.b64encode(rng.randbytes(48)).decode() for _ in range(2))
     assert_only_secret_goes("Private-Lines: 2\n§\nPrivate-MAC: 00", lines)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "mysql -u root \\\n  -p§ app",
+        "docker login -u me \\\r\n  -p § registry.example",
+        "psql --password \\\n  §",
+        "redis-cli -h db \\\n  -a §",
+        "export DB_PASSWORD=\\\n§",
+    ],
+)
+def test_a_command_continued_on_the_next_line_is_read_as_one(rng, setting):
+    assert_only_secret_goes(setting, chars(rng, B62, 14))

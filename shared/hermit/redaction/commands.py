@@ -15,6 +15,7 @@ _GO_DSN = re.compile(r":([^\s:]{1,100}?)@tcp\(")
 _HOST_THEN_PATH = re.compile(r"@[\w.-]+(?::[0-9]+)?[/?,]")
 
 _ARGUMENTS = r"\b(?:[^\n|;&]){0,160}?"
+_GAP = r"[ \t]{1,40}+"
 _USER = r"""[ =]?["']?[\w.@+$-]{0,80}+:"""
 # Each pattern ends where the secret begins, and is paired with the least that the value must look like.
 _PLACES = tuple(
@@ -22,10 +23,11 @@ _PLACES = tuple(
     for pattern, least in (
         (rf"m(?:ysql(?:dump|admin)?|ariadb){_ARGUMENTS} -p(?=\S)", Look.WORDS),
         (rf"m(?:ysql(?:dump|admin)?|ariadb) -{_ARGUMENTS} -p (?![0-9]+:)", Look.MIXED),
-        (r"sshpass -p ?", Look.WORDS),
-        (rf"mongo(?:sh|dump|restore)? -{_ARGUMENTS} -p (?![0-9]+:)", Look.WORDS),
+        (rf"sshpass{_GAP}-p ?", Look.WORDS),
+        (rf"mongo(?:sh|dump|restore)?{_GAP}-{_ARGUMENTS} -p (?![0-9]+:)", Look.WORDS),
         (
-            r"login(?: (?!-p )(?:--?[a-z-]{1,20}(?:[ =][^\s-]\S{0,80})?|\S{1,80}[.:]\S{1,80})){0,5} -p ",
+            rf"login(?:{_GAP}(?!-p )(?:--?[a-z-]{{1,20}}(?:[ =][^\s-]\S{{0,80}})?|\S{{1,80}}[.:]\S{{1,80}}))"
+            rf"{{0,5}}{_GAP}-p ",
             Look.WORDS,
         ),
         (r"vault login ", Look.MIXED),

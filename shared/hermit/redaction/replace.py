@@ -1,5 +1,6 @@
 """Runs every finder over a text and replaces what they find."""
 
+import re
 from typing import NamedTuple
 
 from hermit.redaction.commands import find_in_commands
@@ -25,6 +26,8 @@ _FINDERS = (
 # settles on the second reading; the limit stops a crafted chain from taking quadratic time.
 _MAX_READINGS = 6
 
+_CONTINUATION = re.compile(r"\\\r?\n")
+
 
 class Redacted(NamedTuple):
     text: str
@@ -36,8 +39,13 @@ def redact(text: str) -> Redacted:
     text = strip_invisible(text)
     changed = False
     for _ in range(_MAX_READINGS):
-        cleaned = blank_out(text, [span for find in _FINDERS for span in find(text)])
+        cleaned = blank_out(text, [span for view in _views(text) for find in _FINDERS for span in find(view)])
         if cleaned == text:
             break
         text, changed = strip_invisible(cleaned), True
     return Redacted(text, changed)
+
+
+def _views(text: str) -> set[str]:
+    """The text, and the same with continued shell lines joined. Positions are the same in both."""
+    return {text, _CONTINUATION.sub(lambda found: " " * len(found[0]), text)}
