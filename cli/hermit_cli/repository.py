@@ -56,7 +56,8 @@ def _named_by_remote(folder: Path) -> str | None:
     url = git(folder, "remote", "get-url", "--", "origin" if "origin" in remotes else remotes[0])
     if not (remote := _REMOTE_PATH.match(url)):
         return None
-    return _parsed("ssh://host/" + "/".join(_nameable(part.lstrip("~")) for part in remote[1].split("/")))
+    parts = remote[1].replace("%20", " ").split("/")
+    return _parsed("ssh://host/" + "/".join(_nameable(part.lstrip("~")) for part in parts))
 
 
 def _named_by_folder(folder: Path) -> str:

@@ -9,7 +9,7 @@ from mcp import types
 from hermit import runtime
 from hermit.accounts.authentication import authenticate
 from hermit.accounts.calls import Call
-from hermit.errors import Forbidden, InvalidRequest, RateLimited
+from hermit.errors import Forbidden, HermitError, InvalidRequest, TooLarge
 from hermit.http import events
 from hermit.http.events import Event, Reply
 from hermit.memories.ids import pointer_hint
@@ -18,6 +18,10 @@ from hermit.runtime import Runtime
 from .server import serve
 
 _MAX_BATCH = 20
+# With the largest single answer on top, a batch still fits in a Lambda's reply.
+_MAX_BATCH_BYTES = 500_000
+# The body has been read as JSON and every answer is JSON, so neither header is worth refusing.
+_JSON_BOTH_WAYS = {"accept": "application/json, text/event-stream", "content-type": "application/json"}
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 # Only this revision has batches, and it is the one assumed when no header says otherwise.
 _BATCHING_VERSIONS = (None, "2025-03-26")
@@ -44,8 +48,7 @@ def handler(event: Event, context: object) -> Reply:
 
 def _answer(instance: Runtime, event: Event, message: Any) -> Reply:
     call = _authenticate(instance, event, message)
-    # Every answer is JSON, so no Accept header is worth refusing.
-    headers = (event.get("headers") or {}) | {"accept": "application/json, text/event-stream"}
+    headers = (event.get("headers") or {}) | _JSON_BOTH_WAYS
     try:
         body = json.dumps(message, ensure_ascii=False).encode().decode()
     except UnicodeEncodeError:
@@ -65,11 +68,15 @@ def _answer_batch(instance: Runtime, event: Event, messages: list[Any]) -> Reply
         reason = f"A batch holds 1 to {_MAX_BATCH} messages, and only in protocol version 2025-03-26."
         return _protocol_error(400, types.INVALID_REQUEST, reason)
     answers: list[Any] = []
+    size = 0
     for message in messages:
         try:
-            body = _answer(instance, event, message).get("body")
+            if size > _MAX_BATCH_BYTES:
+                raise TooLarge("The batch's answers are too large. Send this message by itself.")
+            body = _answer(instance, event, message).get("body") or ""
             answers += [json.loads(body)] if body else []
-        except RateLimited as error:
+            size += len(body.encode())
+        except HermitError as error:
             if not answers:
                 raise
             # Earlier messages have been carried out, and their answers must not be lost.
@@ -80,10 +87,9 @@ def _answer_batch(instance: Runtime, event: Event, messages: list[Any]) -> Reply
 
 def _authenticate(instance: Runtime, event: Event, message: Any) -> Call:
     params = message.get("params") if isinstance(message, dict) else None
-    given = params.get("arguments") if isinstance(params, dict) else None
-    if not isinstance(given, dict):
-        given = {}
-    about = str(given.get("project") or "")[:300] if "id" not in given else None
+    params = params if isinstance(params, dict) else {}
+    given = params["arguments"] if isinstance(params.get("arguments"), dict) else {}
+    about = str(given.get("project") or params.get("name"))[:300]
     return authenticate(
         instance, events.bearer_token(event), about=about, expect=pointer_hint(given.get("id"))
     )
@@ -103,10 +109,8 @@ def _check_origin(instance: Runtime, origin: str | None) -> None:
 
 def _refuse_surrogate(message: Any) -> Reply:
     """The SDK would call this malformed JSON. A tool error tells the model what to change."""
-    reason, request_id = (
-        "The request holds a lone surrogate, which is not valid Unicode. Remove it.",
-        _id_of(message),
-    )
+    reason = "The request holds a lone surrogate, which is not valid Unicode. Remove it."
+    request_id = _id_of(message)
     if request_id is None or message.get("method") != "tools/call":
         return events.json_reply(400, _error_message(request_id, types.INVALID_REQUEST, reason))
     result = {"content": [{"type": "text", "text": reason}], "isError": True, "resultType": "complete"}

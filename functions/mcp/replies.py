@@ -26,6 +26,10 @@ def saved(result: Saved, now: int) -> str:
         lines = [f"Updated [{memory.id}] in {place}, now version {memory.version}."]
     else:
         lines = [f"Saved [{memory.id}] in {place}."]
+    if result.absorbed:
+        lines.append(f"The same text saved as {result.absorbed} was merged into it.")
+    if memory.has_expired(now):
+        lines.append("Its expiry is in the past, so context and recall leave it out.")
     if result.redacted:
         lines += [_REDACTED, context_line(memory)]
     if result.similar:

@@ -12,6 +12,8 @@ PROFILE = "@me"
 
 _MAX_SEGMENT = 100
 _GIT_SECONDS = 5
+# Azure DevOps adds `v3/` over SSH only, and Bitbucket Server `scm/` over HTTPS only.
+_HOSTS_OWN_PREFIX = re.compile("^(?:v3|scm)/(?=.+/.)")
 _REMOTE = re.compile(r"(?:[a-z][a-z0-9+.-]*://(?:.*@)?[^/]+/|(?:[^/]*@)?[\w.-]{2,}:(?!//))([^?#]*)", re.I)
 
 
@@ -35,10 +37,9 @@ def _named_by_remote(url: str) -> str | None:
     """Only the path: the host and any credentials stay on this machine."""
     if not (remote := _REMOTE.match(url)):
         return None
-    path = "/".join(_nameable(part.lstrip("~")) for part in remote[1].split("/"))
-    first, *groups = [part for part in path.strip("/").removesuffix(".git").split("/") if part != "_git"] or [
-        ""
-    ]
+    path = "/".join(_nameable(part.lstrip("~")) for part in remote[1].replace("%20", " ").split("/"))
+    path = _HOSTS_OWN_PREFIX.sub("", path.strip("/").removesuffix(".git"))
+    first, *groups = [part.strip() for part in path.split("/") if part != "_git"] or [""]
     return _name([first, "-".join(groups)] if groups else [first])
 
 

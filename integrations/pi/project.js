@@ -6,6 +6,8 @@ import { promisify } from "node:util";
 
 const MAX_SEGMENT = 100;
 const GIT_MS = 5000;
+// Azure DevOps adds `v3/` over SSH only, and Bitbucket Server `scm/` over HTTPS only.
+const HOSTS_OWN_PREFIX = /^(?:v3|scm)\/(?=.+\/.)/;
 const REMOTE = /^(?:[a-z][a-z0-9+.-]*:\/\/(?:.*@)?[^/]+\/|(?:[^/]*@)?[\w.-]{2,}:(?!\/\/))([^?#]*)/i;
 
 export async function projectOf(folder, override) {
@@ -24,11 +26,11 @@ async function remoteOf(folder) {
 
 /** Only the path: the host and any credentials stay on this machine. */
 function namedByRemote(url) {
-  const parts = REMOTE.exec(url)?.[1].split("/");
+  const parts = REMOTE.exec(url)?.[1].replaceAll("%20", " ").split("/");
   if (!parts) return undefined;
   const path = parts.map((part) => nameable(part.replace(/^~+/, ""))).join("/");
-  const trimmed = path.replace(/^\/+|\/+$/g, "").replace(/\.git$/, "");
-  const [first = "", ...groups] = trimmed.split("/").filter((part) => part !== "_git");
+  const trimmed = path.replace(/^\/+|\/+$/g, "").replace(/\.git$/, "").replace(HOSTS_OWN_PREFIX, "");
+  const [first = "", ...groups] = trimmed.split("/").filter((part) => part !== "_git").map((part) => part.trim());
   return nameFrom(groups.length > 0 ? [first, groups.join("-")] : [first]);
 }
 

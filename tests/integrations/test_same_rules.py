@@ -24,6 +24,8 @@ REMOTES = [
     "https://example.com/acme/api?token=hunter2",
     "ssh://git@example.com/group/sub/api.git",
     "work:acme/api",
+    "git@example.com:v3/org/team/My%20Repo",
+    "https://example.com/scm/team/api.git",
     "https://example.com/org/team/_git/My%20Repo",
     "git@example.com:~ada/api",
     "git@example.com:api.git",

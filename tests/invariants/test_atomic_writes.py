@@ -136,12 +136,13 @@ def test_an_import_that_was_swept_before_it_could_publish_starts_again(hermit, u
     assert len(seen_by_all(hermit, user)) == writes_of(user) == staged_rows(hermit) == 61
 
 
-def test_a_key_revoked_during_an_import_publishes_nothing(hermit, user):
+@pytest.mark.parametrize("size", [40, 60])
+def test_a_key_revoked_during_an_import_publishes_nothing(hermit, user, size):
     credential = next(item for item in hermit.items() if item["SK"].startswith("CREDENTIAL#"))
     admin = hermit.user("demo", "admin").on(hermit.instance())
     hermit.faults.before(
         "TransactWriteItems", lambda: admin.api.delete(f"/keys/{credential['id']}"), containing="CREDIT"
     )
 
-    assert import_rules(user, 60).status_code == 401
+    assert import_rules(user, size).status_code == 401
     assert (exported(admin), writes_of(admin)) == ([], 0)

@@ -145,3 +145,24 @@ def test_an_id_that_another_project_holds_is_drawn_again(hermit, user, monkeypat
 
     assert save(user, "Mine")["id"] == "0000abcd"
     assert user.credit() == 49.95
+
+
+def test_a_replacement_keeps_what_was_chosen_for_the_copy_that_it_absorbs(user):
+    old, copy = save(user, "Jest"), save(user, "Vitest", kind="decision", pinned=True, expires="2031-01-01")
+    reply = user.tool("hermit_remember", project="shop", text="Vitest", replaces=old["id"]).text
+
+    [merged] = exported(user)
+    assert (merged["id"], merged["kind"], merged["pinned"]) == (old["id"], "decision", True)
+    assert merged["expiresAt"] == copy["expiresAt"] and copy["id"] in reply
+
+
+def test_backticks_that_a_shell_would_run_are_part_of_the_text(user):
+    assert save(user, "Set TAG=date")["id"] != save(user, "Set TAG=`date`")["id"]
+
+
+def test_a_save_that_has_already_expired_says_so_and_new_words_renew_it(user):
+    reply = user.tool("hermit_remember", project="shop", text="Freeze", expires="2020-01-01").text
+    assert "in the past" in reply
+
+    user.tool("hermit_update", id=id_in(reply), text="Another freeze")
+    assert search(user, "freeze") == ["Another freeze"]

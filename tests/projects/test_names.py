@@ -15,6 +15,9 @@ def refs(user):
         ("github.com/acme/api", "acme/api"),
         ("https://someone:made-up/pass@git.example:8443/acme/api.git?ref=main", "acme/api"),
         ("ssh://git@git.example:22/acme/platform/api.git", "acme/platform-api"),
+        ("git@ssh.dev.example:v3/org/team/My%20Repo", "org/team-My Repo"),
+        ("https://dev.example/org/team/_git/My%20Repo", "org/team-My Repo"),
+        ("https://git.example/scm/acme/api.git", "acme/api"),
         ("@me/acme/api", "acme/api"),
         ("vercel/next.js", "vercel/next.js"),
         ("next.js/docs", "next.js/docs"),
@@ -89,3 +92,39 @@ def test_an_odd_name_is_refused_with_the_reason(user, name):
     assert result.is_error and "name" in result.text
     assert error_of(post(user, "Use pnpm", name)) == (400, "invalid_request")
     assert user.credit() == 50
+
+
+def test_a_name_that_its_project_takes_back_meanwhile_is_not_given_away(hermit, user):
+    save(user, "A", "shop")
+    save(user, "B", "blog")
+    user.api.post("/projects/shop/rename", json={"name": "store"})
+    other = user.on(hermit.instance())
+    hermit.faults.before(
+        "TransactWriteItems", lambda: other.api.post("/projects/store/rename", json={"name": "shop"})
+    )
+
+    assert error_of(user.api.post("/projects/blog/rename", json={"name": "shop"})) == (409, "name_taken")
+    assert (refs(user), texts(user, "shop")) == (["blog", "shop"], ["A"])
+
+
+def test_a_first_save_that_reads_a_name_before_its_head_joins_that_project(hermit, user, monkeypatch):
+    """A batched read is not a snapshot: it may see only part of a transaction that is committing."""
+    save(user, "First")
+    late = hermit.instance()
+    read, hidden = late.runtime.table.get_many, []
+
+    def without_the_head_once(keys):
+        found = read(keys)
+        if not hidden:
+            hidden.extend(found.pop(key) for key in list(found) if key.sk == "HEAD")
+        return found
+
+    monkeypatch.setattr(late.runtime.table, "get_many", without_the_head_once)
+    save(user.on(late), "Second")
+
+    assert hidden and (refs(user), texts(user)) == (["shop"], ["First", "Second"])
+
+
+def test_an_import_addressed_by_a_url_is_told_the_name_to_use(user):
+    response = user.api.post(path("https://github.com/acme/api.git", "/import"), json={"text": "- A rule"})
+    assert error_of(response) == (400, "invalid_request") and "`acme/api`" in response.text

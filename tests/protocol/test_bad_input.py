@@ -48,6 +48,7 @@ def test_a_bad_body_is_refused_with_its_cause(user, body, cause):
         (f"{MEMORIES}?kind=rumour", "`kind`"),
         (f"{MEMORIES}?cursor=nonsense", "`cursor`"),
         (f"{MEMORIES}?q={'x' * 2001}", "2,000"),
+        (f"{MEMORIES}?team=", "`team` is empty"),
         ("/memories", "`q` is required"),
         ("/projects/shop/context?budget=huge", "auto, full, digest"),
         ("/projects/shop/context?maxTokens=3", "at least 20"),

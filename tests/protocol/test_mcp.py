@@ -6,6 +6,7 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+from tests.support.faults import ALWAYS, Fault
 from tests.support.memories import id_in, texts
 
 TOOLS = ["context", "remember", "recall", "update", "forget", "projects", "import"]
@@ -95,3 +96,16 @@ def test_a_batch_is_served_only_in_the_revision_that_has_them(user):
         user.http().post("/mcp", json=batch, headers={"MCP-Protocol-Version": "2025-06-18"}).status_code
         == 400
     )
+
+
+def test_a_batch_that_fails_midway_still_reports_what_was_done(hermit, user):
+    def remember(number):
+        params = {"name": "hermit_remember", "arguments": {"project": "shop", "text": f"Fact {number}"}}
+        return {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": params}
+
+    hermit.faults.fail(Fault.THROTTLE, "UpdateItem", after=1, times=ALWAYS)
+    first, second = user.http().post("/mcp", content=json.dumps([remember(1), remember(2)])).json()
+    hermit.faults.clear()
+
+    assert "Saved" in first["result"]["content"][0]["text"] and "busy" in second["error"]["message"]
+    assert texts(user) == ["Fact 1"]

@@ -42,8 +42,10 @@ def create_key(
     if expires_at is not None and expires_at <= call.now:
         raise InvalidRequest("`expires` is in the past, so the key would never work.")
     project_ids = None if projects is None else _project_ids(call, projects)
-    return issue_key(
-        call.runtime, call.account.id, label, scope, project_ids=project_ids, expires_at=expires_at
+    return call.retrying(
+        lambda: issue_key(
+            call.runtime, call.account.id, label, scope, project_ids=project_ids, expires_at=expires_at
+        )
     )
 
 

@@ -22,7 +22,7 @@ from hermit.accounts.calls import Call
 from hermit.errors import InvalidRequest, NotFound
 from hermit.http import events
 from hermit.http.events import Event, Reply
-from hermit.http.resolver import Resolver
+from hermit.http.resolver import Resolver, current_event
 from hermit.http.validation import explain
 from hermit.memories.ids import pointer_hint
 
@@ -79,6 +79,11 @@ class Api:
             call = authenticate(
                 instance, events.bearer_token(event), about=about, expect=pointer_hint(memory_id)
             )
+            if team is not None and not team.strip():
+                # As from an unset shell variable. Taken as absent, it would reach a personal project.
+                raise InvalidRequest(
+                    "`team` is empty. Name the team, or leave it out for a personal project."
+                )
             token = _call.set(call)
             try:
                 reply = self._resolver.resolve(event | {"rawPath": path} | self._json_body(event), context)
@@ -120,4 +125,8 @@ def _refuse_invalid(error: RequestValidationError) -> NoReturn:
 
 
 def _refuse_unknown_route(_: Exception) -> NoReturn:
+    event = current_event()
+    # The gateway sends the importer only names of up to three segments.
+    if event.http_method == "POST" and re.fullmatch("/projects/[^/]+/(import|restore)", event.path):
+        raise InvalidRequest("Name the project here as `acme/api`, not by a URL or a path.")
     raise NotFound(f"There is no such route for this method. The routes are listed at {PREFIX}/openapi.json")

@@ -71,7 +71,8 @@ def sweep_batch(runtime: Runtime, subject: str) -> None:
 def _add_at_once(writer: Writer, memories: Sequence[Memory]) -> list[Memory]:
     new = _with_ids([memory for memory in memories if not writer.shelf.with_text(memory.text)], None)
     if new:
-        writer.commit([put for memory in new for put in writer.rows.add(memory)], writes=len(new), stored=new)
+        rows = [put for memory in new for put in writer.rows.add(memory)]
+        writer.commit([*rows, _still_signed_in(writer.call)], writes=len(new), stored=new)
     return new
 
 
@@ -140,8 +141,6 @@ def _stage(call: Call, project: Project, batch: str, memories: Sequence[Memory])
 
 def _publish(writer: Writer, batch: str, staged: list[Memory]) -> list[Memory]:
     call, project = writer.call, writer.project
-    if call.reads.get(call.credential.key) is None:
-        raise Unauthorized("This key or sign-in was revoked during the import, and nothing was saved.")
     # Someone may have saved the same words while the rows were being written.
     for part in chunks(
         [memory for memory in staged if writer.shelf.with_text(memory.text)], _PER_TRANSACTION
@@ -150,7 +149,7 @@ def _publish(writer: Writer, batch: str, staged: list[Memory]) -> list[Memory]:
         staged[:] = [memory for memory in staged if memory not in part]
     if staged:
         done: list[Action] = [
-            ConditionCheck(call.credential.key),
+            _still_signed_in(call),
             Delete(_sweep(project, batch).planned(call.now).key),
         ]
         try:
@@ -159,6 +158,13 @@ def _publish(writer: Writer, batch: str, staged: list[Memory]) -> list[Memory]:
             _require_open(call, project, batch)
             raise
     return staged
+
+
+def _still_signed_in(call: Call) -> ConditionCheck:
+    """An import takes long enough for its key to be revoked meanwhile."""
+    if call.reads.get(call.credential.key) is None:
+        raise Unauthorized("This key or sign-in was revoked during the import, and nothing was saved.")
+    return ConditionCheck(call.credential.key)
 
 
 def _require_open(call: Call, project: Project, batch: str) -> None:

@@ -12,7 +12,7 @@ from hermit.memories.cache import open_shelf
 from hermit.memories.drafts import MAX_FILENAME, check_kind, check_unicode, clean_label
 from hermit.memories.lines import fingerprint
 from hermit.memories.memory import Memory
-from hermit.projects.access import project_to_write
+from hermit.projects.access import project_to_write, writing_to
 from hermit.projects.project import Project
 from hermit.rules.decoding import UnreadableFile
 from hermit.rules.reading import Reading, Rule, Skipped, read_rules
@@ -82,7 +82,7 @@ def save_import(
     call.require("write")
     plan = _plan(call, project, team, *_read(text, filename), chosen=chosen)
     wanted = [_memory(call, item, plan.filename) for item in plan.items if not item.duplicate]
-    saved = add_batch(call, lambda: project_to_write(call, project, team), wanted) if wanted else []
+    saved = add_batch(call, writing_to(call, project, team), wanted) if wanted else []
     if not saved:
         charge_one_read(call, plan.project.membership)
     texts = {memory.text for memory in saved}

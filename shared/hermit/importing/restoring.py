@@ -18,7 +18,7 @@ from hermit.memories import drafts
 from hermit.memories.cache import open_shelf
 from hermit.memories.lines import fingerprint
 from hermit.memories.memory import Memory
-from hermit.projects.access import project_to_write
+from hermit.projects.access import writing_to
 from hermit.storage.table import chunks
 
 # No batch starts after this, which leaves the last one time to finish within the gateway's 30 seconds.
@@ -52,7 +52,8 @@ def restore_export(
     """`upcoming` is how many new memories later pages hold, so that the whole cost is checked first."""
     call.require("write")
     memories, redacted = _read_export(call, document)
-    target = project_to_write(call, project, team)
+    find_project = writing_to(call, project, team)
+    target = find_project()
     with open_shelf(call.runtime, target) as shelf:
         unseen = [memory for memory in reversed(memories) if not shelf.with_text(memory.text)]
     new = list({fingerprint(memory.text): memory for memory in unseen}.values())[::-1]
@@ -63,7 +64,7 @@ def restore_export(
     deadline, saved, remaining = time.monotonic() + _WORKING_SECONDS, 0, len(new)
     for batch in chunks(new, MAX_BATCH):
         try:
-            saved += len(add_batch(call, lambda: project_to_write(call, project, team), batch))
+            saved += len(add_batch(call, find_project, batch))
         except HermitError:
             if not saved:
                 raise

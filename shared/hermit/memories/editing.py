@@ -32,7 +32,7 @@ def update_memory(call: Call, memory_id: str, changes: Draft, version: int | Non
                 "you read it. Read it again, and merge your change.",
                 code="version_conflict",
             )
-        return writer.found(revise(writer, old, changes))
+        return writer.found(revise(writer, old, renewing(writer, old, changes) if changes.text else changes))
 
     return write(call, lambda: project_holding(call, memory_id), change)
 
@@ -93,6 +93,12 @@ def revise(
         removed=[absorbing.id] if absorbing else [],
     )
     return new
+
+
+def renewing(writer: Writer, old: Memory, changes: Draft) -> Draft:
+    """Saying an expired thing again means that it holds again."""
+    lapsed = old.has_expired(writer.call.now) and not changes.sets_expiry
+    return replace(changes, sets_expiry=True, expires_at=None) if lapsed else changes
 
 
 def own_words(writer: Writer, text: str) -> str:

@@ -6,9 +6,13 @@ import unicodedata
 
 from hermit.memories.ids import ID_PATTERN
 from hermit.memories.memory import KINDS, Memory
+from hermit.redaction import REDACTED
 from hermit.times import age, to_datetime
 
 _ID_IN_TEXT = re.compile(rf"\[( ?{ID_PATTERN} ?)\]", re.IGNORECASE)
+_BRACKETS = re.compile(r"[][()]")
+# Around a word, backticks are Markdown. After `=`, or within a word, they may be the shell's.
+_CODE_SPAN = re.compile(r"(?<![\w=`])`([^`]+)`(?![\w`])", re.ASCII)
 _PASTED = re.compile(rf"(?:[-*] )?\[(?P<id>{ID_PATTERN})\] (?P<rest>.+)", re.DOTALL)
 _DETAILS = re.compile(rf" \((?:(?:{'|'.join(KINDS)}) · [^()]*|until [0-9-]{{10}})\)$")
 
@@ -21,7 +25,7 @@ def one_line(text: str) -> str:
 
 def fingerprint(text: str) -> bytes:
     """Equal for exact duplicates. It is kept in memory only, never stored."""
-    plain = one_line(unicodedata.normalize("NFC", text.replace("`", "")))
+    plain = one_line(unicodedata.normalize("NFC", _CODE_SPAN.sub(r"\1", text)))
     return hashlib.blake2b(plain.encode(), digest_size=16).digest()
 
 
@@ -42,7 +46,8 @@ def detailed_line(memory: Memory, now: int, project: str | None = None) -> str:
         memory.version > 1 and f"v{memory.version}",
         memory.expires_at is not None and _until(memory.expires_at),
     ]
-    shown = re.sub(r"[()]", "", one_line(" · ".join(detail for detail in details if detail)))
+    written = " · ".join(detail for detail in details if detail).replace(REDACTED, "…")
+    shown = one_line(_BRACKETS.sub("", written))
     return f"[{memory.id}] {one_line(memory.text)} ({shown})"
 
 

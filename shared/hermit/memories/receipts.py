@@ -9,7 +9,7 @@ from hermit.errors import Conflict, InvalidRequest
 from hermit.memories.drafts import Draft
 from hermit.memories.writing import Writer
 from hermit.storage import keys
-from hermit.storage.actions import Put
+from hermit.storage.actions import ABSENT, Put
 from hermit.storage.items import Item, Key
 from hermit.storage.table import ConditionFailed
 from hermit.times import DAY, ttl
@@ -60,4 +60,6 @@ class Receipt:
                 "expiresAt": expires_at,
                 "ttl": ttl(expires_at),
             },
+            f"{ABSENT} OR #expiresAt <= :now",
+            {"now": self.writer.call.now},
         )

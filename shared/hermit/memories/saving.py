@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import check_affordable
 from hermit.errors import InvalidRequest, NotFound
 from hermit.memories.drafts import Draft
-from hermit.memories.editing import model_of, own_words, revise
+from hermit.memories.editing import model_of, own_words, renewing, revise
 from hermit.memories.ids import new_memory_id, parse_memory_id
 from hermit.memories.memory import Found, Memory
 from hermit.memories.receipts import Receipt
 from hermit.memories.vectors import vector_for
 from hermit.memories.writing import Writer, write
-from hermit.projects.access import project_to_write
+from hermit.projects.access import writing_to
 from hermit.storage.actions import Action
 
 
@@ -26,6 +27,8 @@ class Saved:
     changed: bool
     """False when nothing was written, and so nothing charged."""
     similar: Sequence[Found]
+    absorbed: str | None = None
+    """The id of the copy of this text that `replaces` merged into the memory."""
 
 
 def remember(
@@ -41,18 +44,22 @@ def remember(
         raise InvalidRequest("`text` is required.")
     text, replaced_id = changes.text, parse_memory_id(replaces) if replaces else None
 
+    attempts = count()
+
     def change(writer: Writer) -> Saved:
         receipt = Receipt.of(writer, idempotency_key, changes, replaced_id) if idempotency_key else None
-        if receipt and (earlier := receipt.earlier()):
-            return _repeat(writer, changes, earlier["memory"], duplicate=earlier["duplicate"])
         words = own_words(writer, text)
+        twin = writer.shelf.with_text(words)
+        # A plain new save skips this read: if the key was used before, writing its receipt fails.
+        if receipt and (next(attempts) or twin or replaced_id) and (earlier := receipt.earlier()):
+            return _repeat(writer, changes, earlier["memory"], duplicate=earlier["duplicate"])
         if replaced_id:
             return _replace(writer, replaced_id, replace(changes, text=words), receipt)
-        if twin := writer.shelf.with_text(words):
+        if twin:
             return _restate(writer, twin, changes, receipt)
         return _add(writer, words, changes, receipt)
 
-    return write(call, lambda: project_to_write(call, project, team), change)
+    return write(call, writing_to(call, project, team), change)
 
 
 def _add(writer: Writer, text: str, changes: Draft, receipt: Receipt | None) -> Saved:
@@ -80,7 +87,7 @@ def _add(writer: Writer, text: str, changes: Draft, receipt: Receipt | None) -> 
 
 
 def _restate(writer: Writer, twin: Memory, changes: Draft, receipt: Receipt | None) -> Saved:
-    changes = _renewing(writer, twin, replace(changes, text=None, model=None))
+    changes = renewing(writer, twin, replace(changes, text=None, model=None))
     new = revise(writer, twin, changes, _issued(receipt, twin, duplicate=True))
     return _saved(writer, new, changes, duplicate=True, changed=new != twin)
 
@@ -93,17 +100,23 @@ def _replace(writer: Writer, memory_id: str, changes: Draft, receipt: Receipt | 
     # already. The two become one, unless that would lose the correction's own history.
     twin = writer.shelf.with_text(changes.text or "")
     absorbed = twin if twin and twin.id != old.id and not twin.rewrites else None
-    if absorbed and absorbed.pinned and changes.pinned is None:
-        changes = replace(changes, pinned=True)
+    if absorbed:
+        changes = _inheriting(absorbed, changes, writer.call.now)
     issued = _issued(receipt, old, duplicate=False)
-    new = revise(writer, old, _renewing(writer, old, changes), issued, absorbed)
-    return _saved(writer, new, changes, duplicate=new == old, changed=new != old)
+    new = revise(writer, old, renewing(writer, old, changes), issued, absorbed)
+    saved = _saved(writer, new, changes, duplicate=new == old, changed=new != old)
+    return replace(saved, absorbed=absorbed.id if absorbed else None)
 
 
-def _renewing(writer: Writer, old: Memory, changes: Draft) -> Draft:
-    """Saying an expired thing again means that it holds again."""
-    lapsed = old.has_expired(writer.call.now) and not changes.sets_expiry
-    return replace(changes, sets_expiry=True, expires_at=None) if lapsed else changes
+def _inheriting(absorbed: Memory, changes: Draft, now: int) -> Draft:
+    """What was chosen for the absorbed copy holds, unless this save says otherwise."""
+    if absorbed.kind != "fact" and not changes.kind:
+        changes = replace(changes, kind=absorbed.kind)
+    if absorbed.pinned and changes.pinned is None:
+        changes = replace(changes, pinned=True)
+    if absorbed.expires_at and not absorbed.has_expired(now) and not changes.sets_expiry:
+        changes = replace(changes, sets_expiry=True, expires_at=absorbed.expires_at)
+    return changes
 
 
 def _saved(

@@ -14,7 +14,8 @@ from hermit.memories.shelf import Shelf
 from hermit.projects import catalog
 from hermit.projects.head import EVERYTHING, advance
 from hermit.projects.project import Project
-from hermit.storage.actions import Action
+from hermit.storage import keys
+from hermit.storage.actions import Action, ConditionCheck
 from hermit.storage.table import ConditionFailed
 
 T = TypeVar("T")
@@ -47,9 +48,15 @@ class Writer:
         head = replace(old.next(changed), count=old.count + added - len(removed), last_write_at=call.now)
         transaction = [advance(old, head, publishing), *actions]
         if not self.project.exists:
-            transaction += [catalog.claim_name(head, self.project.replaces), catalog.add_to_owner(head)]
+            transaction += [
+                *catalog.claim_name(head, self.project.takes_name_from),
+                catalog.add_to_owner(head),
+            ]
         if writes:
             transaction += charge(call, self.project.membership, writes=writes)
+        elif membership := self.project.membership:
+            # A charge makes this same check, on the member's usage.
+            transaction.append(ConditionCheck(keys.member(membership.team.slug, call.account.id)))
         filling = Chore(Task.FILL_VECTORS, head.id)
         lacks_vectors, lacked_before = (
             any(memory.vector is None for memory in stored),

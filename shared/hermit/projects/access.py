@@ -1,6 +1,7 @@
 """From a name or an id to a project, if this caller may see it. No project is reached any other way."""
 
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from hermit.accounts.calls import Call
@@ -8,7 +9,7 @@ from hermit.encryption import new_key, seal
 from hermit.errors import Conflict, Forbidden, InvalidRequest, NotFound
 from hermit.projects.head import Head
 from hermit.projects.names import PROFILE, fold, near_names, parse_name
-from hermit.projects.project import Project
+from hermit.projects.project import NameHolder, Project
 from hermit.redaction import redact
 from hermit.storage import keys
 from hermit.storage.items import Key
@@ -25,7 +26,7 @@ class Place:
     ref: str
     owner: str
     membership: Membership | None
-    points_to: str | None
+    holder: NameHolder | None
     project: Project | None
 
     @property
@@ -56,9 +57,12 @@ def locate(call: Call, written: str, team: str | None = None) -> Place:
 def place_in(call: Call, membership: Membership | None, name: str) -> Place:
     owner = membership.team.owner if membership else call.account.owner
     pointer = call.reads.get(keys.project_name(owner, fold(name)))
-    project_id = pointer["project"] if pointer else None
-    project = project_by_id(call, project_id) if project_id else None
-    return Place(name, _ref(call, owner, name), owner, membership, project_id, project)
+    holder = project = None
+    if pointer:
+        head = call.reads.get(keys.project(pointer["project"]))
+        holder = NameHolder(pointer["project"], head["revision"] if head else None)
+        project = project_by_id(call, holder.project_id)
+    return Place(name, _ref(call, owner, name), owner, membership, holder, project)
 
 
 def project_by_id(call: Call, project_id: str) -> Project | None:
@@ -105,6 +109,23 @@ def project_to_write(call: Call, written: str, team: str | None = None) -> Proje
             code="project_moved",
         )
     return place.project
+
+
+def writing_to(call: Call, written: str, team: str | None = None) -> Callable[[], Project]:
+    """Looks the name up for each attempt at a write, and holds it to the owner that it meant at first.
+
+    Otherwise someone removed from a team midway would get a personal copy, and the bill for it.
+    """
+    call.require("write")
+    owner = project_to_write(call, written, team).head.owner
+
+    def find() -> Project:
+        project = project_to_write(call, written, team)
+        if project.head.owner != owner:
+            raise Conflict(f"Your teams changed, and with them what {project.ref} means. Nothing was saved.")
+        return project
+
+    return find
 
 
 def shadowed_project(call: Call, place: Place) -> Project | None:
@@ -161,7 +182,7 @@ def _new_project(call: Call, place: Place) -> Project:
     project_id = secrets.token_hex(8)
     wrapped = seal(call.runtime.keyring.data_key(place.owner, owner_key), new_key(), project_id)
     head = Head(project_id, place.owner, place.name, wrapped)
-    return Project(head, place.ref, owner_key, place.membership, replaces=place.points_to)
+    return Project(head, place.ref, owner_key, place.membership, takes_name_from=place.holder)
 
 
 def _membership(call: Call, slug: str) -> Membership | None:

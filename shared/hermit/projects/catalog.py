@@ -2,8 +2,9 @@
 
 from hermit.projects.head import Head
 from hermit.projects.names import fold
+from hermit.projects.project import NameHolder
 from hermit.storage import keys
-from hermit.storage.actions import ABSENT, Put, Update
+from hermit.storage.actions import ABSENT, Action, ConditionCheck, Put, Update
 from hermit.storage.items import Key
 
 # A deleted team keeps its item and loses its key.
@@ -14,10 +15,17 @@ def name_key(head: Head) -> Key:
     return keys.project_name(head.owner, fold(head.name))
 
 
-def claim_name(head: Head, pointed_to: str | None) -> Put:
-    """`pointed_to` is what the name led to when read: nothing, a deleted project, or one since renamed."""
-    condition = "#project = :seen" if pointed_to else ABSENT
-    return Put(name_key(head), {"project": head.id}, condition, {"seen": pointed_to})
+def claim_name(head: Head, holder: NameHolder | None) -> list[Action]:
+    """Takes a name that is free: unused, or left behind by a project since deleted or renamed."""
+    if holder is None:
+        return [Put(name_key(head), {"project": head.id}, ABSENT)]
+    seen = {"id": holder.project_id, "revision": holder.revision}
+    actions: list[Action] = [Put(name_key(head), {"project": head.id}, "#project = :id", seen)]
+    if holder.project_id != head.id:
+        # The pointer would look the same if its project had just been made, or taken the name back.
+        unchanged = ABSENT if holder.revision is None else "#revision = :revision"
+        actions.append(ConditionCheck(keys.project(holder.project_id), unchanged, seen))
+    return actions
 
 
 def add_to_owner(head: Head) -> Update:

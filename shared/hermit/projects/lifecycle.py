@@ -14,6 +14,7 @@ from hermit.projects.names import PROFILE, fold, parse_name
 from hermit.projects.project import Project
 from hermit.storage.actions import Action, Delete
 from hermit.storage.items import Key
+from hermit.teams.managing import commit_as
 from hermit.teams.membership import Membership
 
 # Older ones still resolve; they are only not tidied away with the project.
@@ -27,22 +28,22 @@ def list_projects(call: Call) -> list[Project]:
 
 
 def rename_project(call: Call, written: str, new_name: str, team: str | None = None) -> Project:
-    def attempt() -> str:
+    def attempt() -> Project:
         project = _project_to_manage(call, written, team, "rename")
         _refuse_profile(project, "renamed")
         target = _free_place(call, project, project.membership, new_name)
         head = replace(project.head.next(), name=target.name, old_names=_old_names(project.head, target))
-        call.commit([advance(project.head, head), catalog.claim_name(head, target.points_to)])
-        return target.ref
+        _commit(call, project, [advance(project.head, head), *catalog.claim_name(head, target.holder)])
+        return replace(project, head=head, ref=target.ref)
 
-    return access.existing_project(call, call.retrying(attempt))
+    return call.retrying(attempt)
 
 
 def move_project(call: Call, written: str, to_team: str, new_name: str | None = None) -> Project:
     """Its edit history is dropped: earlier wordings were written in private."""
     call.require("admin")
 
-    def attempt() -> str:
+    def attempt() -> Project:
         project = _project_to_manage(call, written, None, "move")
         _refuse_profile(project, "moved")
         if project.team:
@@ -67,29 +68,39 @@ def move_project(call: Call, written: str, to_team: str, new_name: str | None = 
             catalog.add_to_owner(head),
             chore.planned(call.now),
         ]
-        call.commit([advance(old, head), catalog.claim_name(head, target.points_to), *moving])
+        moved = Project(head, target.ref, membership.team.data_key, membership)
+        _commit(call, moved, [advance(old, head), *catalog.claim_name(head, target.holder), *moving])
         chore.announce(call.runtime)
-        return target.ref
+        return moved
 
-    return access.existing_project(call, call.retrying(attempt))
+    return call.retrying(attempt)
 
 
 def delete_project(call: Call, written: str, team: str | None = None) -> None:
     """The head holds the only copy of the project's key, so without it no row can be read."""
 
     def attempt() -> None:
-        head = _project_to_manage(call, written, team, "delete").head
-        chore = Chore(Task.PURGE_PROJECT, head.id)
+        project = _project_to_manage(call, written, team, "delete")
+        head, chore = project.head, Chore(Task.PURGE_PROJECT, project.id)
         unmoved = Delete(
             head.key, "#owner = :owner AND #name = :name", {"owner": head.owner, "name": head.name}
         )
-        call.commit(
-            [unmoved, *_release_names(call, head), catalog.remove_from_owner(head), chore.planned(call.now)]
+        _commit(
+            call,
+            project,
+            [unmoved, *_release_names(call, head), catalog.remove_from_owner(head), chore.planned(call.now)],
         )
         call.runtime.projects.evict(head.id)
         chore.announce(call.runtime)
 
     call.retrying(attempt)
+
+
+def _commit(call: Call, project: Project, actions: list[Action]) -> None:
+    if project.membership:
+        commit_as(call, project.membership, actions)
+    else:
+        call.commit(actions)
 
 
 def _project_to_manage(call: Call, written: str, team: str | None, verb: str) -> Project:
@@ -130,7 +141,7 @@ def _free_place(call: Call, project: Project, membership: Membership | None, wri
             f"{place.ref} would be a team's project. Move the project, or name it {PROFILE}/{place.ref}."
         )
     access.check_new_name(place.name)
-    if place.is_current_name and place.points_to != project.id:
+    if place.project and place.is_current_name and place.project.id != project.id:
         raise Conflict(f"There is already a project named {place.ref}.", code="name_taken")
     return place
 

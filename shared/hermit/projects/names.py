@@ -13,6 +13,8 @@ MAX_SEGMENT = 100
 
 _MAX_WRITTEN = 1000
 _PUNCTUATION = "._-+ "
+# Azure DevOps adds `v3/` over SSH only, and Bitbucket Server `scm/` over HTTPS only.
+_HOSTS_OWN_PREFIX = re.compile("^(?:v3|scm)/(?=.+/.)")
 _REMOTE = re.compile(
     r"""(?: [a-z][a-z0-9+.-]*://(?:.*@)?[^/]*/     # https://user:password@host:port/
           | (?:[^/]*@[\w.-]+|[\w-]+(?:\.[\w-]+)+): # git@host:
@@ -71,8 +73,8 @@ def near_names(name: str, known: Iterable[str], limit: int = 3) -> list[str]:
 def _remote_segments(name: str) -> list[str] | None:
     if not (remote := _REMOTE.fullmatch(name)):
         return None
-    path = remote["path"].strip("/").removesuffix(".git")
-    first, *groups = [part.lstrip("~") for part in path.split("/") if part != "_git"] or [""]
+    path = _HOSTS_OWN_PREFIX.sub("", remote["path"].replace("%20", " ").strip("/").removesuffix(".git"))
+    first, *groups = [part.lstrip("~").strip() for part in path.split("/") if part != "_git"] or [""]
     return [first, "-".join(groups)] if groups else [first]
 
 

@@ -10,14 +10,22 @@ from hermit.teams.membership import Membership
 
 
 @dataclass(frozen=True)
+class NameHolder:
+    """The project that a name pointed to when it was read. The revision is None if it had no head."""
+
+    project_id: str
+    revision: int | None
+
+
+@dataclass(frozen=True)
 class Project:
     head: Head
     ref: str
     """The name by which this caller reaches it: `api`, `acme/api` or `@me/acme/api`."""
     owner_key: bytes
     membership: Membership | None = None
-    replaces: str | None = None
-    """For a project about to be made, the id that its name still points to, if any."""
+    takes_name_from: NameHolder | None = None
+    """For a project about to be made, what its name still points to."""
 
     @property
     def id(self) -> str:

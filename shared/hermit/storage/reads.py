@@ -12,13 +12,14 @@ from collections.abc import Hashable, Iterable, Sequence
 from hermit.storage.items import Item, Key
 from hermit.storage.table import Table
 
-_MAX_TOPICS = 2000
+_MAX_KEYS = 50_000
 _MAX_KEYS_PER_TOPIC = 2000
 
 
 class Hints:
     def __init__(self) -> None:
         self._topics: OrderedDict[Hashable, set[Key]] = OrderedDict()
+        self._count = 0
         self._lock = threading.Lock()
 
     def suggest(self, topic: Hashable) -> set[Key]:
@@ -28,12 +29,14 @@ class Hints:
     def learn(self, topic: Hashable, keys: Iterable[Key]) -> None:
         with self._lock:
             known = self._topics.setdefault(topic, set())
+            self._count -= len(known)
             if len(known) > _MAX_KEYS_PER_TOPIC:
                 known.clear()
             known.update(keys)
             self._topics.move_to_end(topic)
-            if len(self._topics) > _MAX_TOPICS:
-                self._topics.popitem(last=False)
+            self._count += len(known)
+            while self._count > _MAX_KEYS:
+                self._count -= len(self._topics.popitem(last=False)[1])
 
 
 class Reads:
@@ -57,7 +60,7 @@ class Reads:
         return self.get_many([key])[0]
 
     def get_many(self, keys: Sequence[Key]) -> list[Item | None]:
-        if self._topic is not None:
+        if self._topic is not None and keys:
             self._hints.learn(self._topic, keys)
         if any(key not in self._items for key in keys):
             missing = self._wanted.union(keys).difference(self._items)

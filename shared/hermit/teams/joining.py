@@ -81,7 +81,9 @@ def _find(call: Call, token: str) -> tuple[Team, Invite]:
             [keys.team(slug), keys.member(slug, account_id), keys.former_member(slug, account_id)]
         )
         invite = call.reads.get(keys.invite(slug, pointer["invite"]))
-        if invite and (team := load_team(call.reads, slug)):
+        # A deleted account's invites end with it, before the purge gets to them.
+        maker = invite and call.reads.get(keys.account(invite["createdBy"]))
+        if invite and maker and (team := load_team(call.reads, slug)):
             return team, Invite.from_item(invite)
     raise _closed("This invite is unknown, revoked or expired")
 
