@@ -29,6 +29,10 @@ class Forbidden(HermitError):
     status, code = 403, "forbidden"
 
 
+class ReadOnly(Forbidden):
+    """Apart from other refusals because an app can sign in again and ask for write access."""
+
+
 class NotFound(HermitError):
     """Also raised for what the caller may not see, so that the two cannot be told apart."""
 

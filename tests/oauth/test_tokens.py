@@ -59,6 +59,14 @@ def test_admin_is_never_granted(hermit, app, browser, asked, granted):
     )
 
 
+def test_a_read_only_app_is_told_to_ask_for_write_but_never_for_admin(hermit, app, browser):
+    api = replace(hermit.user("user"), key=app.connect(browser, scope="read")["access_token"]).api
+    challenge = api.post("/projects/api/memories", json={"text": "A"}).headers["www-authenticate"]
+    assert challenge.startswith('Bearer error="insufficient_scope", resource_metadata="')
+    assert challenge.endswith('scope="read write"')
+    assert "www-authenticate" not in api.get("/keys").headers
+
+
 def test_each_token_is_good_for_its_own_use_only(hermit, app, browser):
     code = app.code(browser)
     tokens = app.exchange(code).json()

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from hermit.accounts.accounts import Account, load_account
 from hermit.accounts.credentials import Credential, Scope
-from hermit.errors import Forbidden, Unauthorized, Unavailable
+from hermit.errors import Forbidden, ReadOnly, Unauthorized, Unavailable
 from hermit.runtime import Runtime
 from hermit.storage.actions import Action
 from hermit.storage.reads import Reads
@@ -39,8 +39,10 @@ class Call:
 
     def require(self, scope: Scope) -> None:
         if not self.credential.allows(scope):
-            needed = "an admin key, or the app" if scope == "admin" else "a key with write access"
-            raise Forbidden(f"This needs {needed}. Yours has {self.credential.scope} access.")
+            held = f"Yours has {self.credential.scope} access."
+            if scope == "admin":
+                raise Forbidden(f"This needs an admin key, or the app. {held}")
+            raise ReadOnly(f"This needs a key with write access. {held}")
         if scope == "admin" and self.credential.projects is not None:
             # It could otherwise make itself a key with no limit.
             raise Forbidden("This needs an admin key that is not limited to projects, or the app.")

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from hermit.errors import HermitError, InvalidRequest, TooLarge, Unauthorized
+from hermit.errors import HermitError, InvalidRequest, ReadOnly, TooLarge, Unauthorized
 from hermit.logs import log_failure
 from hermit.settings import Settings
 
@@ -84,7 +84,8 @@ def error_reply(error: Exception, settings: Settings) -> Reply:
     refusal, headers = as_refusal(error), {}
     if refusal.retry_after:
         headers["Retry-After"] = str(refusal.retry_after)
-    if isinstance(refusal, Unauthorized):
+    if isinstance(refusal, Unauthorized | ReadOnly):
         metadata = f"{settings.url}/.well-known/oauth-protected-resource/mcp"
-        headers["WWW-Authenticate"] = f'Bearer resource_metadata="{metadata}", scope="read write"'
+        reason = 'error="insufficient_scope", ' if isinstance(refusal, ReadOnly) else ""  # RFC 6750 §3.1
+        headers["WWW-Authenticate"] = f'Bearer {reason}resource_metadata="{metadata}", scope="read write"'
     return json_reply(refusal.status, {"error": {"code": refusal.code, "message": refusal.message}}, headers)
