@@ -41,8 +41,7 @@ def ask() -> Response[str]:
         return redirect(browser.signin_url(this_page))
     return wire.pages.page(
         "consent.html",
-        # Browsers hold every later redirect to this list too, and a client's callback may lead anywhere.
-        form_actions=None,
+        leads_away=True,
         account=call.account,
         client=client,
         can_write=request.scope == "write",

@@ -119,6 +119,7 @@ def _offer_sign_in(next_path: str, problem: HermitError | None = None) -> Respon
         next=next_path,
         this_page=browser.signin_url(next_path),
         for_an_app=next_path.startswith("/oauth/authorize?"),
+        for_an_invite=next_path.startswith("/app/join/"),
         problem=problem and problem.message,
     )
 
@@ -129,7 +130,7 @@ def _offer_linking(
     account = call.account
     return wire.pages.page(
         "link.html",
-        form_actions=None,  # GitHub may pass the browser on to a company's own sign-in.
+        leads_away=True,
         account=account,
         offer_github=only != "wallet" and call.runtime.settings.github_is_on and not account.github_id,
         offer_wallet=only != "github" and not account.wallet,

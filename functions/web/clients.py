@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from hermit.oauth.redirects import is_loopback
+
 
 @dataclass(frozen=True)
 class Client:
@@ -13,6 +15,11 @@ class Client:
 
 def clients(origin: str) -> list[Client]:
     url = f"{origin}/mcp"
+    unreachable = (
+        "Connectors call from the cloud and cannot reach this computer, so this needs a deployed Hermit."
+        if is_loopback(origin)
+        else None
+    )
     return [
         Client(
             "Claude Code",
@@ -42,13 +49,13 @@ def clients(origin: str) -> list[Client]:
             "Claude",
             "In Claude Desktop or on claude.ai, go to Settings → Connectors → Add custom connector.",
             url,
-            "Paste this address and choose Connect to sign in.",
+            unreachable or "Paste this address and choose Connect to sign in.",
         ),
         Client(
             "ChatGPT",
             "On the web, turn on Developer mode under Settings → Apps & Connectors → Advanced settings.",
             url,
-            "Create a connector with this address, pick OAuth and sign in.",
+            unreachable or "Create a connector with this address, pick OAuth and sign in.",
         ),
         Client(
             "REST",

@@ -12,6 +12,7 @@ from hermit.http.events import Event, body_of, header
 # Lambda takes 6 MB, and a body with a file in it arrives in base64.
 MAX_FORM_BYTES = 4_000_000
 _MAX_FIELDS = 5000
+_DAMAGED = "The upload arrived damaged. Choose the file again."
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,10 @@ def read_query(event: Event) -> Fields:
 def read_form(event: Event) -> Fields:
     content_type, body = header(event, "content-type") or "", body_of(event, MAX_FORM_BYTES)
     if content_type.startswith("multipart/form-data"):
-        return _multipart(content_type, body)
+        try:
+            return _multipart(content_type, body)
+        except (LookupError, RecursionError, ValueError):  # How the parser reports some malformed headers.
+            raise InvalidRequest(_DAMAGED) from None
     return _url_encoded(body.decode(errors="replace"))
 
 
@@ -74,7 +78,7 @@ def _multipart(content_type: str, body: bytes) -> Fields:
     head = f"Content-Type: {content_type}\r\n\r\n".encode(errors="replace")
     message = BytesParser(policy=policy.HTTP).parsebytes(head + body)
     if message.defects:
-        raise InvalidRequest("The upload arrived damaged. Choose the file again.")
+        raise InvalidRequest(_DAMAGED)
     pairs, upload = [], None
     for part in message.iter_parts():
         data = part.get_payload(decode=True)

@@ -4,6 +4,7 @@ from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.accounts.api_keys import NewKey, create_key, list_keys, revoke_key
 from hermit.accounts.credentials import Credential
+from hermit.errors import InvalidRequest
 from hermit.oauth.apps import list_apps, revoke_app
 from hermit.projects.lifecycle import list_projects
 from hermit.times import DAY, rfc3339
@@ -33,6 +34,8 @@ def create() -> Page:
     call, form = current_call(), current_visit().form
     projects = form.all("project") if form["reach"] == "some" else None
     lifetime = _LIFETIMES.get(form["days"])
+    if form["days"] and not lifetime:
+        raise InvalidRequest("Choose when the key expires from the list.")
     expires = rfc3339(call.now + lifetime) if lifetime else None
     return _show_keys(create_key(call, form["name"], form["scope"], projects, expires))
 

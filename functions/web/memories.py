@@ -36,16 +36,21 @@ def memory(memory_id: str) -> Page:
     call = current_call()
     versions = [found.memory for found in memory_history(call, memory_id)]
     project = project_holding(call, versions[0].id)
-    return show("projects/memory.html", project=project, memory=versions[0], versions=versions)
+    return show(
+        "projects/memory.html", project=project, memory=versions[0], versions=versions, touched=_touched()
+    )
 
 
 @router.post("/app/memories/<memory_id>")
 @or_back_to(memory)
 def edit(memory_id: str) -> Page:
-    form = current_visit().form
-    # The field holds only a date, so sending it back untouched would move an expiry's time of day.
-    expires = None if form["expires"] == form["expires_before"] else form["expires"] or NEVER
-    changes = draft(form["text"], form["kind"], "pinned" in form, expires=expires)
+    form, touched = current_visit().form, _touched()
+    changes = draft(
+        touched.get("text"),
+        touched.get("kind"),
+        "pinned" in form,
+        expires=(touched["expires"] or NEVER) if "expires" in touched else None,
+    )
     edited = update_memory(current_call(), memory_id, changes, form.number("version", "The version"))
     return done(f"/app/memories/{edited.memory.id}", "redacted" if changes.redacted else "edited")
 
@@ -87,6 +92,17 @@ def forget(memory_id: str) -> Page:
         return question
     forget_memory(current_call(), memory_id)
     return done(back, "forgotten")
+
+
+def _touched() -> dict[str, str]:
+    """The fields of the edit form that differ from what it was shown with.
+
+    Only these count as the user's wish. A form cannot carry a time of day or a lone carriage return, and
+    after a conflict its other fields hold values that someone has changed since.
+    """
+    form = current_visit().form
+    fields = ("text", "kind", "pinned", "expires")
+    return {name: form[name] for name in fields if form[name] != form[f"{name}_before"]}
 
 
 def _back(memory_id: str) -> str:

@@ -27,6 +27,9 @@ from .visits import current_visit
 P = ParamSpec("P")
 Page = Response[str]
 
+# Words that travel in an address: API Gateway refuses a request whose address and headers pass 10 KB.
+_LONGEST_QUERY = 400
+
 
 def url(path: str, **query: object) -> str:
     given = {name: value for name, value in query.items() if value}
@@ -50,6 +53,7 @@ pages.environment.globals.update(
     linking_url=linking_url,
     clients=clients,
     KINDS=KINDS,
+    LONGEST_QUERY=_LONGEST_QUERY,
     READ=READ,
     WRITE=WRITE,
 )
@@ -61,7 +65,7 @@ def show(template: str, /, **values: object) -> Page:
     return pages.page(
         template,
         status=visit.refusal.status if visit.refusal else 200,
-        form_actions=(),
+        leads_away=False,
         cookies=(),
         account=visit.call.account,
         credit=own_credit(visit.call),

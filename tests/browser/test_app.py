@@ -131,6 +131,29 @@ def test_a_memory_is_added_pinned_found_and_forgotten_by_keyboard(hermit, browse
     expect(page.get_by_role("heading", name="No memories yet")).to_be_visible()
 
 
+def test_pinning_in_the_edit_form_is_free_and_leaves_the_text_alone(hermit, browse):
+    demo = Visitor(hermit)
+    memory, page = demo.remember("api", "One\rtwo\nthree"), browse(demo)
+    [before], credit = demo.memories("api"), demo.user.credit()
+    page.goto(f"/app/memories/{memory}")
+    page.get_by_label("Pinned").check()
+    page.get_by_role("button", name="Save changes").click()
+    expect(page.get_by_role("status")).to_have_text("Changes saved.")
+    assert demo.user.credit() == credit
+    assert demo.memories("api") == [before | {"pinned": True, "version": 2}]
+
+
+def test_a_page_of_text_pasted_into_search_still_searches(hermit, browse):
+    demo = Visitor(hermit)
+    demo.remember("api", "Use pnpm")
+    page = browse(demo)
+    page.goto("/app/project?project=api")
+    page.get_by_role("searchbox").fill("pnpm " * 600)
+    page.keyboard.press("Enter")
+    page.wait_for_url("**q=pnpm**")
+    expect(page.get_by_text("Use pnpm")).to_be_visible()
+
+
 def test_a_dropped_file_is_previewed(hermit, browse):
     page = browse(Visitor(hermit))
     page.goto("/app/project/import?project=api")

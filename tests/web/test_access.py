@@ -36,6 +36,16 @@ def test_a_key_limited_to_no_project_is_refused_with_the_form_kept(demo):
     assert all(kept in page.text for kept in ('value="CI"', 'value="admin" checked', 'value="90" selected'))
 
 
+def test_a_lifetime_that_is_not_offered_does_not_make_a_key_that_never_expires(demo):
+    page = demo.post("/app/keys", name="CI", scope="read", days="7")
+    assert page.status_code == 400 and "hmt_key_" not in page.text
+
+
+def test_someone_invited_is_told_why_to_sign_in(hermit, demo):
+    page = hermit.http().get(demo.invite(demo.make_team()), follow_redirects=True)
+    assert page.url.path == "/auth/sign-in" and "You are invited to a team" in page.text
+
+
 def test_a_connected_app_is_listed_and_disconnected(hermit, demo):
     token = App.register(hermit, client_name="Editor").connect(demo.http)["access_token"]
     page = demo.get("/app/keys")

@@ -94,3 +94,12 @@ def test_an_export_too_large_for_one_reply_is_refused_not_cut_short(demo, monkey
 def test_restoring_what_is_not_an_export_says_so(demo):
     page = demo.post("/app/restore", files={"page": ("page.json", "{}")}, project="api", upcoming="0")
     assert page.status_code == 400 and "not a Hermit JSON export" in page.text
+
+
+@pytest.mark.parametrize(
+    "parameter", ["filename*", "filename*=idna''a", "(" * 3000], ids=["bare", "charset", "deep"]
+)
+def test_an_upload_with_a_malformed_header_is_refused(demo, parameter):
+    body = f'--b\r\nContent-Disposition: form-data; name="file"; {parameter}\r\n\r\n{RULES}\r\n--b--\r\n'
+    headers = {"Content-Type": "multipart/form-data; boundary=b", "X-CSRF-Token": demo.csrf}
+    assert demo.http.post(IMPORT, content=body, headers=headers).status_code == 400

@@ -14,9 +14,17 @@ API = "/app/project?project=api"
 
 
 def edit(demo, memory, **changes):
-    shown = fields_of(demo.get(f"/app/memories/{memory}"))
-    form = {"version": shown["version"], "expires_before": shown["expires_before"], "kind": "fact"}
-    return demo.post(f"/app/memories/{memory}", **form | {"expires": shown["expires_before"]} | changes)
+    return save(demo, demo.get(f"/app/memories/{memory}"), **changes)
+
+
+def save(demo, page, **changes):
+    """Submits the edit form of this page as it stands, but for `changes`."""
+    form = {name: value for name, value in fields_of(page).items() if name not in ("back", "restore")}
+    form["text"] = html.unescape(re.search(r"required>(.*?)</textarea>", page.text, re.DOTALL)[1])
+    form["kind"] = re.search(r'value="(\w+)" selected', page.text)[1]
+    form["expires"] = re.search(r'name="expires" value="(.*?)"', page.text)[1]
+    form |= {"pinned": "on"} if 'name="pinned" checked' in page.text else {}
+    return demo.post(page.url.path, **form | changes)
 
 
 def test_browsing_and_pinning_are_free_while_adding_and_editing_cost_a_write(hermit):
@@ -121,6 +129,21 @@ def test_an_edit_never_overwrites_an_agents_change_unseen(demo):
     page = edit(demo, memory, text="Use pnpm", version="1")
     assert page.status_code == 409 and ">Use pnpm</textarea>" in page.text and "Use yarn" in page.text
     assert demo.memories("api")[0]["text"] == "Use yarn"
+
+
+def test_saving_again_after_a_conflict_undoes_nothing_that_was_not_touched(demo):
+    memory = demo.remember("api", "Use npm", expires="2020-01-01")
+    stale = demo.get(f"/app/memories/{memory}")
+    demo.user.api.patch(f"/memories/{memory}", json={"kind": "decision", "pinned": True, "expires": "never"})
+    conflict = save(demo, stale, text="Use pnpm")
+    assert (conflict.status_code, save(demo, conflict).status_code) == (409, 200)
+    [saved] = demo.memories("api")
+    assert [saved[name] for name in ("text", "kind", "pinned", "expiresAt")] == [
+        "Use pnpm",
+        "decision",
+        True,
+        None,
+    ]
 
 
 def test_an_edit_keeps_an_untouched_expiry_and_can_clear_it(demo):

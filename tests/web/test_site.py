@@ -30,6 +30,12 @@ def test_the_landing_page_connects_each_client_to_this_deployment(hermit):
     assert '[mcp_servers.hermit] url = "https://memory.example/mcp"' in page
 
 
+def test_hosted_connectors_are_not_promised_a_hermit_on_this_computer(hermit):
+    assert hermit.http().get("/").text.count("cannot reach this computer") == 2
+    hermit.configure(url="https://memory.example")
+    assert "cannot reach this computer" not in hermit.http().get("/").text
+
+
 def test_burning_is_hidden_without_a_mint(hermit, demo):
     assert hermit.http().get("/token").status_code == 404
     for path in (*PUBLIC, "/app/credit", "/app/account"):

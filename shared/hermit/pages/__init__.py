@@ -3,7 +3,7 @@
     from hermit.pages.rendering import Pages, redirect
 
     pages = Pages(Path(__file__).parent / "templates")
-    pages.page("consent.html", client=client, form_actions=["https://client.example"], cookies=[cookie])
+    pages.page("consent.html", client=client, cookies=[cookie])
     pages.refusal(error)  # a HermitError as a page, with its status
 
 A template extends `base.html` (blocks `title`, `head`, `body`) or the narrow, centred `card.html`

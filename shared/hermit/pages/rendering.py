@@ -20,7 +20,6 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
     "base-uri 'none'; frame-ancestors 'none'"
 )
-_SOURCE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:(//[A-Za-z0-9._:*\[\]-]+)?")
 _HEADINGS = {
     401: "Please sign in again",
     402: "Out of credit",
@@ -51,18 +50,13 @@ class Pages:
         /,
         *,
         status: int = 200,
-        form_actions: Sequence[str] | None = (),
+        leads_away: bool = False,
         cookies: Sequence[Cookie] = (),
         **values: object,
     ) -> Response[str]:
-        """`form_actions` are the origins (or schemes, as `cursor:`) that a form's answer may redirect to.
-
-        None allows any, for an answer that another site may redirect onwards.
-        """
+        """`leads_away` is for a page whose form is answered with a redirect to another site."""
         html = self.environment.get_template(template).render(settings=runtime.current().settings, **values)
-        return Response(
-            status, "text/html; charset=utf-8", html, security_headers(form_actions), list(cookies)
-        )
+        return Response(status, "text/html; charset=utf-8", html, security_headers(leads_away), list(cookies))
 
     def refusal(self, error: HermitError) -> Response[str]:
         heading = _HEADINGS.get(error.status, "That did not work")
@@ -76,10 +70,9 @@ def redirect(location: str, *, cookies: Sequence[Cookie] = ()) -> Response[str]:
     return Response(303, "text/plain", "", security_headers() | {"Location": location}, list(cookies))
 
 
-def security_headers(form_actions: Sequence[str] | None = ()) -> dict[str, str]:
-    # A source comes from a client's registration: one that could add a directive is left out.
-    sources = [source for source in form_actions or () if _SOURCE.fullmatch(source)]
-    policy = _POLICY if form_actions is None else " ".join([f"{_POLICY}; form-action 'self'", *sources])
+def security_headers(leads_away: bool = False) -> dict[str, str]:
+    # Browsers hold every later redirect to `form-action` too, so no list of origins would be enough.
+    policy = _POLICY if leads_away else f"{_POLICY}; form-action 'self'"
     headers = {
         "Content-Security-Policy": policy,
         "Cache-Control": "no-store",
