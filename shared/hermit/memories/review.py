@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
+from hermit.importing.imports import IMPORT_MODEL
 from hermit.memories.cache import open_shelf
 from hermit.memories.memory import Memory
 from hermit.projects.access import existing_project
 from hermit.projects.project import Project
+from hermit.times import SECOND
 
 LIMIT = 50
+_CANDIDATES = 10 * LIMIT
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,22 @@ def review_project(call: Call, project: str, team: str | None = None) -> Review:
     with open_shelf(call.runtime, opened) as shelf:
         memories, overlaps = shelf.memories, []
         for pair in review_pairs(
-            shelf.index, limit=LIMIT, keep=lambda id: not memories[id].has_expired(call.now)
+            shelf.index, limit=_CANDIDATES, keep=lambda id: not memories[id].has_expired(call.now)
         ):
             older, newer = sorted(
                 (memories[pair.first], memories[pair.second]), key=lambda memory: memory.updated_at
             )
-            overlaps.append(Overlap(older, newer, pair.near_duplicate))
+            if pair.near_duplicate or not _imported_together(older, newer):
+                overlaps.append(Overlap(older, newer, pair.near_duplicate))
         expired = shelf.expired(call.now)[:LIMIT]
     pay_for_read(call, opened.membership)
-    return Review(opened, overlaps, expired)
+    return Review(opened, overlaps[:LIMIT], expired)
+
+
+def _imported_together(one: Memory, other: Memory) -> bool:
+    """Items of one list share their heading, so they look like rivals. Neither corrects the other."""
+    return (
+        one.model == other.model == IMPORT_MODEL
+        and one.source == other.source
+        and abs(one.created_at - other.created_at) < SECOND
+    )
