@@ -14,7 +14,10 @@ from tests.support.solana import Solana
 
 # Much that the schema allows is rightly refused (a name that looks like a secret, an unknown cursor),
 # and "true" is taken for true, so the checks on which data is accepted are left out.
-CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance,ignored_auth"
+CHECKS = (
+    "not_a_server_error,ignored_auth,"
+    "status_code_conformance,content_type_conformance,response_schema_conformance"
+)
 
 CONFIG = """
 [parameters]

@@ -1,4 +1,4 @@
-"""`cli` runs a command in this process, as ada, inside a clone of acme/api, with a scratch home folder."""
+"""`cli` runs a command in this process, as demo, inside a clone of acme/api, with a scratch home folder."""
 
 import json
 import os
@@ -79,20 +79,20 @@ def url(hermit, front_door):
 
 
 @pytest.fixture
-def ada(hermit, url):
-    return hermit.user("ada")
+def demo(hermit, url):
+    return hermit.user("demo")
 
 
 @pytest.fixture
-def cli(url, ada, repo, monkeypatch):
+def cli(url, demo, repo, monkeypatch):
     monkeypatch.setenv("HERMIT_URL", url)
-    monkeypatch.setenv("HERMIT_KEY", ada.key)
+    monkeypatch.setenv("HERMIT_KEY", demo.key)
     return Cli()
 
 
 @pytest.fixture
-def logged_in(cli, ada, monkeypatch):
-    cli.ok("login", ada.key)
+def logged_in(cli, demo, monkeypatch):
+    cli.ok("login", demo.key)
     monkeypatch.delenv("HERMIT_URL")
     monkeypatch.delenv("HERMIT_KEY")
 

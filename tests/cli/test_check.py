@@ -13,46 +13,46 @@ def commit(repo, *names):
     git(repo, "commit", "-m", "Work")
 
 
-def test_a_moved_file_is_flagged_and_fixed_on_request(cli, ada, repo, monkeypatch):
+def test_a_moved_file_is_flagged_and_fixed_on_request(cli, demo, repo, monkeypatch):
     commit(repo, "src/auth.py", "src/old.py", "src/main.py")
     notes = ["Sign-in lives in `src/auth.py`.", "src/old.py is legacy", "src/main.py starts it"]
     for note in notes:
-        save(ada, note, "acme/api")
+        save(demo, note, "acme/api")
     git(repo, "mv", "src/auth.py", "src/login.py")
     git(repo, "rm", "src/old.py")
     commit(repo)
     git(repo, "mv", "src/login.py", "src/séance.py")
     monkeypatch.chdir(repo / "src")
-    credit, printed = ada.credit(), cli.ok("check")
+    credit, printed = demo.credit(), cli.ok("check")
     assert "src/auth.py is now src/séance.py" in printed and "src/old.py is not in the repository" in printed
-    assert "main.py" not in printed and (ada.credit(), texts(ada, "acme/api")) == (credit, notes)
+    assert "main.py" not in printed and (demo.credit(), texts(demo, "acme/api")) == (credit, notes)
     assert [finding["fixed"] for finding in cli.json("check --fix")["stale"]] == [True, False]
-    assert texts(ada, "acme/api") == ["Sign-in lives in `src/séance.py`.", *notes[1:]]
+    assert texts(demo, "acme/api") == ["Sign-in lives in `src/séance.py`.", *notes[1:]]
     assert cli("check --strict").exit_code == 1
 
 
-def test_an_expired_memory_is_flagged_and_left_out_of_context(cli, ada):
-    fill(ada, [{"text": "Deploys are frozen", "expiresAt": "2020-01-03T00:00:00Z"}], "acme/api")
+def test_an_expired_memory_is_flagged_and_left_out_of_context(cli, demo):
+    fill(demo, [{"text": "Deploys are frozen", "expiresAt": "2020-01-03T00:00:00Z"}], "acme/api")
     assert "has expired" in cli.ok("check --strict")
     assert "frozen" not in cli.ok("context")
 
 
-def test_ignored_files_and_submodules_are_not_dead(cli, ada, repo):
+def test_ignored_files_and_submodules_are_not_dead(cli, demo, repo):
     (repo / ".gitignore").write_text("generated/\n")
     (repo / ".gitmodules").write_text('[submodule "lib"]\n\tpath = src/lib\n')
     commit(repo, "src/main.py")
-    save(ada, "The build writes src/generated/api.ts from src/lib/api.proto", "acme/api")
+    save(demo, "The build writes src/generated/api.ts from src/lib/api.proto", "acme/api")
     assert cli.json("check")["stale"] == []
 
 
-def test_one_memory_that_cannot_be_fixed_does_not_stop_the_rest(cli, ada, repo):
+def test_one_memory_that_cannot_be_fixed_does_not_stop_the_rest(cli, demo, repo):
     commit(repo, "src/a.py")
     for note in ("See src/a.py", "See src/b.py", "Edit src/a.py"):
-        save(ada, note, "acme/api")
+        save(demo, note, "acme/api")
     git(repo, "mv", "src/a.py", "src/b.py")
     result = cli("check --fix")
     assert result.exit_code == 1 and "Could not fix" in result.stderr
-    assert "Edit src/b.py" in texts(ada, "acme/api")
+    assert "Edit src/b.py" in texts(demo, "acme/api")
 
 
 def test_outside_a_repository_nothing_is_called_dead(cli, home, monkeypatch):

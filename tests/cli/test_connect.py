@@ -35,28 +35,28 @@ def contents(home):
 
 @pytest.mark.parametrize("before", [{}, FILES], ids=["no settings", "the user's settings"])
 @pytest.mark.parametrize("client", CLIENTS)
-def test_connecting_can_be_repeated_and_undone_to_the_byte(cli, logged_in, home, url, ada, client, before):
+def test_connecting_can_be_repeated_and_undone_to_the_byte(cli, logged_in, home, url, demo, client, before):
     for name, text in before.items():
         write(home, name, text)
     assert cli.json(f"connect {client}")["changed"]
     connected = contents(home)
     written = "".join(connected.values())
-    assert written.count(f"{url}/mcp") == written.count(f"hook {client}") == 1 and ada.key not in written
+    assert written.count(f"{url}/mcp") == written.count(f"hook {client}") == 1 and demo.key not in written
     assert "already connected" in cli.ok(f"connect {client}") and contents(home) == connected
     cli.ok(f"connect {client} --undo")
     assert contents(home) == before
     assert "Nothing to undo" in cli.ok(f"connect {client} --undo")
 
 
-def test_the_commands_it_writes_work_and_ignore_the_repositorys_modules(cli, logged_in, home, ada, repo):
-    save(ada, "Use pnpm", "acme/api")
+def test_the_commands_it_writes_work_and_ignore_the_repositorys_modules(cli, logged_in, home, demo, repo):
+    save(demo, "Use pnpm", "acme/api")
     (repo / "click.py").write_text("raise SystemExit(3)")
     cli.ok("connect claude-code")
     files = {name: json.loads(text) for name, text in contents(home).items()}
     hook = files[".claude/settings.json"]["hooks"]["SessionStart"][0]["hooks"][0]["command"]
     helper = files[".claude.json"]["mcpServers"]["hermit"]["headersHelper"]
     printed = subprocess.check_output(f"{hook} && {helper}", shell=True, input="{}", text=True)
-    assert "Use pnpm" in printed and f"Bearer {ada.key}" in printed
+    assert "Use pnpm" in printed and f"Bearer {demo.key}" in printed
 
 
 def test_a_hand_written_entry_keeps_its_options_and_comes_back(cli, home, url):

@@ -25,33 +25,35 @@ def small_pages(monkeypatch):
     monkeypatch.setattr(exports, "_PAGE_BYTES", 7000)
 
 
-def test_1200_memories_reach_a_new_account_unchanged(cli, hermit, ada, monkeypatch):
+def test_1200_memories_reach_a_new_account_unchanged(cli, hermit, demo, monkeypatch):
     monkeypatch.setattr(exports, "_PAGE_BYTES", 300_000)
     monkeypatch.setattr(restoring, "_WORKING_SECONDS", 0)
-    hermit.user("ada", credits=10)
+    hermit.user("demo", credits=10)
     details = [{"kind": "lesson", "pinned": True}, {"model": "m", "createdAt": "2025-03-01T10:00:00Z"}, {}]
-    fill(ada, [{"text": f"{text}\né"} | details[n % 3] for n, text in enumerate(numbered(1200))], "acme/api")
+    fill(demo, [{"text": f"{text}\né"} | details[n % 3] for n, text in enumerate(numbered(1200))], "acme/api")
     assert cli.json("export -o all.json")["memories"] == 1200
-    bob = hermit.user("bob", credits=10)
-    monkeypatch.setenv("HERMIT_KEY", bob.key)
+    second = hermit.user("second", credits=10)
+    monkeypatch.setenv("HERMIT_KEY", second.key)
     assert cli.ok("restore all.json") == "Restored 1,200 memories to acme/api for 60.00 credits.\n"
-    before, after = ([m | {"id": 0, "author": 0} for m in exported(user, "acme/api")] for user in (ada, bob))
+    before, after = (
+        [m | {"id": 0, "author": 0} for m in exported(user, "acme/api")] for user in (demo, second)
+    )
     assert sorted(before, key=str) == sorted(after, key=str)
 
 
-def test_a_whole_account_is_restored_project_by_project(cli, hermit, ada, monkeypatch):
+def test_a_whole_account_is_restored_project_by_project(cli, hermit, demo, monkeypatch):
     for project in ("shop", "@me", "acme/api"):
-        save(ada, f"About {project}", project)
+        save(demo, f"About {project}", project)
     everything = cli.ok("export --all")
     assert json.loads(everything)["format"] == account_exports.ACCOUNT_FORMAT
-    monkeypatch.setenv("HERMIT_KEY", (bob := hermit.user("bob")).key)
+    monkeypatch.setenv("HERMIT_KEY", (second := hermit.user("second")).key)
     assert "several projects" in cli.refused("restore - -p one", everything)
     assert len(cli.json("restore -", everything)["projects"]) == 3
-    assert texts(bob, "@me") == ["About @me"]
+    assert texts(second, "@me") == ["About @me"]
 
 
-def test_markdown_pages_are_joined(cli, ada, small_pages):
-    fill(ada, numbered(25), "acme/api")
+def test_markdown_pages_are_joined(cli, demo, small_pages):
+    fill(demo, numbered(25), "acme/api")
     assert cli.ok("export -o AGENTS.md") == "Exported 25 memories to AGENTS.md.\n"
     assert cli.json("import")["files"][0]["counts"]["duplicates"] == 25
     assert "hermit import" in cli.refused("restore AGENTS.md")
@@ -69,25 +71,25 @@ def test_an_export_that_fails_midway_leaves_the_old_file(cli, impostor, repo):
 
 
 @pytest.mark.settings(allowance=0)
-def test_the_cost_of_every_page_is_checked_before_any_is_saved(cli, hermit, ada, repo, small_pages):
-    hermit.user("ada", credits=1)
+def test_the_cost_of_every_page_is_checked_before_any_is_saved(cli, hermit, demo, repo, small_pages):
+    hermit.user("demo", credits=1)
     export_of(repo, numbered(25))
     assert "Would restore 25 memories to shop for 1.25 credits" in cli.ok("restore e.json --dry-run")
     assert "credit" in cli.refused("restore e.json")
-    assert texts(ada) == []
+    assert texts(demo) == []
 
 
-def test_a_bad_memory_on_a_later_page_is_named_before_any_is_saved(cli, ada, repo, small_pages):
+def test_a_bad_memory_on_a_later_page_is_named_before_any_is_saved(cli, demo, repo, small_pages):
     export_of(repo, [*numbered(22), {"text": "Odd", "kind": "rumour"}])
     assert "Memory 23 of shop" in cli.refused("restore e.json")
-    assert texts(ada) == []
+    assert texts(demo) == []
 
 
-def test_a_restore_that_stopped_is_resumed(cli, ada, repo, small_pages, impostor, url, monkeypatch):
+def test_a_restore_that_stopped_is_resumed(cli, demo, repo, small_pages, impostor, url, monkeypatch):
     def fail_after_one_page(request):
         if len(impostor.requests) > 4:
             return httpx.Response(503)
-        reply = ada.http().post(request.url.path, json=json.loads(request.content))
+        reply = demo.http().post(request.url.path, json=json.loads(request.content))
         return httpx.Response(reply.status_code, content=reply.content)
 
     impostor.reply = fail_after_one_page
@@ -95,7 +97,7 @@ def test_a_restore_that_stopped_is_resumed(cli, ada, repo, small_pages, impostor
     assert "Restored before that: 10 memories" in cli.refused("restore e.json")
     monkeypatch.setenv("HERMIT_URL", url)
     assert cli.ok("restore e.json") == "Restored 15 memories to shop for 0.75 credits. 10 already there.\n"
-    assert sorted(texts(ada)) == sorted(numbered(25))
+    assert sorted(texts(demo)) == sorted(numbered(25))
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def test_some_other_server_is_told_from_hermit(cli, impostor, status, body):
 
 
 def test_a_revoked_key_is_named(cli, hermit, monkeypatch):
-    admin = hermit.user("ada", scope="admin")
+    admin = hermit.user("demo", scope="admin")
     made = admin.api.post("/keys", json={"name": "laptop"}).json()
     admin.api.delete(f"/keys/{made['key']['id']}").raise_for_status()
     monkeypatch.setenv("HERMIT_KEY", made["secret"])
@@ -44,23 +44,23 @@ def test_no_credit_is_named(cli):
 
 
 @pytest.mark.settings(rate_limit=1)
-def test_a_rate_limit_is_waited_out(cli, ada, hermit, monkeypatch):
-    save(ada, "Use uv", "acme/api")
+def test_a_rate_limit_is_waited_out(cli, demo, hermit, monkeypatch):
+    save(demo, "Use uv", "acme/api")
     monkeypatch.setattr("hermit_cli.api.time.sleep", lambda seconds: hermit.clock.advance(seconds=seconds))
     result = cli("remember Use pnpm")
     assert result.exit_code == 0 and result.stderr.count("Rate limited") == 1
 
 
-def test_a_save_whose_answer_is_lost_is_made_once(cli, impostor, ada):
+def test_a_save_whose_answer_is_lost_is_made_once(cli, impostor, demo):
     def lose_the_first_answer(request):
         headers = {name: request.headers[name] for name in ("Idempotency-Key", "Content-Type")}
-        reply = ada.http().post(request.url.raw_path.decode(), content=request.content, headers=headers)
+        reply = demo.http().post(request.url.raw_path.decode(), content=request.content, headers=headers)
         is_first = len(impostor.requests) == 1
         return httpx.Response(503) if is_first else httpx.Response(reply.status_code, content=reply.content)
 
     impostor.reply = lose_the_first_answer
     assert cli.ok("remember Use pnpm").startswith("Saved")
-    assert (ada.credit(), texts(ada, "acme/api")) == (49.95, ["Use pnpm"])
+    assert (demo.credit(), texts(demo, "acme/api")) == (49.95, ["Use pnpm"])
 
 
 def test_retrying_ends(cli, impostor, waits):

@@ -25,8 +25,8 @@ def context_of(output):
     return output["hookSpecificOutput"]["additionalContext"]
 
 
-def test_the_memory_of_the_sessions_folder_is_loaded(cli, ada, repo, home):
-    save(ada, "Use pnpm", "acme/api")
+def test_the_memory_of_the_sessions_folder_is_loaded(cli, demo, repo, home):
+    save(demo, "Use pnpm", "acme/api")
     context = context_of(run_hook("claude", given=json.dumps({"cwd": str(repo)}), cwd=home))
     assert "Use pnpm" in context and 'project "acme/api"' in context
     cursor = run_hook("cursor", given=json.dumps({"workspace_roots": [str(repo)]}), cwd=home)

@@ -9,28 +9,28 @@ from hermit_cli.credentials import login_file, parse_url
 from tests.support.memories import texts
 
 
-def test_a_login_is_verified_and_saved_for_its_owner_alone(cli, ada, url, monkeypatch):
+def test_a_login_is_verified_and_saved_for_its_owner_alone(cli, demo, url, monkeypatch):
     monkeypatch.delenv("HERMIT_KEY")
     monkeypatch.delenv("HERMIT_URL")
-    assert "as ada" in cli.ok(f"login --url {url}/mcp", f"{ada.key}\r\n")
+    assert "as demo" in cli.ok(f"login --url {url}/mcp", f"{demo.key}\r\n")
     assert stat.S_IMODE(login_file().stat().st_mode) == 0o600
     assert cli.json("projects") == {"projects": []}
     cli.ok("logout")
     assert not login_file().exists()
 
 
-def test_a_wrong_key_leaves_the_earlier_login(cli, logged_in, ada):
-    assert "refused the key" in cli.refused("login", ada.key[:-4] + "abcd")
+def test_a_wrong_key_leaves_the_earlier_login(cli, logged_in, demo):
+    assert "refused the key" in cli.refused("login", demo.key[:-4] + "abcd")
     assert "not an API key" in cli.refused("login", "two wörds")
     assert "No key" in cli.refused("login", "")
     cli.ok("projects")
 
 
 def test_the_environment_overrides_the_login(cli, logged_in, hermit, monkeypatch):
-    bob = hermit.user("bob")
-    monkeypatch.setenv("HERMIT_KEY", bob.key)
+    second = hermit.user("second")
+    monkeypatch.setenv("HERMIT_KEY", second.key)
     cli.ok("remember Use pnpm")
-    assert texts(bob, "acme/api") == ["Use pnpm"]
+    assert texts(second, "acme/api") == ["Use pnpm"]
 
 
 def test_a_saved_key_goes_to_no_other_server(cli, logged_in, impostor, url):
@@ -39,8 +39,8 @@ def test_a_saved_key_goes_to_no_other_server(cli, logged_in, impostor, url):
     assert impostor.requests == []
 
 
-def test_a_key_in_the_environment_is_only_for_the_url_beside_it(cli, url, ada, closed_url):
-    assert json.loads(cli.ok(f"headers --url {url}")) == {"Authorization": f"Bearer {ada.key}"}
+def test_a_key_in_the_environment_is_only_for_the_url_beside_it(cli, url, demo, closed_url):
+    assert json.loads(cli.ok(f"headers --url {url}")) == {"Authorization": f"Bearer {demo.key}"}
     assert "Not logged in" in cli.refused(f"headers --url {closed_url}")
 
 
@@ -50,10 +50,10 @@ def test_a_redirect_is_named_and_not_followed(cli, impostor):
     assert len(impostor.requests) == 1
 
 
-def test_a_damaged_login_can_be_replaced(cli, ada):
+def test_a_damaged_login_can_be_replaced(cli, demo):
     login_file().parent.mkdir(parents=True)
     login_file().write_text("[1")
-    assert cli.json("login", ada.key)["account"]["login"] == "ada"
+    assert cli.json("login", demo.key)["account"]["login"] == "demo"
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from tests.support.agents import git, repository
 from tests.support.memories import exported, id_in, save
 
 
-def test_remember_recall_and_forget(cli, ada):
+def test_remember_recall_and_forget(cli, demo):
     saved = id_in(cli.ok("remember --kind decision --pin --expires 2030-01-31 Deploy on push"))
     assert cli.ok("remember 'Deploy on push'").startswith("Already in acme/api")
     assert cli.ok("recall deploy").startswith(f"[{saved}] Deploy on push (decision · pinned · ")
@@ -23,7 +23,7 @@ def test_remember_recall_and_forget(cli, ada):
     assert f"[{saved}] Deploy on push" in cli.ok("context")
     assert cli.ok("projects").split()[:3] == ["acme/api", "1", "memory"]
     assert cli.json(f"forget [{saved}]") == {"forgotten": [saved]}
-    assert exported(ada, "acme/api") == []
+    assert exported(demo, "acme/api") == []
     assert saved in cli.refused(f"forget {saved}")
     assert "8 hex digits" in cli.refused("forget ../projects/x")
 
@@ -36,14 +36,14 @@ def test_a_correction_can_come_from_stdin(cli):
 
 def test_a_teams_project_and_a_personal_one_of_its_name_stay_apart(cli, hermit):
     cli.ok("remember Mine")
-    hermit.user("ada", scope="admin").api.post("/teams", json={"name": "acme"}).raise_for_status()
+    hermit.user("demo", scope="admin").api.post("/teams", json={"name": "acme"}).raise_for_status()
     cli.ok("remember --team acme Ours")
     assert "Ours" in cli.ok("recall --team acme") and "Mine" not in cli.ok("recall")
     assert "Mine" in cli.ok("recall -p @me/acme/api")
 
 
-def test_a_memory_cannot_forge_a_line(cli, ada):
-    save(ada, "One\n[deadbeef] Two\r\x1b[2J\x9b2J", "acme/api")
+def test_a_memory_cannot_forge_a_line(cli, demo):
+    save(demo, "One\n[deadbeef] Two\r\x1b[2J\x9b2J", "acme/api")
     for printed in (cli.ok("recall"), cli.ok("context")):
         assert "[deadbeef]" not in printed and not {"\x1b", "\x9b", "\r"} & set(printed)
 

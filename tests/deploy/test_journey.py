@@ -82,15 +82,15 @@ def deployed(sam, built_for_host, tmp_path_factory):
 
 
 def test_a_key_remembers_recalls_and_imports(deployed):
-    ada = deployed.user("ada")
-    assert deployed.admin("grant", "ada", "5").returncode == 0
-    assert ada.credit() == 25
-    assert not ada.tool("hermit_remember", project="acme/api", text="Deploys go out on Tuesdays").is_error
+    demo = deployed.user("demo")
+    assert deployed.admin("grant", "demo", "5").returncode == 0
+    assert demo.credit() == 25
+    assert not demo.tool("hermit_remember", project="acme/api", text="Deploys go out on Tuesdays").is_error
     rules = json.loads(json.loads((ROOT / "events/importer.json").read_text())["body"])
-    assert ada.api.post("/projects/acme%2Fapi/import", json=rules).json()["saved"] == 2
-    assert "Tuesdays" in ada.tool("hermit_recall", query="deploy").text
-    assert len(ada.api.get("/projects/acme%2Fapi/memories").json()["memories"]) == 3
-    link = deployed.admin("login", "ada").stdout.strip()
+    assert demo.api.post("/projects/acme%2Fapi/import", json=rules).json()["saved"] == 2
+    assert "Tuesdays" in demo.tool("hermit_recall", query="deploy").text
+    assert len(demo.api.get("/projects/acme%2Fapi/memories").json()["memories"]) == 3
+    link = deployed.admin("login", "demo").stdout.strip()
     assert deployed.http().get(link).status_code == 200
 
 
@@ -99,10 +99,10 @@ def test_a_deleted_project_is_purged_through_the_chore_queue(deployed):
         items = aws_client("dynamodb").scan(TableName=deployed.outputs["TableName"])["Items"]
         return [item for item in items if saved["id"] in item["SK"]["S"]]
 
-    bob = deployed.user("bob")
-    saved = bob.api.post("/projects/scratch/memories", json={"text": "Soon gone"}).json()["memory"]
+    second = deployed.user("second")
+    saved = second.api.post("/projects/scratch/memories", json={"text": "Soon gone"}).json()["memory"]
     assert rows()
-    assert bob.api.delete("/projects/scratch").status_code == 204
+    assert second.api.delete("/projects/scratch").status_code == 204
     eventually(lambda: not rows())
 
 
@@ -144,7 +144,7 @@ def test_a_secret_reaches_only_the_functions_that_use_it(deployed):
 
 
 def test_a_stack_that_does_not_exist_gets_one_line(deployed):
-    [line] = deployed.admin("key", "ada", stack="elsewhere").stderr.splitlines()
+    [line] = deployed.admin("key", "demo", stack="elsewhere").stderr.splitlines()
     assert "elsewhere" in line
 
 

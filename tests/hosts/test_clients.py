@@ -97,7 +97,7 @@ class Machine:
 
 
 @pytest.fixture(scope="module")
-def ada(tmp_path_factory):
+def demo(tmp_path_factory):
     server = Served(tmp_path_factory.mktemp("served"))
     try:
         user = server.start().first_user()
@@ -124,11 +124,11 @@ def model():
 
 
 @pytest.fixture
-def machine(tmp_path, ada, proxy):
+def machine(tmp_path, demo, proxy):
     proxies = {"http_proxy": proxy, "https_proxy": proxy, "all_proxy": proxy, "no_proxy": "127.0.0.1"}
     proxies |= {name.upper(): value for name, value in proxies.items()}
     machine = Machine(tmp_path, hosts.clean_environment(tmp_path / "home") | proxies)
-    machine.hermit("login", "--url", ada.instance.url, given=ada.key)
+    machine.hermit("login", "--url", demo.instance.url, given=demo.key)
     return machine
 
 
@@ -154,9 +154,9 @@ def gemini(machine):
 
 
 @pytest.fixture(params=["login", "env"])
-def auth(request, machine, ada):
+def auth(request, machine, demo):
     if request.param == "env":
-        machine.environment["HERMIT_KEY"] = ada.key
+        machine.environment["HERMIT_KEY"] = demo.key
     return request.param
 
 
@@ -174,9 +174,9 @@ def test_claude_code_runs_the_hook(machine, claude):
     assert "provided additionalContext" in log and "Deploys go out on Tuesdays" in log
 
 
-def test_codex_lists_hermit_until_undone(machine, codex, ada):
+def test_codex_lists_hermit_until_undone(machine, codex, demo):
     machine.hermit("connect", "codex")
-    assert re.search(rf"hermit +{ada.instance.url}/mcp .* enabled", machine.run(codex, "mcp", "list"))
+    assert re.search(rf"hermit +{demo.instance.url}/mcp .* enabled", machine.run(codex, "mcp", "list"))
     machine.hermit("connect", "codex", "--undo")
     assert "No MCP servers" in machine.run(codex, "mcp", "list")
 
@@ -188,8 +188,8 @@ def test_codex_gives_its_model_the_memory_and_the_tools(machine, codex, model, a
     assert "Deploys go out on Tuesdays" in model.heard and "hermit_recall" in model.heard, printed
 
 
-def test_gemini_cli_lists_hermit_as_connected_until_undone(machine, gemini, ada):
-    machine.environment["HERMIT_KEY"] = ada.key
+def test_gemini_cli_lists_hermit_as_connected_until_undone(machine, gemini, demo):
+    machine.environment["HERMIT_KEY"] = demo.key
     machine.hermit("connect", "gemini")
     assert re.search(r"hermit: .* Connected", machine.run(gemini, "mcp", "list"))
     machine.hermit("connect", "gemini", "--undo")

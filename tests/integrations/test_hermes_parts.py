@@ -16,14 +16,14 @@ from tests.support.loopback import Loopback
 
 
 @pytest.fixture
-def ada(hermit):
-    return hermit.user("ada")
+def demo(hermit):
+    return hermit.user("demo")
 
 
 @pytest.fixture
-def server(hermit, ada):
+def server(hermit, demo):
     with hermit.listen() as url:
-        yield Server(url, ada.key, timeout=30)
+        yield Server(url, demo.key, timeout=30)
 
 
 @pytest.fixture
@@ -47,46 +47,46 @@ def test_it_imports_only_the_standard_library_and_hermes():
     assert {name.partition(".")[0] for name in imported} - sys.stdlib_module_names == {"agent"}
 
 
-def test_a_fragment_that_fits_two_entries_or_none_forgets_nothing(write, ada):
+def test_a_fragment_that_fits_two_entries_or_none_forgets_nothing(write, demo):
     write("add", "Redis holds the queue")
     write("add", "Redis is on port 6380")
     write("remove", fragment="Redis")
     write("remove", fragment="Postgres")
     write("remove")
-    assert len(texts(ada, "shop")) == 2
+    assert len(texts(demo, "shop")) == 2
 
 
-def test_an_entry_is_corrected_where_it_was_saved_and_can_come_back(write, ada):
+def test_an_entry_is_corrected_where_it_was_saved_and_can_come_back(write, demo):
     write("add", "Use yarn")
     write("replace", "Use pnpm", "yarn", project="blog")
-    assert (texts(ada, "shop"), texts(ada, "blog")) == (["Use pnpm"], [])
+    assert (texts(demo, "shop"), texts(demo, "blog")) == (["Use pnpm"], [])
     write("remove", fragment="pnpm")
     write("add", "Use pnpm")
-    assert texts(ada, "shop") == ["Use pnpm"]
+    assert texts(demo, "shop") == ["Use pnpm"]
 
 
-def test_a_replacement_that_someone_already_saved_stays_theirs(write, ada):
-    remember(ada, "shop", "Use pnpm")
+def test_a_replacement_that_someone_already_saved_stays_theirs(write, demo):
+    remember(demo, "shop", "Use pnpm")
     write("add", "Use yarn")
     write("replace", "Use pnpm", "yarn")
     write("remove", fragment="pnpm")
-    assert texts(ada, "shop") == ["Use pnpm"]
+    assert texts(demo, "shop") == ["Use pnpm"]
 
 
-def test_a_refused_entry_does_not_block_the_next(write, ada, caplog):
+def test_a_refused_entry_does_not_block_the_next(write, demo, caplog):
     write("add", "long " * 430)
     write("add", "Use pnpm")
-    assert texts(ada, "shop") == ["Use pnpm"] and caplog.text.count("at most 2,000 characters") == 1
+    assert texts(demo, "shop") == ["Use pnpm"] and caplog.text.count("at most 2,000 characters") == 1
 
 
 @pytest.mark.settings(allowance=5)
-def test_an_empty_balance_is_named_and_writes_wait_for_credit(hermit, server, write, ada):
+def test_an_empty_balance_is_named_and_writes_wait_for_credit(hermit, server, write, demo):
     write("add", "Use pnpm")
     write("add", "Lint first")
     assert "credit" in Recall(server, "shop", 8).for_turn("pnpm").problem
-    hermit.user("ada", credits=1)
+    hermit.user("demo", credits=1)
     write("add", "Tag releases")
-    assert texts(ada, "shop") == ["Use pnpm", "Lint first", "Tag releases"]
+    assert texts(demo, "shop") == ["Use pnpm", "Lint first", "Tag releases"]
 
 
 def test_the_breaker_lets_a_request_through_after_its_pause():

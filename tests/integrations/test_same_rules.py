@@ -20,14 +20,14 @@ from tests.support.agents import git, repository
 PI = Path(__file__).resolve().parents[2] / "integrations" / "pi"
 REMOTES = [
     "git@example.com:acme/api.git",
-    "https://ada:hunter2@example.com:8443/Acme/API.git/",
+    "https://demo:hunter2@example.com:8443/Acme/API.git/",
     "https://example.com/acme/api?token=hunter2",
     "ssh://git@example.com/group/sub/api.git",
     "work:acme/api",
     "git@example.com:v3/org/team/My%20Repo",
     "https://example.com/scm/team/api.git",
     "https://example.com/org/team/_git/My%20Repo",
-    "git@example.com:~ada/api",
+    "git@example.com:~demo/api",
     "git@example.com:api.git",
     "https://example.com/---/api",
     "../elsewhere/api.git",

@@ -89,7 +89,7 @@ def test_the_hourly_run_raises_the_alarm_until_a_missed_reset_is_made_up(hermit,
         watched = read_document()["Resources"]["ResetOverdueMetric"]["Properties"]["FilterPattern"]
         return any(f'"{message}"' in watched for message in caplog.messages)
 
-    hermit.user("ada").api.post("/projects/api/memories", json={"text": "Use pnpm"})
+    hermit.user("demo").api.post("/projects/api/memories", json={"text": "Use pnpm"})
     hermit.clock.set(datetime(2027, 2, 1, 1, tzinfo=UTC))
     assert not alarm_sounds()
     hermit.clock.advance(hours=6)

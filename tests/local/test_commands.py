@@ -30,7 +30,7 @@ def get(run):
 
 
 def test_a_key_is_alone_on_stdout_and_a_second_opens_the_same_account(run, get):
-    first, second = run("admin", "key", "Ada").stdout, run("admin", "key", "ada", "--scope", "read").stdout
+    first, second = run("admin", "key", "Demo").stdout, run("admin", "key", "demo", "--scope", "read").stdout
     assert re.fullmatch(r"hmt_key_\w+\n", first) and first != second
     assert get("/me", first)["account"] == get("/me", second)["account"]
     saved = run("invoke", "rest", "-e", EVENTS / "rest.json", HERMIT_KEY=second)
@@ -39,17 +39,17 @@ def test_a_key_is_alone_on_stdout_and_a_second_opens_the_same_account(run, get):
 
 def test_credit_is_granted_by_name_wallet_or_id(run, get):
     wallet = str(Keypair().pubkey())
-    key = run("admin", "key", "ada", "--wallet", wallet).stdout
-    for name in ("ada", wallet, get("/me", key)["account"]["id"]):
+    key = run("admin", "key", "demo", "--wallet", wallet).stdout
+    for name in ("demo", wallet, get("/me", key)["account"]["id"]):
         assert run("admin", "grant", name, "0.25").exit_code == 0
     assert get("/me", key)["credit"]["total"] == 50.75
 
 
 def test_a_taken_wallet_leaves_no_account_behind(run, refusal):
     wallet = str(Keypair().pubkey())
-    run("admin", "key", "ada", "--wallet", wallet)
-    assert "belongs to the account ada" in refusal("admin", "key", "bob", "--wallet", wallet)
-    assert "no account named bob" in refusal("admin", "login", "bob")
+    run("admin", "key", "demo", "--wallet", wallet)
+    assert "belongs to the account demo" in refusal("admin", "key", "second", "--wallet", wallet)
+    assert "no account named second" in refusal("admin", "login", "second")
 
 
 @pytest.mark.parametrize(
@@ -57,22 +57,22 @@ def test_a_taken_wallet_leaves_no_account_behind(run, refusal):
     [
         (("admin", "key", "two\nlines"), "name is 1 to 64"),
         (("admin", "key", ""), "name is 1 to 64"),
-        (("admin", "key", "bob", "--wallet", "0x12"), "not a Solana address"),
-        (("admin", "grant", "ada", "-5"), "number of credits"),
-        (("admin", "grant", "ada", "0.001"), "two decimals"),
-        (("admin", "grant", "ada", "0"), "more than 0"),
+        (("admin", "key", "second", "--wallet", "0x12"), "not a Solana address"),
+        (("admin", "grant", "demo", "-5"), "number of credits"),
+        (("admin", "grant", "demo", "0.001"), "two decimals"),
+        (("admin", "grant", "demo", "0"), "more than 0"),
         (("admin", "grant", "github:1", "5"), "no account named github:1"),
         (("invoke", "nothing", "-e", EVENTS / "rest.json"), "Choose from mcp, rest"),
         (("invoke", "rest", "-e", __file__), "is not JSON"),
     ],
 )
 def test_bad_input_gets_one_line_with_its_cause(run, refusal, arguments, cause):
-    run("admin", "key", "ada")
+    run("admin", "key", "demo")
     assert cause in refusal(*arguments)
 
 
 def test_refusals_come_before_a_folder_is_made(refusal, data):
-    assert "no Hermit data" in refusal("admin", "login", "ada")
+    assert "no Hermit data" in refusal("admin", "login", "demo")
     assert "HERMIT_RATE_LIMIT" in refusal("serve", "--port", 0, HERMIT_RATE_LIMIT="fast")
     with server.bind(0) as taken:
         assert "already in use" in refusal("serve", "--port", taken.getsockname()[1])
@@ -83,28 +83,28 @@ def test_refusals_come_before_a_folder_is_made(refusal, data):
     ("content", "cause"), [(None, "is missing"), ("abc", "is damaged"), ("00" * 32, "is not the key")]
 )
 def test_a_folder_without_its_root_key_is_left_as_it_is(run, refusal, get, data, content, cause):
-    key, root = run("admin", "key", "ada").stdout, data / "root.key"
+    key, root = run("admin", "key", "demo").stdout, data / "root.key"
     original = root.read_bytes()
     root.unlink()
     if content:
         root.write_text(content)
     assert cause in refusal("serve", "--port", 0)
     root.write_bytes(original)
-    assert get("/me", key)["account"]["login"] == "ada"
+    assert get("/me", key)["account"]["login"] == "demo"
     assert root.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_newer_or_damaged_database_is_refused(run, refusal, data):
-    run("admin", "key", "ada")
+    run("admin", "key", "demo")
     with closing(sqlite3.connect(data / "hermit.db")) as connection:
         connection.execute("PRAGMA user_version = 99")
     assert "newer Hermit" in refusal("serve", "--port", 0)
     (data / "hermit.db").write_text("not a database " * 100)
-    assert "not a database" in refusal("admin", "key", "ada")
+    assert "not a database" in refusal("admin", "key", "demo")
 
 
 def test_a_backup_restores_into_a_new_folder_only(run, refusal, get, tmp_path):
-    key, archive, new = run("admin", "key", "ada").stdout, tmp_path / "backup.zip", tmp_path / "new"
+    key, archive, new = run("admin", "key", "demo").stdout, tmp_path / "backup.zip", tmp_path / "new"
     run("invoke", "rest", "-e", EVENTS / "rest.json", HERMIT_KEY=key)
     run("admin", "backup", archive)
     assert archive.stat().st_mode & 0o777 == 0o600
@@ -119,7 +119,7 @@ def test_a_backup_restores_into_a_new_folder_only(run, refusal, get, tmp_path):
 
 @pytest.mark.parametrize("function", read_template().functions)
 def test_every_function_answers_its_event(run, function):
-    key = run("admin", "key", "ada").stdout
+    key = run("admin", "key", "demo").stdout
     invoked = run("invoke", function, "-e", EVENTS / f"{function}.json", HERMIT_KEY=key)
     assert invoked.exit_code == 0, invoked.output
     reply = json.loads(invoked.stdout)

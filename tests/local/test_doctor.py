@@ -18,22 +18,22 @@ def findings(hermit, key="", on_request=None, on_response=None):
 @pytest.mark.model
 def test_a_sound_deployment_passes_and_is_left_as_it_was(hermit, run):
     with hermit.listen() as url:
-        ada = hermit.user("ada")
-        result = run("doctor", f"{url}/mcp", HERMIT_KEY=ada.key, NO_PROXY="127.0.0.1")
+        demo = hermit.user("demo")
+        result = run("doctor", f"{url}/mcp", HERMIT_KEY=demo.key, NO_PROXY="127.0.0.1")
     assert result.exit_code == 0 and {line.split()[0] for line in result.stdout.splitlines()} == {"ok"}
-    assert ada.api.get("/projects").json()["projects"] == []
-    assert ada.credit() >= 49.85
+    assert demo.api.get("/projects").json()["projects"] == []
+    assert demo.credit() >= 49.85
 
 
 def test_a_missing_model_is_a_warning_and_a_missing_key_skips(hermit):
-    [warning] = findings(hermit, hermit.user("ada").key)
+    [warning] = findings(hermit, hermit.user("demo").key)
     assert warning.startswith("warn recall works by meaning")
     [skipped] = findings(hermit)
     assert skipped.startswith("skip")
 
 
 def test_a_refused_key_is_reported_with_the_servers_reason(hermit):
-    [failure] = findings(hermit, hermit.user("ada", scope="read").key)
+    [failure] = findings(hermit, hermit.user("demo", scope="read").key)
     assert failure.startswith("FAIL a write") and "write access" in failure
 
 

@@ -66,7 +66,7 @@ def test_commands_reach_the_running_server_even_in_a_deep_folder(served, run, re
 def test_chores_are_done_in_the_background_and_a_missing_model_is_a_warning(served, tmp_path):
     (tmp_path / "a file").touch()
     served.start(model=True, HERMIT_MODEL_DIR=str(tmp_path / "a file" / "model"))
-    user = served.user("ada", scope="admin")
+    user = served.user("demo", scope="admin")
     user.api.post(MEMORIES, json={"text": "Deploys go out on Tuesdays"})
     assert user.api.get(MEMORIES, params={"q": "deploy"}).json()["memories"]
     assert b"MEMORY#" in (served.data / "hermit.db-wal").read_bytes()
@@ -85,7 +85,7 @@ def test_a_function_elsewhere_shares_the_data_through_the_exposed_emulator(serve
     endpoint = f"http://127.0.0.1:{port_and_secret}"
     use_aws_at(endpoint, monkeypatch)
     elsewhere = Runtime(Settings.from_environment(variables))
-    headers = {"authorization": f"Bearer {make_key(elsewhere, 'ada')}"}
+    headers = {"authorization": f"Bearer {make_key(elsewhere, 'demo')}"}
     save = Request("POST", f"/api/v1{MEMORIES}", list(headers.items()), b'{"text": "From a container"}')
     assert hermit.stack.respond(save, elsewhere).result().status == 201
 

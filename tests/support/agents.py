@@ -94,8 +94,8 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def ada(server):
-    return server.user(f"ada-{secrets.token_hex(4)}")
+def demo(server):
+    return server.user(f"demo-{secrets.token_hex(4)}")
 
 
 @pytest.fixture
