@@ -22,6 +22,8 @@ HEADINGS = {
 
 # A long line that does not fit should not shut out short ones behind it, but the search must end.
 _MISSES = 12
+# No line has fewer tokens: its id, two brackets, a word and the line break.
+_SHORTEST_LINE = 5
 
 
 def heading_by_kind(memory: Memory) -> str:
@@ -67,6 +69,8 @@ class Digest:
 
 def whole(shelf: Shelf, room: int, now: int) -> Digest | None:
     """Everything in force, if it fits."""
+    if shelf.count_in_force(now) * _SHORTEST_LINE > room:
+        return None
     digest = Digest(room)
     return (
         digest

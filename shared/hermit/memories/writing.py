@@ -73,13 +73,15 @@ class Writer:
 def write(call: Call, find_project: Callable[[], Project], change: Callable[[Writer], T]) -> T:
     """Finds the project and makes the change, again from the start if another writer got there first."""
     call.require("write")
+    first = find_project()
+    unused = [first]
 
     def attempt() -> T:
-        project = find_project()
+        project = unused.pop() if unused else find_project()
         with open_shelf(call.runtime, project) as shelf:
             if shelf.revision > project.head.revision:
                 raise ConditionFailed  # Another thread has written since this call read the head.
             return change(Writer(call, project, shelf, rows_of(call.runtime, project)))
 
-    with call.runtime.projects.turn(find_project()):
+    with call.runtime.projects.turn(first):
         return call.retrying(attempt)

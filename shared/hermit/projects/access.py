@@ -116,11 +116,12 @@ def writing_to(call: Call, written: str, team: str | None = None) -> Callable[[]
 
     Otherwise someone removed from a team midway would get a personal copy, and the bill for it.
     """
-    call.require("write")
-    owner = project_to_write(call, written, team).head.owner
+    owner: str | None = None
 
     def find() -> Project:
+        nonlocal owner
         project = project_to_write(call, written, team)
+        owner = owner or project.head.owner
         if project.head.owner != owner:
             raise Conflict(f"Your teams changed, and with them what {project.ref} means. Nothing was saved.")
         return project

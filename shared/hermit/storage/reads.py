@@ -44,12 +44,13 @@ class Reads:
         self._table = table
         self._hints = hints
         self._topic: Hashable = None
+        self._learned: set[Key] = set()
         self._wanted: set[Key] = set()
         self._items: dict[Key, Item | None] = {}
 
     def turn_to(self, topic: Hashable) -> None:
         """Expects what this topic needed before, and credits it with what is read from here on."""
-        self._topic = topic
+        self._topic, self._learned = topic, set()
         self.expect(self._hints.suggest(topic))
 
     def expect(self, keys: Iterable[Key]) -> None:
@@ -60,7 +61,8 @@ class Reads:
         return self.get_many([key])[0]
 
     def get_many(self, keys: Sequence[Key]) -> list[Item | None]:
-        if self._topic is not None and keys:
+        if self._topic is not None and not self._learned.issuperset(keys):
+            self._learned.update(keys)
             self._hints.learn(self._topic, keys)
         if any(key not in self._items for key in keys):
             missing = self._wanted.union(keys).difference(self._items)

@@ -16,7 +16,7 @@ from hermit.storage.actions import Action, ConditionCheck, Update
 from hermit.teams.membership import Member, Membership, Team, load_membership
 from hermit.teams.names import is_slug
 
-MAX_MEMBERS = 200
+MAX_MEMBERS = 1000
 MAX_TEAMS = 50
 
 
