@@ -6,7 +6,7 @@ from hermit import runtime
 from hermit.http import events, probe
 from hermit.http.api import PREFIX, Api
 from hermit.http.events import Event, Reply
-from hermit.storage import keys
+from hermit.storage.health import reach
 
 from . import account, me, memories, projects, teams
 from .keys import router as keys_router
@@ -30,7 +30,7 @@ def handler(event: Event, context: object) -> Reply:
 def _health() -> Reply:
     instance = runtime.current()
     try:
-        instance.table.get(keys.account("health"))
+        reach(instance.table)
     except Exception as error:
         return events.error_reply(error, instance.settings)
     return events.json_reply(200, {"status": "ok"})

@@ -151,14 +151,14 @@ def _memory(call: Call, item: Candidate, filename: str | None) -> Memory:
     moment, rule = call.now + item.number, item.rule
     author = call.account
     return Memory(
-        "",
-        rule.text,
-        rule.kind,
-        author.id,
-        author.display_name,
-        moment,
-        moment,
-        rule.pinned,
-        IMPORT_MODEL,
-        filename,
+        id="",
+        text=rule.text,
+        kind=rule.kind,
+        author_id=author.id,
+        author_login=author.display_name,
+        created_at=moment,
+        updated_at=moment,
+        pinned=rule.pinned,
+        model=IMPORT_MODEL,
+        source=filename,
     )

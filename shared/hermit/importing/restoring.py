@@ -54,9 +54,11 @@ def restore_export(
     memories, redacted = _read_export(call, document)
     find_project = writing_to(call, project, team)
     target = find_project()
+    distinct: dict[bytes, Memory] = {}
+    for memory in memories:
+        distinct.setdefault(fingerprint(memory.text), memory)
     with open_shelf(call.runtime, target) as shelf:
-        unseen = [memory for memory in reversed(memories) if not shelf.with_text(memory.text)]
-    new = list({fingerprint(memory.text): memory for memory in unseen}.values())[::-1]
+        new = [memory for memory in distinct.values() if not shelf.with_text(memory.text)]
     if dry_run or not new:
         charge_one_read(call, target.membership)
         return Restore(target.ref, len(memories), len(new), redacted, remaining=len(new))

@@ -54,7 +54,7 @@ def remember(
         if receipt and (next(attempts) or twin or replaced_id) and (earlier := receipt.earlier()):
             return _repeat(writer, changes, earlier["memory"], duplicate=earlier["duplicate"])
         if replaced_id:
-            return _replace(writer, replaced_id, replace(changes, text=words), receipt)
+            return _replace(writer, replaced_id, twin, replace(changes, text=words), receipt)
         if twin:
             return _restate(writer, twin, changes, receipt)
         return _add(writer, words, changes, receipt)
@@ -92,13 +92,14 @@ def _restate(writer: Writer, twin: Memory, changes: Draft, receipt: Receipt | No
     return _saved(writer, new, changes, duplicate=True, changed=new != twin)
 
 
-def _replace(writer: Writer, memory_id: str, changes: Draft, receipt: Receipt | None) -> Saved:
+def _replace(
+    writer: Writer, memory_id: str, twin: Memory | None, changes: Draft, receipt: Receipt | None
+) -> Saved:
     if not (old := writer.shelf.memories.get(memory_id)):
         where = f"a memory of {writer.project.ref}"
         raise NotFound(f"`replaces` must be {where}, and {memory_id} is not. Nothing was saved.")
     # An agent learns what its save contradicts only by saving it, so the correction is often there
     # already. The two become one, unless that would lose the correction's own history.
-    twin = writer.shelf.with_text(changes.text or "")
     absorbed = twin if twin and twin.id != old.id and not twin.rewrites else None
     if absorbed:
         changes = _inheriting(absorbed, changes, writer.call.now)

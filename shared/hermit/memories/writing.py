@@ -58,10 +58,8 @@ class Writer:
             # A charge makes this same check, on the member's usage.
             transaction.append(ConditionCheck(keys.member(membership.team.slug, call.account.id)))
         filling = Chore(Task.FILL_VECTORS, head.id)
-        lacks_vectors, lacked_before = (
-            any(memory.vector is None for memory in stored),
-            bool(self.shelf.without_vector),
-        )
+        lacks_vectors = any(memory.vector is None for memory in stored)
+        lacked_before = bool(self.shelf.without_vector)
         if lacks_vectors:
             transaction.append(filling.planned(call.now))
         call.commit(transaction)

@@ -6,11 +6,10 @@ from functools import cache
 
 from mnemonic import Mnemonic
 
+from hermit import base58
 from hermit.redaction.spans import Span, line_before
 
-_BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
-_DIGIT_VALUES = {digit: value for value, digit in enumerate(_BASE58)}
-_LONG_BASE58 = re.compile(rf"(?<![A-Za-z0-9])[{_BASE58}]{{85,112}}(?![A-Za-z0-9])")
+_LONG_BASE58 = re.compile(rf"(?<![A-Za-z0-9])[{base58.DIGITS}]{{85,112}}(?![A-Za-z0-9])")
 _NUMBER_ARRAY = re.compile(r"\[\s{0,20}(?:[0-9]{1,3}\s{0,20},\s{0,20}){31,63}+[0-9]{1,3}[\s,]{0,20}\]")
 _NUMBER = re.compile("[0-9]+")
 _KEY_OR_SIGNATURE = re.compile(
@@ -61,9 +60,7 @@ def _is_keypair(encoded: str) -> bool:
     # Imported here because almost no text gets this far, and every function loads this module.
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-    number = 0
-    for digit in encoded:
-        number = number * 58 + _DIGIT_VALUES[digit]
+    number = int.from_bytes(base58.decode(encoded))
     if number.bit_length() > 512:
         return False
     raw = number.to_bytes(64)

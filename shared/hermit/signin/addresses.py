@@ -1,6 +1,6 @@
 """Solana addresses and signatures, read without the chain layer's libraries."""
 
-from hermit.burns import base58
+from hermit import base58
 from hermit.errors import InvalidRequest
 
 

@@ -8,9 +8,14 @@ from hermit.storage.items import Key
 from hermit.storage.table import Table
 
 
+def reach(table: Table) -> None:
+    """Raises whatever a real read would."""
+    table.get(Key("HEALTH", "HEALTH"))
+
+
 def is_reachable(table: Table) -> bool:
     try:
-        table.get(Key("HEALTH", "HEALTH"))
+        reach(table)
     except (ClientError, Unavailable) as error:
         log_failure(error)
         return False
