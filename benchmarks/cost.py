@@ -14,7 +14,7 @@ from benchmarks.speed import Lines
 from hermit.search.embedding import Embedder
 from hermit.search.model import default_folder, fetch_model
 from hermit.storage.items import Key, key_of
-from hermit_local.reading import TABLE, typed_key
+from hermit_local.sqlite_reads import TABLE, typed_key
 from tests.support.faults import AwsRequest
 from tests.support.hermit import Hermit
 from tests.support.memories import fill

@@ -25,8 +25,8 @@ def ask(path: Path, order: str, **arguments: Any) -> Any:
     """Has the server carry out an order, or does it here if none is running."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while not (connection := connect(path)):
+        from hermit_local.admin import MAY_START_A_FOLDER, carry_out
         from hermit_local.folder import Folder, FolderBusy
-        from hermit_local.orders import MAY_START_A_FOLDER, carry_out
 
         folder = Folder(path)
         if folder.is_new and order not in MAY_START_A_FOLDER:

@@ -7,7 +7,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from hermit.errors import HermitError
 from hermit.runtime import Runtime, aws_client
 from hermit.settings import Settings
-from hermit_local.orders import ACCOUNT_ORDERS
+from hermit_local.admin import ACCOUNT_ORDERS
 
 # The template's outputs, by the setting that each one gives.
 _OUTPUTS = {

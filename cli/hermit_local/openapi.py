@@ -8,7 +8,7 @@ from typing import Any
 from aws_lambda_powertools.event_handler import APIGatewayHttpResolver
 
 import hermit
-from hermit.http.api import PREFIX
+from hermit.gateway import API_PREFIX
 
 _FUNCTIONS = ("rest", "importer", "burns")
 _ERROR = {
@@ -39,7 +39,7 @@ def describe() -> dict[str, Any]:
         "version": hermit.__version__,
         "description": "One memory for AI agents.",
     }
-    description["servers"] = [{"url": PREFIX}]
+    description["servers"] = [{"url": API_PREFIX}]
     description["security"] = [{"key": []}]
 
     # Powertools describes its own 422, which the API's front door turns into a 400.

@@ -16,7 +16,7 @@ from hermit_local.database import Database
 from hermit_local.emulator import Answer, Emulator
 from hermit_local.gateway import Event, Gateway, Request, Response
 from hermit_local.queues import LocalQueues, queue_url
-from hermit_local.reading import TABLE
+from hermit_local.sqlite_reads import TABLE
 from hermit_local.table import LocalTable
 from hermit_local.template import read_template
 

@@ -14,7 +14,7 @@ from hermit.storage.items import Item, Key, encode_key
 from hermit.storage.table import chunks
 from hermit_local.database import Database
 from hermit_local.emulator import Answer, Emulator, failure
-from hermit_local.reading import TABLE, read_plainly, stored_items, typed_key
+from hermit_local.sqlite_reads import TABLE, read_plainly, stored_items, typed_key
 
 _READS = ("GetItem", "BatchGetItem", "TransactGetItems")
 _WRITES = ("PutItem", "UpdateItem", "DeleteItem", "BatchWriteItem", "TransactWriteItems")

@@ -3,9 +3,10 @@
 from typing import Any
 
 from hermit import runtime
-from hermit.burns.checks import Check
+from hermit.burns.claims import Check
 from hermit.burns.verifying import verify_claim
-from hermit.queues import work_through
+
+from ..common.queues import work_through
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:

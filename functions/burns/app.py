@@ -4,17 +4,16 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from hermit import runtime
+from hermit import gateway, runtime
 from hermit.accounts.calls import Call
-from hermit.burns.claiming import claim_burn, find_claim
+from hermit.burns.claims import claim_burn, find_claim
 from hermit.burns.preparing import prepare_burn
 from hermit.errors import InvalidRequest, NotFound
-from hermit.http import events
-from hermit.http.api import Shape
-from hermit.http.events import Event, Reply
-from hermit.http.validation import explain
+from hermit.gateway import Event, Reply
 from hermit.signin.browser import browser_call, check_csrf
 
+from ..common.api import Shape
+from ..common.validation import explain
 from .shapes import BurnClaim, NewBurn, NewClaim, UnsignedBurn
 
 PREFIX = "/app/burns/"
@@ -26,16 +25,16 @@ def handle(event: Event) -> Reply:
     instance = runtime.current()
     try:
         call = browser_call(instance, event)
-        if events.method_of(event) != "GET":
-            check_csrf(instance, event, events.header(event, "x-csrf-token"))
+        if gateway.method_of(event) != "GET":
+            check_csrf(instance, event, gateway.header(event, "x-csrf-token"))
         status, answer = _route(call, event)
     except Exception as error:
-        return events.error_reply(error, instance.settings)
-    return events.json_reply(status, answer.model_dump(by_alias=True))
+        return gateway.error_reply(error, instance.settings)
+    return gateway.json_reply(status, answer.model_dump(by_alias=True))
 
 
 def _route(call: Call, event: Event) -> tuple[int, Shape]:
-    match events.method_of(event), event["rawPath"].removeprefix(PREFIX).split("/"):
+    match gateway.method_of(event), event["rawPath"].removeprefix(PREFIX).split("/"):
         case "POST", ["prepare"]:
             return 200, UnsignedBurn.of(prepare_burn(call, _body(event, NewBurn).amount))
         case "POST", ["claims"]:
@@ -46,7 +45,7 @@ def _route(call: Call, event: Event) -> tuple[int, Shape]:
 
 
 def _body(event: Event, shape: type[S]) -> S:
-    body = events.parse_json(events.body_of(event))
+    body = gateway.parse_json(gateway.body_of(event))
     if not isinstance(body, dict):
         raise InvalidRequest("The request body must be a JSON object.")
     try:

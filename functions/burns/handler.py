@@ -1,8 +1,8 @@
 """Burns over the REST API and from the app. The only HTTP function that talks to Solana."""
 
-from hermit.http.api import Api
-from hermit.http.events import Event, Reply
+from hermit.gateway import Event, Reply
 
+from ..common.api import Api
 from . import app, routes
 
 api = Api(routes.router)

@@ -5,11 +5,10 @@ from typing import Any
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import Router
 
-from hermit.burns.claiming import claim_burn, find_claim
-from hermit.burns.claims import list_claims
+from hermit.burns.claims import claim_burn, find_claim, list_claims
 from hermit.burns.preparing import prepare_burn
-from hermit.http.api import answers, current_call, respond
 
+from ..common.api import answers, current_call, respond
 from .shapes import BurnClaim, BurnClaims, NewBurn, NewClaim, UnsignedBurn
 
 router = Router()

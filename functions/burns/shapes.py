@@ -4,12 +4,13 @@ from dataclasses import asdict
 
 from pydantic import Field
 
+from hermit.amounts import as_credits, format_credits
 from hermit.burns.claims import Claim, Status
 from hermit.burns.preparing import PreparedBurn
-from hermit.credit.amounts import as_credits, format_credits
-from hermit.http.api import Shape
-from hermit.http.parameters import Amount
 from hermit.times import rfc3339
+
+from ..common.api import Shape
+from ..common.parameters import Amount
 
 
 class NewBurn(Shape):

@@ -6,19 +6,19 @@ from typing import Any
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import Router
 
-from hermit.http.api import Api, answers, current_call, respond
-from hermit.http.events import Event, Reply
-from hermit.http.parameters import Slug, Team
-from hermit.importing.imports import preview_import, save_import
-from hermit.importing.restoring import restore_export
+from hermit.gateway import Event, Reply
+from hermit.transfer.imports import preview_import, save_import
+from hermit.transfer.restoring import restore_export
 
+from ..common.api import Api, answers, current_call, respond
+from ..common.parameters import ProjectInPath, Team
 from . import shapes
 
 router = Router()
 
 
 @router.post("/projects/<slug>/import", summary="Import a rules file", responses=answers(shapes.ImportReport))
-def import_file(slug: Slug, body: shapes.RulesFile, team: Team = None) -> Response[Any]:
+def import_file(slug: ProjectInPath, body: shapes.RulesFile, team: Team = None) -> Response[Any]:
     done = (preview_import if body.dry_run else save_import)(
         current_call(), slug, body.text, body.filename, team
     )
@@ -42,7 +42,7 @@ def import_file(slug: Slug, body: shapes.RulesFile, team: Team = None) -> Respon
 @router.post(
     "/projects/<slug>/restore", summary="Restore a JSON export", responses=answers(shapes.RestoreReport)
 )
-def restore(slug: Slug, body: shapes.ExportToRestore, team: Team = None) -> Response[Any]:
+def restore(slug: ProjectInPath, body: shapes.ExportToRestore, team: Team = None) -> Response[Any]:
     document, dry_run = {"format": body.format, "memories": body.memories}, bool(body.dry_run)
     done = restore_export(current_call(), slug, document, team=team, dry_run=dry_run, upcoming=body.upcoming)
     report = shapes.RestoreReport(

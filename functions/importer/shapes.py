@@ -4,8 +4,9 @@ from typing import Any
 
 from pydantic import Field
 
-from hermit.credit import amounts
-from hermit.http.api import Shape
+from hermit import amounts
+
+from ..common.api import Shape
 
 
 class RulesFile(Shape):

@@ -5,8 +5,9 @@ from typing import Any
 from hermit import runtime
 from hermit.credit.monthly_reset import reset_is_overdue
 from hermit.logs import logger
-from hermit.maintenance import run_chore, run_due_chores
-from hermit.queues import work_through
+from hermit.maintenance.running import run_chore, run_due_chores
+
+from ..common.queues import work_through
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:

@@ -2,16 +2,15 @@
 
 import json
 from typing import Any
-from urllib.parse import urlsplit
 
 from mcp import types
 
-from hermit import runtime
+from hermit import gateway, runtime
 from hermit.accounts.authentication import authenticate
 from hermit.accounts.calls import Call
 from hermit.errors import Forbidden, HermitError, InvalidRequest, TooLarge
-from hermit.http import events
-from hermit.http.events import Event, Reply
+from hermit.gateway import Event, Reply
+from hermit.loopback import is_loopback
 from hermit.memories.ids import pointer_hint
 from hermit.runtime import Runtime
 
@@ -22,7 +21,6 @@ _MAX_BATCH = 20
 _MAX_BATCH_BYTES = 500_000
 # The body has been read as JSON and every answer is JSON, so neither header is worth refusing.
 _JSON_BOTH_WAYS = {"accept": "application/json, text/event-stream", "content-type": "application/json"}
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 # Only this revision has batches, and it is the one assumed when no header says otherwise.
 _BATCHING_VERSIONS = (None, "2025-03-26")
 
@@ -30,12 +28,12 @@ _BATCHING_VERSIONS = (None, "2025-03-26")
 def handler(event: Event, context: object) -> Reply:
     instance = runtime.current()
     try:
-        _check_origin(instance, events.header(event, "origin"))
-        if events.method_of(event) != "POST":
+        _check_origin(instance, gateway.header(event, "origin"))
+        if gateway.method_of(event) != "POST":
             _authenticate(instance, event, None)
             return _protocol_error(405, types.INVALID_REQUEST, "Send MCP messages by POST.", Allow="POST")
         try:
-            message = events.parse_json(events.body_of(event))
+            message = gateway.parse_json(gateway.body_of(event))
         except InvalidRequest as error:
             _authenticate(instance, event, None)
             return _protocol_error(400, types.PARSE_ERROR, error.message)
@@ -43,7 +41,7 @@ def handler(event: Event, context: object) -> Reply:
             return _answer_batch(instance, event, message)
         return _answer(instance, event, message)
     except Exception as error:
-        return events.error_reply(error, instance.settings)
+        return gateway.error_reply(error, instance.settings)
 
 
 def _answer(instance: Runtime, event: Event, message: Any) -> Reply:
@@ -61,7 +59,7 @@ def _answer(instance: Runtime, event: Event, message: Any) -> Reply:
 def _answer_batch(instance: Runtime, event: Event, messages: list[Any]) -> Reply:
     """Each message is a request of its own, to the rate limit too."""
     if (
-        events.header(event, "mcp-protocol-version") not in _BATCHING_VERSIONS
+        gateway.header(event, "mcp-protocol-version") not in _BATCHING_VERSIONS
         or not 0 < len(messages) <= _MAX_BATCH
     ):
         _authenticate(instance, event, None)
@@ -82,7 +80,7 @@ def _answer_batch(instance: Runtime, event: Event, messages: list[Any]) -> Reply
             # Earlier messages have been carried out, and their answers must not be lost.
             if (request_id := _id_of(message)) is not None:
                 answers.append(_error_message(request_id, types.INTERNAL_ERROR, error.message))
-    return events.json_reply(200, answers) if answers else {"statusCode": 202, "headers": {}, "body": ""}
+    return gateway.json_reply(200, answers) if answers else {"statusCode": 202, "headers": {}, "body": ""}
 
 
 def _authenticate(instance: Runtime, event: Event, message: Any) -> Call:
@@ -91,7 +89,7 @@ def _authenticate(instance: Runtime, event: Event, message: Any) -> Call:
     given = params["arguments"] if isinstance(params.get("arguments"), dict) else {}
     about = str(given.get("project") or params.get("name"))[:300]
     return authenticate(
-        instance, events.bearer_token(event), about=about, expect=pointer_hint(given.get("id"))
+        instance, gateway.bearer_token(event), about=about, expect=pointer_hint(given.get("id"))
     )
 
 
@@ -99,11 +97,7 @@ def _check_origin(instance: Runtime, origin: str | None) -> None:
     """A page elsewhere must not reach this endpoint through a visitor's browser."""
     if origin is None or origin.lower() == instance.settings.url:
         return
-    try:
-        is_local = all(urlsplit(url).hostname in _LOOPBACK for url in (origin, instance.settings.url))
-    except ValueError:
-        is_local = False
-    if not is_local:
+    if not (is_loopback(origin) and is_loopback(instance.settings.url)):
         raise Forbidden("Requests from pages of another origin are refused.")
 
 
@@ -112,9 +106,9 @@ def _refuse_surrogate(message: Any) -> Reply:
     reason = "The request holds a lone surrogate, which is not valid Unicode. Remove it."
     request_id = _id_of(message)
     if request_id is None or message.get("method") != "tools/call":
-        return events.json_reply(400, _error_message(request_id, types.INVALID_REQUEST, reason))
+        return gateway.json_reply(400, _error_message(request_id, types.INVALID_REQUEST, reason))
     result = {"content": [{"type": "text", "text": reason}], "isError": True, "resultType": "complete"}
-    return events.json_reply(200, {"jsonrpc": "2.0", "id": request_id, "result": result})
+    return gateway.json_reply(200, {"jsonrpc": "2.0", "id": request_id, "result": result})
 
 
 def _id_of(message: Any) -> str | int | None:
@@ -123,7 +117,7 @@ def _id_of(message: Any) -> str | int | None:
 
 
 def _protocol_error(status: int, code: int, reason: str, **headers: str) -> Reply:
-    return events.json_reply(status, _error_message(None, code, reason), headers)
+    return gateway.json_reply(status, _error_message(None, code, reason), headers)
 
 
 def _error_message(request_id: str | int | None, code: int, reason: str) -> dict[str, Any]:

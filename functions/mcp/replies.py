@@ -3,16 +3,16 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from hermit.credit.amounts import format_credits
-from hermit.memories.lines import context_line, detailed_line
+from hermit.amounts import format_credits
+from hermit.memories.formatting import context_line, detailed_line
 from hermit.memories.memory import Found
 from hermit.memories.recall import Page
-from hermit.memories.saving import Saved
+from hermit.memories.remembering import Saved
 from hermit.projects.project import Project
 from hermit.times import age
 
 if TYPE_CHECKING:
-    from hermit.importing.imports import Import
+    from hermit.transfer.imports import Import
 
 _REDACTED = "A secret in it was replaced by [redacted] and not stored."
 

@@ -14,7 +14,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 import hermit
 from hermit.accounts.calls import Call
-from hermit.http.events import Event, Reply, as_refusal
+from hermit.gateway import Event, Reply, as_refusal
 
 from .tools import INSTRUCTIONS, TOOLS
 

@@ -10,15 +10,15 @@ from pydantic import ValidationError
 
 from hermit.accounts.calls import Call
 from hermit.errors import InvalidRequest
-from hermit.http.validation import explain
+from hermit.memories.changes import parse_changes
 from hermit.memories.context import load_context
-from hermit.memories.drafts import draft
 from hermit.memories.editing import forget_memory, update_memory
 from hermit.memories.ids import parse_memory_id
 from hermit.memories.recall import recall
-from hermit.memories.saving import remember
+from hermit.memories.remembering import remember
 from hermit.projects.lifecycle import list_projects
 
+from ..common.validation import explain
 from . import arguments, replies
 
 INSTRUCTIONS = """\
@@ -78,7 +78,7 @@ def _context(call: Call, given: arguments.Context) -> str:
 
 
 def _remember(call: Call, given: arguments.Remember) -> str:
-    changes = draft(given.text, given.kind, given.pinned, given.model, given.expires)
+    changes = parse_changes(given.text, given.kind, given.pinned, given.model, given.expires)
     return replies.saved(remember(call, given.project, changes, replaces=given.replaces), call.now)
 
 
@@ -89,7 +89,7 @@ def _recall(call: Call, given: arguments.Recall) -> str:
 
 
 def _update(call: Call, given: arguments.Update) -> str:
-    changes = draft(given.text, given.kind, given.pinned, given.model, given.expires)
+    changes = parse_changes(given.text, given.kind, given.pinned, given.model, given.expires)
     return replies.updated(update_memory(call, given.id, changes, given.version), changes.redacted, call.now)
 
 
@@ -103,7 +103,7 @@ def _projects(call: Call, _: arguments.Projects) -> str:
 
 
 def _import(call: Call, given: arguments.Import) -> str:
-    from hermit.importing.imports import save_import  # The parser is a cost that few cold starts need.
+    from hermit.transfer.imports import save_import  # The parser is a cost that few cold starts need.
 
     return replies.imported(save_import(call, given.project, given.text, given.filename))
 

@@ -7,12 +7,13 @@ from aws_lambda_powertools.event_handler.router import Router
 
 from hermit import runtime
 from hermit.errors import InvalidRequest
+from hermit.loopback import is_loopback
 from hermit.oauth import authorization, redirects
 from hermit.oauth.clients import find_client
 from hermit.oauth.protocol import required
-from hermit.pages.rendering import redirect
 from hermit.signin import browser
 
+from ..common.pages.rendering import redirect
 from . import wire
 
 router = Router()
@@ -36,7 +37,7 @@ def ask() -> Response[str]:
     except InvalidRequest as error:
         back = authorization.refuse(instance.settings, redirect_uri, parameters.get("state"), error)
         # Anyone can register, so redirecting a stranger would lend our name to any site (RFC 9700 §4.11.2).
-        return redirect(back) if call or redirects.is_loopback(redirect_uri) else _cannot_connect(error, back)
+        return redirect(back) if call or is_loopback(redirect_uri) else _cannot_connect(error, back)
     if call is None:
         return redirect(browser.signin_url(this_page))
     return wire.pages.page(
@@ -47,7 +48,7 @@ def ask() -> Response[str]:
         can_write=request.scope == "write",
         redirect_uri=redirect_uri,
         destination=redirects.destination(redirect_uri),
-        stays_local=redirects.is_loopback(redirect_uri) or not redirect_uri.lower().startswith("https:"),
+        stays_local=is_loopback(redirect_uri) or not redirect_uri.lower().startswith("https:"),
         request=authorization.seal_request(call, request),
         csrf=browser.csrf_token(wire.event()),
         this_page=this_page,

@@ -8,7 +8,7 @@ from aws_lambda_powertools.event_handler.router import Router
 
 from hermit import runtime
 from hermit.errors import InvalidRequest
-from hermit.http.events import header
+from hermit.gateway import header
 from hermit.oauth import clients, discovery, grants
 from hermit.oauth.protocol import InvalidClient, OAuthError, Parameters, required
 

@@ -2,12 +2,12 @@
 
 from aws_lambda_powertools.event_handler import Response
 
+from hermit import gateway
 from hermit.errors import HermitError, NotFound
-from hermit.http import events
-from hermit.http.events import Event, Reply
-from hermit.http.resolver import Resolver
+from hermit.gateway import Event, Reply
 from hermit.oauth.protocol import InvalidClient
 
+from ..common.resolver import Resolver
 from . import consent, endpoints, sign_in, wallets, wire
 
 # These take no cookie, so an MCP client that runs in a page on any origin may call them.
@@ -31,7 +31,7 @@ for _routes in (endpoints, consent, sign_in, wallets):
 
 def handler(event: Event, context: object) -> Reply:
     for_clients = _is_for_clients(event["rawPath"])
-    if for_clients and events.method_of(event) == "OPTIONS":
+    if for_clients and gateway.method_of(event) == "OPTIONS":
         return {"statusCode": 204, "headers": dict(_CORS)}
     reply = _resolver.resolve(event, context)
     if for_clients:
@@ -44,7 +44,7 @@ def _is_for_clients(path: str) -> bool:
 
 
 def _refuse(error: Exception) -> Response[str]:
-    refusal, path = events.as_refusal(error), wire.event()["rawPath"]
+    refusal, path = gateway.as_refusal(error), wire.event()["rawPath"]
     if _is_for_clients(path):
         code = _OAUTH_ERRORS.get(refusal.status, refusal.code)
         body: object = {"error": code, "error_description": refusal.message}

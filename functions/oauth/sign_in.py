@@ -8,14 +8,15 @@ from aws_lambda_powertools.event_handler.router import Router
 from hermit import runtime
 from hermit.accounts.calls import Call
 from hermit.errors import Forbidden, HermitError
-from hermit.http.events import header
-from hermit.oauth.redirects import is_loopback, split_url
-from hermit.pages.rendering import redirect
-from hermit.signin import browser, github, links
+from hermit.gateway import header
+from hermit.loopback import is_loopback
+from hermit.oauth.redirects import split_url
+from hermit.signin import browser, github, operator_links
 from hermit.signin.admission import admit
-from hermit.signin.linking import link_identity
+from hermit.signin.identities import link_identity
 from hermit.signin.throttle import source_of
 
+from ..common.pages.rendering import redirect
 from . import wire
 
 router = Router()
@@ -42,22 +43,22 @@ def sign_out() -> Response[str]:
     return redirect(destination, cookies=[browser.sign_out(instance, wire.event())])
 
 
-@router.get(links.PATH)
+@router.get(operator_links.PATH)
 def signin_link_page() -> Response[str]:
     instance, token = runtime.current(), wire.query().get("token", "")
     wire.limit_rate("open-link")
-    account = links.account_of_link(instance, token)
+    account = operator_links.account_of_link(instance, token)
     call = browser.optional_browser_call(instance, wire.event())
     replaced = call.account if call and call.account.id != account.id else None
     return wire.pages.page("enter.html", account=account, replaced=replaced, token=token)
 
 
-@router.post(links.PATH)
+@router.post(operator_links.PATH)
 def use_signin_link() -> Response[str]:
     instance = runtime.current()
     wire.limit_rate("use-link")
     browser.check_origin(instance.settings, wire.event())
-    account = links.use_link(instance, wire.form().get("token", ""))
+    account = operator_links.use_link(instance, wire.form().get("token", ""))
     return redirect(browser.HOME, cookies=[browser.sign_in(instance, account.id)])
 
 

@@ -10,7 +10,7 @@ from hermit.accounts.accounts import Account
 from hermit.errors import InvalidRequest
 from hermit.signin import browser, wallet
 from hermit.signin.admission import admit, require_allowed
-from hermit.signin.linking import link_identity
+from hermit.signin.identities import link_identity
 from hermit.signin.throttle import source_of
 
 from . import wire

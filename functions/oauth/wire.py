@@ -8,13 +8,13 @@ from typing import Any
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.shared.cookies import Cookie
 
-from hermit import runtime
-from hermit.http import events
-from hermit.http.events import Event
-from hermit.http.resolver import current_event
+from hermit import gateway, runtime
+from hermit.gateway import Event
 from hermit.oauth.protocol import Parameters, parse_parameters
-from hermit.pages.rendering import Pages
 from hermit.signin.throttle import source_of, throttle
+
+from ..common.pages.rendering import Pages
+from ..common.resolver import current_event
 
 _MAX_BODY_BYTES = 32_000
 
@@ -30,11 +30,11 @@ def query() -> Parameters:
 
 
 def form() -> Parameters:
-    return parse_parameters(events.body_of(event(), _MAX_BODY_BYTES).decode(errors="replace"))
+    return parse_parameters(gateway.body_of(event(), _MAX_BODY_BYTES).decode(errors="replace"))
 
 
 def json_body() -> Any:
-    return events.parse_json(events.body_of(event(), _MAX_BODY_BYTES))
+    return gateway.parse_json(gateway.body_of(event(), _MAX_BODY_BYTES))
 
 
 def limit_rate(action: str) -> None:

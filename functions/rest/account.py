@@ -6,13 +6,13 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import Router
 from pydantic import Field
 
-from hermit.accounts.deletion import delete_account
-from hermit.credit.amounts import as_credits
+from hermit.admin.account_deletion import delete_account
+from hermit.amounts import as_credits
 from hermit.credit.ledger import Entry, EntryKind
 from hermit.credit.statement import statement
-from hermit.http.api import Shape, answers, current_call, no_content, respond
 from hermit.times import rfc3339
 
+from ..common.api import Shape, answers, current_call, no_content, respond
 from .me import CreditLeft, MonthUsage
 from .shapes import Time
 

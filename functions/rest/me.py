@@ -5,10 +5,11 @@ from typing import Any
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import Router
 
-from hermit.credit.amounts import as_credits
+from hermit.amounts import as_credits
 from hermit.credit.balance import Credit
 from hermit.credit.charging import own_credit
-from hermit.http.api import Shape, answers, current_call, respond
+
+from ..common.api import Shape, answers, current_call, respond
 
 router = Router()
 

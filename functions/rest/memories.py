@@ -6,13 +6,13 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Header, Query
 from aws_lambda_powertools.event_handler.router import Router
 
-from hermit.http.api import answers, current_call, no_content, respond
-from hermit.http.parameters import Slug, Team
 from hermit.memories import editing
-from hermit.memories.drafts import draft
+from hermit.memories.changes import parse_changes
 from hermit.memories.recall import MAX_LIMIT, Page, list_memories, recall
-from hermit.memories.saving import remember
+from hermit.memories.remembering import remember
 
+from ..common.api import answers, current_call, no_content, respond
+from ..common.parameters import ProjectInPath, Team
 from . import shapes
 
 router = Router()
@@ -27,7 +27,7 @@ Cursor = Annotated[str | None, Query(description="The `next` of the previous pag
     "/projects/<slug>/memories", summary="List or search a project", responses=answers(shapes.Memories)
 )
 def get_memories(
-    slug: Slug,
+    slug: ProjectInPath,
     team: Team = None,
     q: Search = None,
     kind: KindFilter = None,
@@ -53,14 +53,14 @@ def search_everywhere(
     "/projects/<slug>/memories", summary="Save a memory", responses=answers(shapes.SavedMemory, 200, 201)
 )
 def add_memory(
-    slug: Slug,
+    slug: ProjectInPath,
     body: shapes.NewMemory,
     team: Team = None,
     idempotency_key: Annotated[
         str | None, Header(description="Repeats within a day get the first answer.")
     ] = None,
 ) -> Response[Any]:
-    changes = draft(body.text, body.kind, body.pinned, body.model, body.expires)
+    changes = parse_changes(body.text, body.kind, body.pinned, body.model, body.expires)
     saved = remember(
         current_call(), slug, changes, team=team, replaces=body.replaces, idempotency_key=idempotency_key
     )
@@ -75,7 +75,7 @@ def add_memory(
 
 @router.patch("/memories/<id>", summary="Change a memory", responses=answers(shapes.ChangedMemory))
 def change_memory(id: str, body: shapes.MemoryChanges) -> Response[Any]:
-    changes = draft(body.text, body.kind, body.pinned, body.model, body.expires)
+    changes = parse_changes(body.text, body.kind, body.pinned, body.model, body.expires)
     found = editing.update_memory(current_call(), id, changes, body.version)
     return respond(shapes.ChangedMemory(memory=shapes.Memory.of(found), redacted=changes.redacted))
 

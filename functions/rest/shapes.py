@@ -1,13 +1,14 @@
 """The JSON bodies of the memory and project routes."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
-from hermit.http.api import Shape
 from hermit.memories.memory import KINDS, MAX_CHARACTERS, Found
 from hermit.projects.project import Project
 from hermit.times import rfc3339
+
+from ..common.api import Shape
 
 # The limits are described here and enforced by the use cases, so that MCP and REST refuse alike.
 Text = Annotated[str, Field(json_schema_extra={"minLength": 1, "maxLength": MAX_CHARACTERS})]
@@ -129,22 +130,3 @@ class NewName(Shape):
 class Destination(Shape):
     team: str
     name: str | None = Field(None, description="Its name in the team. By default, the last part of its name.")
-
-
-class ProjectContext(Shape):
-    """What `hermit_context` returns."""
-
-    text: str
-    mode: Literal["full", "digest"]
-    tokens: int
-    shown: int
-    total: int
-
-
-class ProjectExport(Shape):
-    """The project, oldest first. With `format=md`, Markdown, with the next cursor in `X-Next-Cursor`."""
-
-    format: str
-    project: str
-    memories: list[Memory]
-    next: str | None

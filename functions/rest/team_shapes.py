@@ -2,14 +2,14 @@
 
 from pydantic import Field, StrictInt
 
-from hermit.credit.amounts import as_credits
-from hermit.http.api import Shape
-from hermit.http.parameters import Amount
+from hermit.accounts.membership import Membership, Role
+from hermit.amounts import as_credits
 from hermit.teams.invites import Invite
-from hermit.teams.membership import Membership, Role
 from hermit.teams.roster import Person, Roster, Spending
 from hermit.times import rfc3339
 
+from ..common.api import Shape
+from ..common.parameters import Amount
 from .shapes import Time
 
 

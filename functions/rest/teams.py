@@ -7,19 +7,19 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Path
 from aws_lambda_powertools.event_handler.router import Router
 
-from hermit.credit.amounts import parse_credits
+from hermit.accounts.membership import Membership
+from hermit.amounts import parse_credits
 from hermit.errors import InvalidRequest
-from hermit.http.api import answers, current_call, no_content, respond
-from hermit.teams import invites, joining, members, payer, teams
-from hermit.teams.membership import Membership
+from hermit.teams import invites, members, payer, teams
 from hermit.teams.roster import team_roster
 from hermit.times import rfc3339
 
+from ..common.api import answers, current_call, no_content, respond
 from . import team_shapes as shapes
 
 router = Router()
 
-Slug = Annotated[str, Path(description="The team's slug.", examples=["acme"])]
+TeamSlug = Annotated[str, Path(description="The team's slug.", examples=["acme"])]
 AccountId = Annotated[str, Path(description="The member's account id.")]
 
 
@@ -36,29 +36,29 @@ def create_team(body: shapes.NewTeam) -> Response[Any]:
 
 
 @router.get("/teams/<team>", summary="A team's members and usage", responses=answers(shapes.TeamDetails))
-def get_team(team: Slug) -> Response[Any]:
+def get_team(team: TeamSlug) -> Response[Any]:
     return respond(shapes.TeamDetails.of(team_roster(current_call(), team)))
 
 
 @router.patch("/teams/<team>", summary="Rename a team", responses=answers(shapes.OneTeam))
-def rename_team(team: Slug, body: shapes.TeamName) -> Response[Any]:
+def rename_team(team: TeamSlug, body: shapes.TeamName) -> Response[Any]:
     return _team(teams.rename_team(current_call(), team, body.name))
 
 
 @router.delete("/teams/<team>", summary="Delete a team and all its projects", responses=answers(None))
-def delete_team(team: Slug) -> Response[Any]:
+def delete_team(team: TeamSlug) -> Response[Any]:
     teams.delete_team(current_call(), team)
     return no_content()
 
 
 @router.put("/teams/<team>/members/<account>/role", summary="Set a member's role", responses=answers(None))
-def set_role(team: Slug, account: AccountId, body: shapes.NewRole) -> Response[Any]:
+def set_role(team: TeamSlug, account: AccountId, body: shapes.NewRole) -> Response[Any]:
     members.set_role(current_call(), team, account, body.role)
     return no_content()
 
 
 @router.put("/teams/<team>/members/<account>/cap", summary="Cap a member's spending", responses=answers(None))
-def set_cap(team: Slug, account: AccountId, body: shapes.NewCap) -> Response[Any]:
+def set_cap(team: TeamSlug, account: AccountId, body: shapes.NewCap) -> Response[Any]:
     try:
         cap = None if body.monthly_cap is None else parse_credits(body.monthly_cap)
     except ValueError as error:
@@ -70,44 +70,44 @@ def set_cap(team: Slug, account: AccountId, body: shapes.NewCap) -> Response[Any
 @router.delete(
     "/teams/<team>/members/<account>", summary="Remove a member, or leave", responses=answers(None)
 )
-def remove_member(team: Slug, account: AccountId) -> Response[Any]:
+def remove_member(team: TeamSlug, account: AccountId) -> Response[Any]:
     members.remove_member(current_call(), team, account)
     return no_content()
 
 
 @router.post("/teams/<team>/payer/offer", summary="Ask another owner to pay", responses=answers(None))
-def offer_paying(team: Slug, body: shapes.NewPayer) -> Response[Any]:
+def offer_paying(team: TeamSlug, body: shapes.NewPayer) -> Response[Any]:
     payer.offer_paying(current_call(), team, body.account_id)
     return no_content()
 
 
 @router.delete("/teams/<team>/payer/offer", summary="Withdraw or decline the offer", responses=answers(None))
-def cancel_offer(team: Slug) -> Response[Any]:
+def cancel_offer(team: TeamSlug) -> Response[Any]:
     payer.cancel_offer(current_call(), team)
     return no_content()
 
 
 @router.post("/teams/<team>/payer/accept", summary="Take over paying", responses=answers(None))
-def accept_paying(team: Slug) -> Response[Any]:
+def accept_paying(team: TeamSlug) -> Response[Any]:
     payer.accept_paying(current_call(), team)
     return no_content()
 
 
 @router.post("/teams/<team>/invites", summary="Make an invite", responses=answers(shapes.MadeInvite, 201))
-def create_invite(team: Slug, body: shapes.InviteTerms) -> Response[Any]:
+def create_invite(team: TeamSlug, body: shapes.InviteTerms) -> Response[Any]:
     made = invites.create_invite(current_call(), team, 1 if body.max_uses is None else body.max_uses)
     link = shapes.InviteLink(**dict(shapes.OpenInvite.of(made.invite)), url=made.url, token=made.token)
     return respond(shapes.MadeInvite(invite=link), 201)
 
 
 @router.get("/teams/<team>/invites", summary="List open invites", responses=answers(shapes.Invites))
-def get_invites(team: Slug) -> Response[Any]:
+def get_invites(team: TeamSlug) -> Response[Any]:
     found = invites.list_invites(current_call(), team)
     return respond(shapes.Invites(invites=[shapes.OpenInvite.of(invite) for invite in found]))
 
 
 @router.delete("/teams/<team>/invites/<id>", summary="Revoke an invite", responses=answers(None))
-def revoke_invite(team: Slug, id: str) -> Response[Any]:
+def revoke_invite(team: TeamSlug, id: str) -> Response[Any]:
     invites.revoke_invite(current_call(), team, id)
     return no_content()
 
@@ -116,7 +116,7 @@ def revoke_invite(team: Slug, id: str) -> Response[Any]:
     "/invites/preview", summary="See an invite without joining", responses=answers(shapes.Invitation)
 )
 def preview_invite(body: shapes.InviteToken) -> Response[Any]:
-    found = joining.preview_invite(current_call(), body.token)
+    found = invites.preview_invite(current_call(), body.token)
     return respond(
         shapes.Invitation.model_validate(asdict(found) | {"expires_at": rfc3339(found.expires_at)})
     )
@@ -124,7 +124,7 @@ def preview_invite(body: shapes.InviteToken) -> Response[Any]:
 
 @router.post("/invites/accept", summary="Join a team", responses=answers(shapes.OneTeam))
 def accept_invite(body: shapes.InviteToken) -> Response[Any]:
-    return _team(joining.accept_invite(current_call(), body.token))
+    return _team(invites.accept_invite(current_call(), body.token))
 
 
 def _team(membership: Membership, status: int = 200) -> Response[Any]:

@@ -2,11 +2,11 @@
 
 from aws_lambda_powertools.event_handler.router import Router
 
-from hermit.accounts.deletion import delete_account
+from hermit.admin.account_deletion import delete_account
 from hermit.signin.browser import sign_out
 
-from .views import Page, confirmation, or_back_to, pages, show
-from .visits import current_visit
+from .request import current_visit
+from .responses import Page, confirmation, or_back_to, pages, show
 
 router = Router()
 

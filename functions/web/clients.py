@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hermit.oauth.redirects import is_loopback
+from hermit.loopback import is_loopback
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from aws_lambda_powertools.event_handler.router import Router
 from hermit.burns.claims import list_claims
 from hermit.credit.statement import Usage, statement
 
-from .views import Page, show
-from .visits import current_call
+from .request import current_call
+from .responses import Page, show
 
 router = Router()
 

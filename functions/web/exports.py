@@ -5,16 +5,16 @@ from urllib.parse import quote
 from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.errors import InvalidRequest, TooLarge
-from hermit.http.events import parse_json
-from hermit.importing.account_exports import account_outline, export_account
-from hermit.importing.exports import export_project
-from hermit.importing.restoring import restore_export
-from hermit.pages.rendering import security_headers
+from hermit.gateway import parse_json
 from hermit.projects.access import locate
+from hermit.transfer.account_exports import account_outline, export_account
+from hermit.transfer.exports import export_project
+from hermit.transfer.restoring import restore_export
 
-from .views import Page, json_response, project_url, show
-from .visits import current_call, current_visit, named_project
-from .wording import file_stem
+from ..common.pages.rendering import security_headers
+from .messages import file_stem
+from .request import current_call, current_visit, named_project
+from .responses import Page, json_response, project_url, show
 
 router = Router()
 

@@ -7,7 +7,7 @@ from email.parser import BytesParser
 from urllib.parse import parse_qsl
 
 from hermit.errors import InvalidRequest
-from hermit.http.events import Event, body_of, header
+from hermit.gateway import Event, body_of, header
 
 # Lambda takes 6 MB, and a body with a file in it arrives in base64.
 MAX_FORM_BYTES = 4_000_000

@@ -6,20 +6,19 @@ from urllib.parse import quote
 
 from aws_lambda_powertools.event_handler.middlewares import NextMiddleware
 
-from hermit import runtime
+from hermit import gateway, runtime
 from hermit.errors import NotFound, Unauthorized
-from hermit.http import events
-from hermit.http.events import Event, Reply
-from hermit.http.resolver import Resolver, current_event
-from hermit.pages.rendering import redirect
+from hermit.gateway import Event, Reply
 from hermit.signin.browser import signin_url
 
+from ..common.pages.rendering import redirect
+from ..common.resolver import Resolver, current_event
 from . import (
     account,
+    api_keys,
     credit,
     exports,
     imports,
-    keys,
     memories,
     project_settings,
     projects,
@@ -27,8 +26,8 @@ from . import (
     team_settings,
     teams,
 )
-from .views import Page, json_response, pages
-from .visits import admitted
+from .request import admitted
+from .responses import Page, json_response, pages
 
 AREAS = (
     public,
@@ -37,7 +36,7 @@ AREAS = (
     memories,
     imports,
     exports,
-    keys,
+    api_keys,
     account,
     teams,
     team_settings,
@@ -50,7 +49,7 @@ for _area in AREAS:
 
 
 def handler(event: Event, context: object) -> Reply:
-    is_head = events.method_of(event) == "HEAD"
+    is_head = gateway.method_of(event) == "HEAD"
     routed = event | {"rawPath": event["rawPath"].rstrip("/") or "/"}
     if is_head:
         http = event["requestContext"]["http"] | {"method": "GET"}
@@ -69,8 +68,8 @@ def _guard(resolver: Resolver, route: NextMiddleware) -> Page:
 
 
 def _refuse(event: Event, error: Exception) -> Page:
-    refusal = events.as_refusal(error)
-    if events.header(event, "accept") == "application/json":
+    refusal = gateway.as_refusal(error)
+    if gateway.header(event, "accept") == "application/json":
         response = json_response(
             {"error": {"code": refusal.code, "message": refusal.message}}, refusal.status
         )
@@ -78,14 +77,14 @@ def _refuse(event: Event, error: Exception) -> Page:
             response.headers["Retry-After"] = str(refusal.retry_after)
         return response
     if isinstance(refusal, Unauthorized):
-        return redirect(signin_url(_page_to_return_to(event)))
+        return redirect(signin_url(_page_to_reprefetch_for(event)))
     return pages.refusal(refusal)
 
 
-def _page_to_return_to(event: Event) -> str:
+def _page_to_reprefetch_for(event: Event) -> str:
     """A form's own address cannot be opened, so after signing in it is the page that the form was on."""
-    if events.method_of(event) != "GET":
-        return (events.header(event, "referer") or "").removeprefix(runtime.current().settings.url)
+    if gateway.method_of(event) != "GET":
+        return (gateway.header(event, "referer") or "").removeprefix(runtime.current().settings.url)
     path, query = quote(event["rawPath"], errors="replace"), event.get("rawQueryString")
     return f"{path}?{query}" if query else path
 

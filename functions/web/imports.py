@@ -9,14 +9,14 @@ import base64
 from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.errors import InvalidRequest
-from hermit.importing.batches import MAX_BATCH
-from hermit.importing.imports import Import, plan_import, preview_import, save_import
 from hermit.rules.decoding import UnreadableFile, decode_file
+from hermit.transfer.batches import MAX_BATCH
+from hermit.transfer.imports import Import, plan_import, preview_import, save_import
 
 from .forms import Fields, whole_number
 from .projects import show_project
-from .views import Page, done, or_back_to, project_url
-from .visits import current_call, current_visit, named_project
+from .request import current_call, current_visit, named_project
+from .responses import Page, done, or_back_to, project_url
 
 router = Router()
 

@@ -2,16 +2,17 @@
 
 from aws_lambda_powertools.event_handler.router import Router
 
-from hermit.memories.drafts import NEVER, draft
+from hermit.memories.changes import parse_changes
 from hermit.memories.editing import forget_memory, memory_history, restore_version, update_memory
 from hermit.memories.ids import parse_memory_id
 from hermit.memories.lookup import project_holding
-from hermit.memories.saving import remember
+from hermit.memories.remembering import remember
 from hermit.signin.browser import local_path
+from hermit.times import NEVER
 
 from . import projects
-from .views import Page, confirmation, done, or_back_to, project_url, show
-from .visits import current_call, current_visit, named_project
+from .request import current_call, current_visit, named_project
+from .responses import Page, confirmation, done, or_back_to, project_url, show
 
 router = Router()
 
@@ -22,7 +23,7 @@ def add() -> Page:
     form, (name, team) = current_visit().form, named_project()
     # An unticked box says nothing: repeating a pinned memory must not unpin it.
     saved = remember(
-        current_call(), name, draft(form["text"], form["kind"], "pinned" in form or None), team=team
+        current_call(), name, parse_changes(form["text"], form["kind"], "pinned" in form or None), team=team
     )
     if saved.duplicate:
         outcome = "merged" if saved.changed else "duplicate"
@@ -45,7 +46,7 @@ def memory(memory_id: str) -> Page:
 @or_back_to(memory)
 def edit(memory_id: str) -> Page:
     form, touched = current_visit().form, _touched()
-    changes = draft(
+    changes = parse_changes(
         touched.get("text"),
         touched.get("kind"),
         "pinned" in form,
@@ -59,14 +60,14 @@ def edit(memory_id: str) -> Page:
 @or_back_to(memory)
 def pin(memory_id: str) -> Page:
     pinned = current_visit().form["pinned"] == "yes"
-    changed = update_memory(current_call(), memory_id, draft(pinned=pinned))
+    changed = update_memory(current_call(), memory_id, parse_changes(pinned=pinned))
     return done(_back(memory_id), "pinned" if pinned else "unpinned", f"memory-{changed.memory.id}")
 
 
 @router.post("/app/memories/<memory_id>/renew")
 @or_back_to(memory)
 def renew(memory_id: str) -> Page:
-    update_memory(current_call(), memory_id, draft(expires=NEVER))
+    update_memory(current_call(), memory_id, parse_changes(expires=NEVER))
     return done(_back(memory_id), "renewed")
 
 

@@ -6,10 +6,10 @@ from hermit.projects.access import existing_project
 from hermit.projects.lifecycle import delete_project, move_project, rename_project
 from hermit.teams.teams import list_teams
 
+from .messages import counted
 from .projects import show_project
-from .views import Page, confirmation, done, or_back_to, project_url
-from .visits import current_call, current_visit, named_project
-from .wording import counted
+from .request import current_call, current_visit, named_project
+from .responses import Page, confirmation, done, or_back_to, project_url
 
 router = Router()
 

@@ -6,15 +6,15 @@ from hermit.errors import InvalidRequest
 from hermit.memories import recall
 from hermit.memories.context import DEFAULT_TOKENS, load_context
 from hermit.memories.review import review_project
-from hermit.pages.rendering import redirect
-from hermit.projects.access import Place, locate, project_to_write
+from hermit.projects.access import ResolvedName, locate, project_to_write
 from hermit.projects.lifecycle import list_projects
 from hermit.projects.names import PROFILE, fold
 from hermit.projects.project import Project
 from hermit.teams.teams import list_teams
 
-from .views import Page, or_back_to, project_url, show
-from .visits import current_call, current_visit, named_project
+from ..common.pages.rendering import redirect
+from .request import current_call, current_visit, named_project
+from .responses import Page, or_back_to, project_url, show
 
 router = Router()
 
@@ -29,7 +29,7 @@ def show_project(template: str, /, **values: object) -> Page:
     return show(template, project=project, stored=project if isinstance(project, Project) else None, **values)
 
 
-def addressed_project() -> Project | Place:
+def addressed_project() -> Project | ResolvedName:
     place = locate(current_call(), *named_project())
     return place.project or place
 

@@ -4,10 +4,10 @@ from aws_lambda_powertools.event_handler.router import Router
 
 from hermit import runtime
 from hermit.errors import NotFound
-from hermit.pages.assets import static_file
 from hermit.storage.health import is_reachable
 
-from .views import Page, pages
+from ..common.pages.assets import static_file
+from .responses import Page, pages
 
 router = Router()
 

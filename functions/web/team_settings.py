@@ -2,17 +2,17 @@
 
 from aws_lambda_powertools.event_handler.router import Router
 
-from hermit.credit.amounts import parse_credits
+from hermit.amounts import parse_credits
 from hermit.errors import InvalidRequest
 from hermit.teams.managing import as_member, as_owner
 from hermit.teams.members import leave_team, set_monthly_cap
 from hermit.teams.payer import accept_paying, cancel_offer, offer_paying
 from hermit.teams.teams import delete_team, rename_team
 
+from .messages import counted
+from .request import current_call, current_visit
+from .responses import Page, confirmation, done, or_back_to
 from .teams import show_team, team_url
-from .views import Page, confirmation, done, or_back_to
-from .visits import current_call, current_visit
-from .wording import counted
 
 router = Router()
 

@@ -4,15 +4,21 @@ from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.errors import NotFound
 from hermit.signin.browser import csrf_token
-from hermit.teams.invites import NewInvite, create_invite, list_invites, revoke_invite
-from hermit.teams.joining import accept_invite, preview_invite
+from hermit.teams.invites import (
+    NewInvite,
+    accept_invite,
+    create_invite,
+    list_invites,
+    preview_invite,
+    revoke_invite,
+)
 from hermit.teams.managing import MAX_MEMBERS, as_member
 from hermit.teams.members import remove_member, set_role
 from hermit.teams.roster import team_roster
 from hermit.teams.teams import create_team, list_teams
 
-from .views import Page, confirmation, done, or_back_to, pages, show
-from .visits import current_call, current_visit
+from .request import current_call, current_visit
+from .responses import Page, confirmation, done, or_back_to, pages, show
 
 router = Router()
 

@@ -1,3 +1,7 @@
 """Hermit: one memory for AI agents. The product, by feature."""
 
+from hermit import moved
+
 __version__ = "1.0.0"
+
+moved.install()

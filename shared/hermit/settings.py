@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from hermit.credit.amounts import parse_credits
+from hermit.amounts import parse_credits
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
 """Time as Hermit stores it: whole microseconds since the epoch, in UTC."""
 
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
+
+from hermit.errors import InvalidRequest
 
 SECOND = 1_000_000
 MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+NEVER = "never"
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -49,3 +52,27 @@ def start_of_month(moment: int) -> int:
 
 def start_of_next_month(moment: int) -> int:
     return start_of_month(start_of_month(moment) + 32 * DAY)
+
+
+def parse_time(written: str) -> int:
+    """An RFC 3339 time, taken as UTC if it names no zone. Raises ValueError."""
+    moment = datetime.fromisoformat(written.upper())
+    if not 1971 <= moment.year < 9999:
+        raise ValueError("year out of range")
+    return from_datetime(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+
+
+def parse_expiry(written: str) -> int | None:
+    written = written.strip()
+    if written.lower() == NEVER:
+        return None
+    try:
+        if len(written) <= len("2000-01-01"):
+            # "Until Friday" includes Friday.
+            written = f"{date.fromisoformat(written)}T23:59:59"
+        return parse_time(written)
+    except ValueError:
+        raise InvalidRequest(
+            f"`expires` must be a date (2030-01-31), a time (2030-01-31T17:00:00Z) or `{NEVER}`, "
+            "in the years 1971 to 9998."
+        ) from None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from hermit.signin.linking import link_identity
+from hermit.signin.identities import link_identity
 from tests.support.app import Visitor, furnish, restore_many
 from tests.support.solana import Solana
 from tests.support.wallet import Wallet

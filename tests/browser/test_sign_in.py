@@ -11,7 +11,7 @@ from mcp import Client
 from mcp.client.oauth import AuthorizationFailedError, BrowserAuth
 from mcp.client.streamable_http import streamable_http_client
 
-from hermit.signin.links import create_signin_link
+from hermit.signin.operator_links import create_signin_link
 from tests.support.github import GitHub
 from tests.support.loopback import Loopback
 from tests.support.oauth import App

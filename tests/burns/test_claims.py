@@ -6,7 +6,7 @@ import pytest
 from solders.keypair import Keypair
 from solders.signature import Signature
 
-from hermit.burns.claiming import MAX_PENDING
+from hermit.burns.claims import MAX_PENDING
 from hermit.times import SECOND
 from hermit_local.queues import queue_event
 from tests.support.faults import ALWAYS, Fault

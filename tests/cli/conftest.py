@@ -9,9 +9,9 @@ from types import SimpleNamespace
 import pytest
 from click.testing import CliRunner
 
-from hermit_cli import api
+from hermit_cli.helpers import api
 from hermit_cli.main import main
-from hermit_local import server
+from hermit_local import http_listener
 from tests.support.agents import repository
 from tests.support.loopback import Loopback
 
@@ -65,9 +65,9 @@ def repo(tmp_path, monkeypatch):
 @pytest.fixture(scope="module")
 def front_door():
     """`hermit.listen()`, kept open between tests, as closing it takes longer than most of them."""
-    listener = server.bind(0)
-    door = SimpleNamespace(url=server.address_of(listener), stack=None)
-    with server.serving(listener, lambda *request: door.stack.respond(*request), door.url):
+    listener = http_listener.bind(0)
+    door = SimpleNamespace(url=http_listener.address_of(listener), stack=None)
+    with http_listener.serving(listener, lambda *request: door.stack.respond(*request), door.url):
         yield door
 
 

@@ -3,8 +3,8 @@ import json
 import httpx
 import pytest
 
-from hermit.importing import account_exports, exports, restoring
-from hermit_cli import export_files
+from hermit.transfer import account_exports, exports, restoring
+from hermit_cli.helpers import export_files
 from tests.support.memories import exported, fill, save, texts
 
 

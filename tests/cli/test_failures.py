@@ -46,7 +46,9 @@ def test_no_credit_is_named(cli):
 @pytest.mark.settings(rate_limit=1)
 def test_a_rate_limit_is_waited_out(cli, demo, hermit, monkeypatch):
     save(demo, "Use uv", "acme/api")
-    monkeypatch.setattr("hermit_cli.api.time.sleep", lambda seconds: hermit.clock.advance(seconds=seconds))
+    monkeypatch.setattr(
+        "hermit_cli.helpers.api.time.sleep", lambda seconds: hermit.clock.advance(seconds=seconds)
+    )
     result = cli("remember Use pnpm")
     assert result.exit_code == 0 and result.stderr.count("Rate limited") == 1
 

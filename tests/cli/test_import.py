@@ -1,7 +1,7 @@
 import pytest
 
-from hermit.importing import imports
-from hermit_cli import rules_files
+from hermit.transfer import imports
+from hermit_cli.helpers import rules_files
 from tests.support.memories import bullets, exported, texts
 
 

@@ -8,9 +8,9 @@ import pytest
 from click.testing import CliRunner
 
 from hermit.memories.memory import KINDS
-from hermit_cli import commands, terminal
+from hermit_cli.helpers import options, terminal
+from hermit_cli.helpers.repository import project_name
 from hermit_cli.main import main
-from hermit_cli.repository import project_name
 from tests.support.agents import git, repository
 from tests.support.memories import exported, id_in, save
 
@@ -101,7 +101,7 @@ def test_outside_git_the_folder_names_the_project(tmp_path, monkeypatch):
 
 
 def test_the_kinds_on_offer_are_the_servers():
-    assert set(commands.KINDS) == set(KINDS)
+    assert set(options.KINDS) == set(KINDS)
 
 
 def test_bash_completes_kinds(cli):
@@ -129,6 +129,13 @@ print(*(set(sys.modules) - before), file=sys.stderr)
     )
     own = {*sys.stdlib_module_names, "hermit_cli", "click", "httpx", "httpcore", "h11"}
     assert {name for name in done.stderr.split() if name.partition(".")[0] not in own} == {
-        *("hermit", "hermit.errors", "hermit.projects", "hermit.projects.names"),
+        *(
+            "hermit",
+            "hermit.errors",
+            "hermit.loopback",
+            "hermit.moved",
+            "hermit.projects",
+            "hermit.projects.names",
+        ),
         *("hermit.rules", "hermit.rules.decoding"),
     }

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from hermit_local import server
+from hermit_local import http_listener
 from hermit_local.gateway import Request
 from tests.support.hosts import clean_environment, node_folder, npm_install
 
@@ -34,9 +34,9 @@ def url(hermit, user):
         headers = [*request.headers, ("authorization", f"Bearer {user.key}")]
         return hermit.stack.respond(Request(request.method, request.target, headers, request.body))
 
-    listener = server.bind(0)
-    hermit.configure(url=server.address_of(listener))
-    with server.serving(listener, with_key, hermit.url):
+    listener = http_listener.bind(0)
+    hermit.configure(url=http_listener.address_of(listener))
+    with http_listener.serving(listener, with_key, hermit.url):
         yield f"{hermit.url}/mcp"
 
 

@@ -13,7 +13,7 @@ from hermit.storage import keys
 from hermit.storage.actions import Put, Update
 from hermit.storage.table import Table
 from hermit.times import month_of, start_of_month, system_clock
-from hermit_cli.checkup import check_up
+from hermit_cli.operator.doctor_checks import check_up
 from tests.deploy.tools import ROOT, environment, eventually, ministack
 from tests.support.aws import use_aws_at
 from tests.support.served import HERMIT

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import httpx
 
-from hermit_local import server
+from hermit_local import http_listener
 from hermit_local.template import read_document
 from tests.support.aws import aws_variables
 
@@ -73,8 +73,8 @@ class Sam:
 @contextmanager
 def ministack(scratch):
     """Its address. It enforces IAM, and would otherwise listen on every interface and on more ports."""
-    with server.bind(0) as free:
-        endpoint, port = server.address_of(free), free.getsockname()[1]
+    with http_listener.bind(0) as free:
+        endpoint, port = http_listener.address_of(free), free.getsockname()[1]
     settings = {
         "GATEWAY_PORT": str(port),
         "BIND_HOST": "127.0.0.1",

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from hermit_cli.credentials import Login, current_login, save_login
-from hermit_cli.repository import project_name
+from hermit_cli.helpers.credentials import Login, current_login, save_login
+from hermit_cli.helpers.repository import project_name
 from integrations.hermes.privacy import without_secrets
 from integrations.hermes.project import project_of
 from integrations.hermes.settings import read_settings

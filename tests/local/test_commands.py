@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from solders.keypair import Keypair
 
-from hermit_local import server
+from hermit_local import http_listener
 from hermit_local.gateway import Gateway, Request
 from hermit_local.template import read_template
 
@@ -74,7 +74,7 @@ def test_bad_input_gets_one_line_with_its_cause(run, refusal, arguments, cause):
 def test_refusals_come_before_a_folder_is_made(refusal, data):
     assert "no Hermit data" in refusal("admin", "login", "demo")
     assert "HERMIT_RATE_LIMIT" in refusal("serve", "--port", 0, HERMIT_RATE_LIMIT="fast")
-    with server.bind(0) as taken:
+    with http_listener.bind(0) as taken:
         assert "already in use" in refusal("serve", "--port", taken.getsockname()[1])
     assert not data.exists()
 

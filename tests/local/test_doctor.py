@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from hermit_cli.checkup import check_up
+from hermit_cli.operator.doctor_checks import check_up
 
 
 def findings(hermit, key="", on_request=None, on_response=None):

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
-from hermit.accounts.operator import make_key
+from hermit.admin.operator import make_key
 from hermit.runtime import Runtime
 from hermit.settings import Settings
 from hermit_local.gateway import Request

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from hermit.signin.links import create_signin_link
+from hermit.signin.operator_links import create_signin_link
 from tests.support.oauth import App, account_of, error_of, fields_of, is_signed_in, me, signed_in, text_of
 from tests.support.wallet import Wallet
 
@@ -113,6 +113,6 @@ def test_someone_taken_off_the_list_loses_what_they_hold(hermit):
 
 
 def test_functions_without_the_chain_layer_can_use_sign_ins():
-    modules = "hermit.signin.browser, hermit.signin.links, hermit.signin.linking, hermit.oauth.apps"
+    modules = "hermit.signin.browser, hermit.signin.operator_links, hermit.signin.identities, hermit.api_keys"
     script = f"import sys, {modules}; print([*sys.modules.keys() & {{'nacl', 'solders', 'numpy'}}])"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

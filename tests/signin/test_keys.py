@@ -132,6 +132,6 @@ def test_a_faulty_request_names_its_fault_and_makes_no_key(admin):
 
 
 def test_an_account_holds_a_bounded_number_of_keys(admin, monkeypatch):
-    monkeypatch.setattr("hermit.accounts.api_keys.MAX_KEYS", 2)
+    monkeypatch.setattr("hermit.api_keys.MAX_KEYS", 2)
     with_key(admin)
     assert admin.api.post("/keys", json={"name": "CI"}).json()["error"]["code"] == "too_many_keys"

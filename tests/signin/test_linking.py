@@ -3,7 +3,7 @@ import re
 import pytest
 
 from hermit.errors import InvalidRequest
-from hermit.signin.linking import link_identity
+from hermit.signin.identities import link_identity
 from tests.support.oauth import account_of, fields_of, signed_in, text_of
 from tests.support.wallet import Wallet
 

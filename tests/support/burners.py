@@ -2,7 +2,7 @@
 
 from solders.keypair import Keypair
 
-from hermit.signin.linking import link_identity
+from hermit.signin.identities import link_identity
 
 
 class Burner:

@@ -9,17 +9,17 @@ from pathlib import Path
 
 import httpx
 
-from hermit.accounts.accounts import find_or_create_account
-from hermit.accounts.api_keys import issue_key
-from hermit.credit.amounts import parse_credits
+from hermit.amounts import parse_credits
+from hermit.api_keys import issue_key
 from hermit.credit.ledger import add_credit
 from hermit.search.embedding import Embedder
 from hermit.settings import Settings
+from hermit.signin.new_accounts import find_or_create_account
 from hermit.storage.answers import parse_answer
 from hermit.storage.items import decode_item
 from hermit.storage.table import Table
 from hermit.times import SECOND
-from hermit_local import server
+from hermit_local import http_listener
 from hermit_local.database import Database
 from hermit_local.gateway import Request
 from hermit_local.schedules import schedule_event
@@ -147,10 +147,10 @@ class Hermit(Instance):
 
     @contextmanager
     def listen(self):
-        listener, before = server.bind(0), self.url
-        self.configure(url=server.address_of(listener))
+        listener, before = http_listener.bind(0), self.url
+        self.configure(url=http_listener.address_of(listener))
         try:
-            with server.serving(listener, self.stack.respond, self.url):
+            with http_listener.serving(listener, self.stack.respond, self.url):
                 yield self.url
         finally:
             self.configure(url=before)

@@ -12,7 +12,7 @@ import secrets
 
 import httpx
 
-from hermit.signin.links import create_signin_link
+from hermit.signin.operator_links import create_signin_link
 
 CALLBACK = "http://127.0.0.1:7777/callback"
 

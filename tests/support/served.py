@@ -15,7 +15,7 @@ from functools import cached_property
 
 import httpx
 
-from hermit_local import server
+from hermit_local import http_listener
 from tests.support.users import User
 
 HERMIT = (sys.executable, "-m", "hermit_cli")
@@ -31,8 +31,8 @@ class Served:
             name: value for name, value in os.environ.items() if not name.startswith("HERMIT_")
         }
         self.environment |= {"HERMIT_RATE_LIMIT": "1000000"}
-        with server.bind(0) as listener:
-            self.port, self.url = listener.getsockname()[1], server.address_of(listener)
+        with http_listener.bind(0) as listener:
+            self.port, self.url = listener.getsockname()[1], http_listener.address_of(listener)
 
     @property
     def output(self):

@@ -1,6 +1,6 @@
 import pytest
 
-from hermit.signin.linking import link_identity
+from hermit.signin.identities import link_identity
 from tests.support.faults import ALWAYS, Fault
 from tests.support.memories import error_of
 from tests.support.oauth import App, is_signed_in, me, signed_in

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hermit.teams import invites, joining
+from hermit.teams import invites
 from tests.support.memories import error_of
 from tests.support.teams import accept, invite, remove, roster, set_role
 
@@ -97,7 +97,7 @@ def test_an_owners_links_end_with_their_ownership(hermit, owner, member, outside
 
 
 def test_members_and_open_invites_are_bounded(owner, member, outsider, monkeypatch):
-    monkeypatch.setattr(joining, "MAX_MEMBERS", 2)
+    monkeypatch.setattr(invites, "MAX_MEMBERS", 2)
     monkeypatch.setattr(invites, "MAX_OPEN_INVITES", 1)
     token = invite(owner)["token"]
     assert error_of(owner.api.post("/teams/acme/invites")) == (409, "too_many_invites")

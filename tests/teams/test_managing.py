@@ -2,7 +2,7 @@ import secrets
 
 import pytest
 
-from hermit.accounts.api_keys import issue_key
+from hermit.api_keys import issue_key
 from hermit.teams import managing
 from tests.support.memories import error_of
 from tests.support.teams import create_team, invite, join, offer_paying, remove, roster, set_role

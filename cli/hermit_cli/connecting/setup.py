@@ -6,7 +6,7 @@ from typing import Any
 
 from hermit_cli.connecting.clients import CONNECTION_FIELDS, OUR_HOOK, client_named
 from hermit_cli.connecting.config_file import ConfigFile, Place
-from hermit_cli.files import settings_folder, write_whole
+from hermit_cli.helpers.files import settings_folder, write_whole
 
 
 class Setup:

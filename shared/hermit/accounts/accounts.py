@@ -1,19 +1,13 @@
 """An account, and the identities that open it."""
 
-import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from hermit.credit.allowance import opening_allowance
-from hermit.credit.ledger import open_credit
-from hermit.runtime import Runtime
 from hermit.settings import Settings
 from hermit.storage import keys
-from hermit.storage.actions import ABSENT, Put
 from hermit.storage.items import Item
 from hermit.storage.reads import Reads
-from hermit.storage.table import ConditionFailed
 
 Provider = Literal["github", "wallet", "operator"]
 
@@ -73,33 +67,3 @@ def load_account(reads: Reads, account_id: str) -> Account | None:
 def find_account(reads: Reads, provider: Provider, subject: str) -> Account | None:
     identity = reads.get(keys.identity(provider, subject))
     return load_account(reads, identity["account"]) if identity else None
-
-
-def find_or_create_account(
-    runtime: Runtime, provider: Provider, subject: str, login: str | None = None
-) -> Account:
-    while not (account := find_account(runtime.reads(), provider, subject)):
-        try:
-            return _create(runtime, provider, subject, login)
-        except ConditionFailed:
-            continue  # A sign-in beside this one made the account first.
-    return account
-
-
-def _create(runtime: Runtime, provider: Provider, subject: str, login: str | None) -> Account:
-    account_id, now = secrets.token_hex(8), runtime.clock()
-    profile: dict[str, Any] = {
-        "id": account_id,
-        "login": login,
-        IDENTITY_ATTRIBUTES[provider]: subject,
-        "createdAt": now,
-        "dataKey": runtime.keyring.new_data_key(keys.account_owner(account_id)),
-    }
-    runtime.table.commit(
-        [
-            Put(keys.identity(provider, subject), {"account": account_id}, ABSENT),
-            Put(keys.account(account_id), profile, ABSENT),
-            *open_credit(account_id, opening_allowance(runtime, provider, subject, now), now),
-        ]
-    )
-    return Account.from_item(profile)

@@ -36,8 +36,8 @@ def authenticate(
         raise _refused()
     token_hash, now, reads = hash_token(token), runtime.clock(), runtime.reads()
     reads.expect(expect)
-    reads.turn_to((token_hash, about))
-    reads.turn_to(token_hash)
+    reads.prefetch_for((token_hash, about))
+    reads.prefetch_for(token_hash)
 
     def admit() -> Credential:
         item = _credential_item(runtime, reads, token_hash, now)
@@ -45,7 +45,7 @@ def authenticate(
         return Credential.from_item(item)
 
     credential = retrying(runtime, reads, admit)
-    reads.turn_to((token_hash, about))
+    reads.prefetch_for((token_hash, about))
     return Call(runtime, reads, credential, now)
 
 

@@ -3,16 +3,24 @@
 Deleting the credential therefore revokes all of its tokens at once.
 """
 
+import re
 import secrets
 from dataclasses import dataclass
 from typing import Literal
 
 from hermit.accounts.tokens import hash_token
+from hermit.redaction import redact
 from hermit.storage import keys
 from hermit.storage.actions import ABSENT, Delete, Put
 from hermit.storage.items import Item, Key
 from hermit.storage.table import Table
 from hermit.times import ttl
+
+MAX_NAME_LENGTH = 80
+
+# Enough for any secret that starts within a label to be seen whole.
+_READ_AT_MOST = 4000
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 Scope = Literal["read", "write", "admin"]
 Kind = Literal["key", "app", "browser"]
@@ -100,3 +108,8 @@ def make_room(table: Table, account_id: str, kind: Kind, most: int, now: int) ->
 
 def expiry(expires_at: int | None) -> Item:
     return {} if expires_at is None else {"expiresAt": expires_at, "ttl": ttl(expires_at)}
+
+
+def clean_credential_name(name: str) -> str:
+    """One line with no secret and nothing hidden in it. The caller decides what to do about its length."""
+    return " ".join(redact(_NOT_TEXT.sub("", name[:_READ_AT_MOST])).text.split())

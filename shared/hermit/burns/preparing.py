@@ -11,10 +11,10 @@ from solders.pubkey import Pubkey
 from solders.transaction import Transaction
 
 from hermit.accounts.calls import Call
-from hermit.burns.burner import burning_wallet
+from hermit.amounts import PER_CREDIT, format_credits, parse_credits
+from hermit.burns.claims import burning_wallet
 from hermit.burns.instructions import BURN_CHECKED, TOKEN_PROGRAMS
 from hermit.burns.node import Node, failure
-from hermit.credit.amounts import PER_CREDIT, format_credits, parse_credits
 from hermit.errors import InvalidRequest, Unavailable
 
 # A wallet is told the cluster by name; the node knows it by its first block.

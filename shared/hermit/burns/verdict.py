@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from hermit.amounts import PER_CREDIT
 from hermit.burns.instructions import TokenInstruction, token_instructions
-from hermit.credit.amounts import PER_CREDIT
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from hermit.accounts.calls import retrying
-from hermit.burns.checks import Check
+from hermit.burns.claims import Check
 from hermit.burns.node import Node, NodeUnavailable, failure
 from hermit.burns.verdict import Burned, Refused, Unreadable, judge
 from hermit.credit.ledger import add_credit

@@ -2,15 +2,15 @@
 
 from contextlib import suppress
 
+from hermit import amounts
 from hermit.accounts.calls import Call
-from hermit.credit import amounts
+from hermit.accounts.membership import Membership, load_membership
 from hermit.credit.balance import Credit
 from hermit.credit.ledger import start_month
 from hermit.errors import OutOfCredit
 from hermit.storage import keys
 from hermit.storage.actions import Action, Put, Update
 from hermit.storage.table import OutcomeUnknown
-from hermit.teams.membership import Membership, load_membership
 from hermit.times import DAY, month_of, ttl
 
 # Long enough for the monthly reset to be run again by hand.

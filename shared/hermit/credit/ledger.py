@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import Literal
 
-from hermit.credit import amounts
+from hermit import amounts
 from hermit.credit.balance import Credit
 from hermit.storage import keys
 from hermit.storage.actions import ABSENT, Action, Put, Update

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from hermit import amounts
 from hermit.accounts.calls import Call
-from hermit.credit import amounts
 from hermit.credit.balance import Credit
 from hermit.credit.ledger import Entry, read_ledger
 from hermit.credit.monthly_reset import roll_over

@@ -1,13 +1,13 @@
-"""An instance's shelves. One is used only after catching up with the revision that the call has read."""
+"""An instance's projects. One is used only after catching up with the revision that the call has read."""
 
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
+from hermit.memories.cached_project import CachedProject
 from hermit.memories.memory import Memory
 from hermit.memories.rows import Rows
-from hermit.memories.shelf import Shelf
 from hermit.projects.head import Head
 from hermit.projects.project import Project
 from hermit.runtime import Runtime
@@ -23,7 +23,7 @@ class ProjectCache:
     def __init__(self, table: Table, max_bytes: int = MAX_BYTES) -> None:
         self._table = table
         self._max_bytes = max_bytes
-        self._shelves: OrderedDict[str, Shelf] = OrderedDict()
+        self._cached: OrderedDict[str, CachedProject] = OrderedDict()
         self._counted: dict[str, int] = {}
         self._bytes = 0
         self._lock = threading.Lock()
@@ -34,35 +34,35 @@ class ProjectCache:
         return self._turns[hash((project.head.owner, project.head.name)) % _TURNS]
 
     @contextmanager
-    def opened(self, projects: Sequence[tuple[Head, Rows]]) -> Iterator[list[Shelf]]:
-        """The projects' shelves, at least as new as the heads, and held still until the block ends."""
+    def opened(self, projects: Sequence[tuple[Head, Rows]]) -> Iterator[list[CachedProject]]:
+        """The projects, at least as new as the heads, and held still until the block ends."""
         with self._lock:
-            shelves = {head.id: self._shelves.get(head.id) or Shelf() for head, _ in projects}
-            self._shelves.update(shelves)
+            all_cached = {head.id: self._cached.get(head.id) or CachedProject() for head, _ in projects}
+            self._cached.update(all_cached)
         try:
             with ExitStack() as held:
-                for project_id in sorted(shelves):
-                    held.enter_context(shelves[project_id].lock)
+                for project_id in sorted(all_cached):
+                    held.enter_context(all_cached[project_id].lock)
                 behind = [
-                    (head, rows) for head, rows in projects if shelves[head.id].revision < head.revision
+                    (head, rows) for head, rows in projects if all_cached[head.id].revision < head.revision
                 ]
-                in_parallel(lambda project: self._catch_up(shelves[project[0].id], *project), behind)
-                yield [shelves[head.id] for head, _ in projects]
+                in_parallel(lambda project: self._catch_up(all_cached[project[0].id], *project), behind)
+                yield [all_cached[head.id] for head, _ in projects]
         finally:
-            self._make_room(shelves)
+            self._make_room(all_cached)
 
     def evict(self, project_id: str) -> None:
         with self._lock:
             self._drop(project_id)
 
-    def _catch_up(self, shelf: Shelf, head: Head, rows: Rows) -> None:
-        changed = head.changed_since(shelf.revision) if shelf.revision else None
+    def _catch_up(self, cached: CachedProject, head: Head, rows: Rows) -> None:
+        changed = head.changed_since(cached.revision) if cached.revision else None
         if changed is None:
-            memories, changed = self._read_all(head, rows), set(shelf.memories)
+            memories, changed = self._read_all(head, rows), set(cached.memories)
         else:
             items = self._table.get_many(keys.memory(head.id, memory_id) for memory_id in changed)
             memories = [rows.read(item) for item in items.values() if head.shows(item.get("batch"))]
-        shelf.apply(head.revision, memories, changed - {memory.id for memory in memories})
+        cached.apply(head.revision, memories, changed - {memory.id for memory in memories})
 
     def _read_all(self, head: Head, rows: Rows) -> list[Memory]:
         def read(first_digit: str) -> list[Memory]:
@@ -72,19 +72,19 @@ class ProjectCache:
         ranges = list("0123456789abcdef") if head.count > _ONE_QUERY else [""]
         return [memory for part in in_parallel(read, ranges) for memory in part]
 
-    def _make_room(self, used: dict[str, Shelf]) -> None:
+    def _make_room(self, used: dict[str, CachedProject]) -> None:
         with self._lock:
-            for project_id, shelf in used.items():
-                if self._shelves.get(project_id) is shelf:
-                    self._shelves.move_to_end(project_id)
-                    size = shelf.nbytes
+            for project_id, cached in used.items():
+                if self._cached.get(project_id) is cached:
+                    self._cached.move_to_end(project_id)
+                    size = cached.nbytes
                     self._bytes += size - self._counted.get(project_id, 0)
                     self._counted[project_id] = size
-            while self._bytes > self._max_bytes and len(self._shelves) > 1:
-                self._drop(next(iter(self._shelves)))
+            while self._bytes > self._max_bytes and len(self._cached) > 1:
+                self._drop(next(iter(self._cached)))
 
     def _drop(self, project_id: str) -> None:
-        self._shelves.pop(project_id, None)
+        self._cached.pop(project_id, None)
         self._bytes -= self._counted.pop(project_id, 0)
 
 
@@ -93,14 +93,14 @@ def rows_of(runtime: Runtime, project: Project) -> Rows:
 
 
 @contextmanager
-def open_shelves(runtime: Runtime, projects: Sequence[Project]) -> Iterator[list[Shelf]]:
+def open_all_cached(runtime: Runtime, projects: Sequence[Project]) -> Iterator[list[CachedProject]]:
     with runtime.projects.opened(
         [(project.head, rows_of(runtime, project)) for project in projects]
-    ) as shelves:
-        yield shelves
+    ) as all_cached:
+        yield all_cached
 
 
 @contextmanager
-def open_shelf(runtime: Runtime, project: Project) -> Iterator[Shelf]:
-    with open_shelves(runtime, [project]) as (shelf,):
-        yield shelf
+def open_cached(runtime: Runtime, project: Project) -> Iterator[CachedProject]:
+    with open_all_cached(runtime, [project]) as (cached,):
+        yield cached

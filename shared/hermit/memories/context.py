@@ -7,14 +7,14 @@ from typing import Literal
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
 from hermit.errors import InvalidRequest
-from hermit.memories.cache import open_shelf
+from hermit.memories.cache import open_cached
+from hermit.memories.cached_project import CachedProject
 from hermit.memories.digest import Digest, newest_of_each_kind, whole
 from hermit.memories.recall import check_query, search
-from hermit.memories.shelf import Shelf
-from hermit.memories.tokens import count_tokens
+from hermit.memories.token_count import count_tokens
 from hermit.memories.vectors import vector_for
 from hermit.projects import access
-from hermit.projects.access import Place
+from hermit.projects.access import ResolvedName
 from hermit.projects.names import PROFILE
 
 BUDGETS = ("auto", "full", "digest")
@@ -58,11 +58,11 @@ def load_context(
     # Half of what is left at most: a long name must not leave a small budget with no memory in it.
     opening = _fitting(_opening(call, place), (limit - _tokens(profile)) // 2)
     room = limit - _tokens(profile) - _tokens(opening)
-    with open_shelf(call.runtime, place.project) as shelf:
-        total = shelf.count_in_force(call.now)
-        everything = None if budget == "digest" else whole(shelf, room, call.now)
+    with open_cached(call.runtime, place.project) as cached:
+        total = cached.count_in_force(call.now)
+        everything = None if budget == "digest" else whole(cached, room, call.now)
         closing = _fitting([_left_out(total)], room) or _fitting([f"({total} left out)"], room)
-        digest = everything or _digest(call, shelf, room - _tokens(closing), budget, task)
+        digest = everything or _digest(call, cached, room - _tokens(closing), budget, task)
     shown = len(digest.chosen)
     if shown == total:
         closing = [] if total else _fitting(["No memories yet."], room)
@@ -84,7 +84,7 @@ def _limit(budget: str, max_tokens: int | None) -> int:
     return min(max_tokens, MAX_TOKENS)
 
 
-def _opening(call: Call, place: Place) -> list[str]:
+def _opening(call: Call, place: ResolvedName) -> list[str]:
     assert place.project is not None
     project = place.project
     lines = [f"# Memory of {project.ref}" + (f" (shared with team {project.team})" if project.team else "")]
@@ -95,24 +95,24 @@ def _opening(call: Call, place: Place) -> list[str]:
     return lines
 
 
-def _digest(call: Call, shelf: Shelf, room: int, budget: str, task: str) -> Digest:
+def _digest(call: Call, cached: CachedProject, room: int, budget: str, task: str) -> Digest:
     digest = Digest(room)
-    digest.fill(shelf.latest_pinned(call.now))
+    digest.fill(cached.latest_pinned(call.now))
     if task:
-        hits = search([shelf], task, vector_for(call.runtime, task), call.now, limit=_TASK_MATCHES)
+        hits = search([cached], task, vector_for(call.runtime, task), call.now, limit=_TASK_MATCHES)
         digest.fill(memory for _, memory in hits)
-    digest.fill(newest_of_each_kind(shelf, call.now, _PER_KIND_IN_DIGEST if budget == "digest" else None))
+    digest.fill(newest_of_each_kind(cached, call.now, _PER_KIND_IN_DIGEST if budget == "digest" else None))
     return digest
 
 
-def _profile_lines(call: Call, place: Place, room: int) -> list[str]:
-    profile = None if place.name == PROFILE else access.place_in(call, None, PROFILE).project
+def _profile_lines(call: Call, place: ResolvedName, room: int) -> list[str]:
+    profile = None if place.name == PROFILE else access.resolve_in(call, None, PROFILE).project
     if profile is None:
         return []
     digest = Digest(room, heading_of=lambda _: _PROFILE_HEADING)
-    with open_shelf(call.runtime, profile) as shelf:
-        digest.fill(shelf.latest_pinned(call.now))
-        digest.fill(newest_of_each_kind(shelf, call.now))
+    with open_cached(call.runtime, profile) as cached:
+        digest.fill(cached.latest_pinned(call.now))
+        digest.fill(newest_of_each_kind(cached, call.now))
     return digest.lines()
 
 

@@ -3,9 +3,9 @@
 import re
 
 from hermit.errors import InvalidRequest
+from hermit.memories.cached_project import Position
 from hermit.memories.ids import ID_PATTERN
 from hermit.memories.memory import Memory
-from hermit.memories.shelf import Position
 
 
 def cursor_at(memory: Memory) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 
-from hermit.memories.lines import context_line
+from hermit.memories.cached_project import CachedProject
+from hermit.memories.formatting import context_line
 from hermit.memories.memory import Memory
-from hermit.memories.shelf import Shelf
-from hermit.memories.tokens import count_tokens
+from hermit.memories.token_count import count_tokens
 
 PINNED = "## Pinned"
 HEADINGS = {
@@ -67,19 +67,19 @@ class Digest:
         return [line for heading, lines in sections.items() if lines for line in (heading, *lines)]
 
 
-def whole(shelf: Shelf, room: int, now: int) -> Digest | None:
+def whole(cached: CachedProject, room: int, now: int) -> Digest | None:
     """Everything in force, if it fits."""
-    if shelf.count_in_force(now) * _SHORTEST_LINE > room:
+    if cached.count_in_force(now) * _SHORTEST_LINE > room:
         return None
     digest = Digest(room)
     return (
         digest
-        if all(map(digest.add, chain(shelf.latest_pinned(now), newest_of_each_kind(shelf, now))))
+        if all(map(digest.add, chain(cached.latest_pinned(now), newest_of_each_kind(cached, now))))
         else None
     )
 
 
-def newest_of_each_kind(shelf: Shelf, now: int, at_most: int | None = None) -> Iterator[Memory]:
+def newest_of_each_kind(cached: CachedProject, now: int, at_most: int | None = None) -> Iterator[Memory]:
     """The kinds take turns, so that a flood of notes cannot crowd out the few decisions."""
-    rounds = zip_longest(*(islice(shelf.latest_of_kind(kind, now), at_most) for kind in HEADINGS))
+    rounds = zip_longest(*(islice(cached.latest_of_kind(kind, now), at_most) for kind in HEADINGS))
     return (memory for memories in rounds for memory in memories if memory)

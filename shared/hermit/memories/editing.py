@@ -6,26 +6,26 @@ from dataclasses import replace
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
 from hermit.errors import Conflict, InvalidRequest, NotFound
-from hermit.memories.cache import open_shelf, rows_of
-from hermit.memories.drafts import Draft, draft
+from hermit.memories.cache import open_cached, rows_of
+from hermit.memories.changes import Changes, parse_changes
+from hermit.memories.formatting import read_pasted_line
 from hermit.memories.ids import parse_memory_id
-from hermit.memories.lines import read_pasted_line
-from hermit.memories.lookup import memory_on, project_holding
+from hermit.memories.lookup import memory_in, project_holding
 from hermit.memories.memory import Found, Memory
 from hermit.memories.vectors import vector_for
-from hermit.memories.writing import Writer, write
+from hermit.memories.writer import Writer, write
 from hermit.projects.project import Project
 from hermit.storage import keys
 from hermit.storage.actions import Action
 
 
-def update_memory(call: Call, memory_id: str, changes: Draft, version: int | None = None) -> Found:
+def update_memory(call: Call, memory_id: str, changes: Changes, version: int | None = None) -> Found:
     memory_id = parse_memory_id(memory_id)
-    if changes == Draft():
+    if changes == Changes():
         raise InvalidRequest("Give something to change: `text`, `kind`, `pinned` or `expires`.")
 
     def change(writer: Writer) -> Found:
-        old = memory_on(writer.shelf, memory_id)
+        old = memory_in(writer.cached, memory_id)
         if version is not None and version != old.version:
             raise Conflict(
                 f"Memory {memory_id} is at version {old.version}, not {version}: it was changed since "
@@ -41,7 +41,7 @@ def forget_memory(call: Call, memory_id: str) -> None:
     memory_id = parse_memory_id(memory_id)
 
     def change(writer: Writer) -> None:
-        writer.commit(writer.rows.erase(memory_on(writer.shelf, memory_id)), writes=0, removed=[memory_id])
+        writer.commit(writer.rows.erase(memory_in(writer.cached, memory_id)), writes=0, removed=[memory_id])
 
     write(call, lambda: project_holding(call, memory_id), change)
 
@@ -59,13 +59,19 @@ def restore_version(call: Call, memory_id: str, version: int) -> Found:
     _, versions = _versions(call, parse_memory_id(memory_id))
     for earlier in versions:
         if earlier.version == version:
-            return update_memory(call, memory_id, draft(earlier.text, earlier.kind, model=earlier.model))
+            return update_memory(
+                call, memory_id, parse_changes(earlier.text, earlier.kind, model=earlier.model)
+            )
     kept = ", ".join(str(memory.version) for memory in versions)
     raise NotFound(f"Version {version} is not in this memory's history, which holds: {kept}.")
 
 
 def revise(
-    writer: Writer, old: Memory, changes: Draft, also: Sequence[Action] = (), absorbing: Memory | None = None
+    writer: Writer,
+    old: Memory,
+    changes: Changes,
+    also: Sequence[Action] = (),
+    absorbing: Memory | None = None,
 ) -> Memory:
     """Commits the changes. If they change nothing, nothing is written or charged.
 
@@ -74,7 +80,7 @@ def revise(
     new = _changed(writer, old, changes)
     if new == old:
         return old
-    twin = writer.shelf.with_text(new.text)
+    twin = writer.cached.with_text(new.text)
     if twin and twin not in (old, absorbing):
         message = f"Memory {twin.id} already says exactly that. Forget {old.id} instead of changing it."
         raise Conflict(message, code="duplicate")
@@ -95,7 +101,7 @@ def revise(
     return new
 
 
-def renewing(writer: Writer, old: Memory, changes: Draft) -> Draft:
+def renewing(writer: Writer, old: Memory, changes: Changes) -> Changes:
     """Saying an expired thing again means that it holds again."""
     lapsed = old.has_expired(writer.call.now) and not changes.sets_expiry
     return replace(changes, sets_expiry=True, expires_at=None) if lapsed else changes
@@ -104,17 +110,17 @@ def renewing(writer: Writer, old: Memory, changes: Draft) -> Draft:
 def own_words(writer: Writer, text: str) -> str:
     """The text without the id and details that came along if it is one of our lines, pasted back."""
     pasted = read_pasted_line(text)
-    if pasted and (pasted[0] in writer.shelf.memories or writer.shelf.with_text(pasted[1])):
+    if pasted and (pasted[0] in writer.cached.memories or writer.cached.with_text(pasted[1])):
         return pasted[1]
     return text
 
 
-def model_of(call: Call, changes: Draft) -> str | None:
+def model_of(call: Call, changes: Changes) -> str | None:
     """MCP never carries the model's name, so a connected app's name stands in when none is given."""
     return changes.model or (call.credential.name if call.credential.kind == "app" else None)
 
 
-def _changed(writer: Writer, old: Memory, changes: Draft) -> Memory:
+def _changed(writer: Writer, old: Memory, changes: Changes) -> Memory:
     call = writer.call
     new = replace(
         old,
@@ -139,8 +145,8 @@ def _changed(writer: Writer, old: Memory, changes: Draft) -> Memory:
 
 def _versions(call: Call, memory_id: str) -> tuple[Project, list[Memory]]:
     project = project_holding(call, memory_id)
-    with open_shelf(call.runtime, project) as shelf:
-        current = memory_on(shelf, memory_id)
+    with open_cached(call.runtime, project) as cached:
+        current = memory_in(cached, memory_id)
     rows, partition = rows_of(call.runtime, project), keys.project_partition(project.id)
     items = call.runtime.table.query(partition, keys.history_of(memory_id)) if current.rewrites else ()
     kept = [

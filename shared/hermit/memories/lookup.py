@@ -2,8 +2,8 @@
 
 from hermit.accounts.calls import Call
 from hermit.errors import NotFound
+from hermit.memories.cached_project import CachedProject
 from hermit.memories.memory import Memory
-from hermit.memories.shelf import Shelf
 from hermit.projects.access import project_by_id
 from hermit.projects.project import Project
 from hermit.storage import keys
@@ -11,18 +11,18 @@ from hermit.storage import keys
 
 def project_holding(call: Call, memory_id: str) -> Project:
     # No hint is worth keeping for one id; those for its project serve all of the project's ids.
-    call.reads.turn_to(None)
+    call.reads.prefetch_for(None)
     if pointer := call.reads.get(keys.memory_pointer(memory_id)):
-        call.reads.turn_to((call.credential.id, pointer["project"]))
+        call.reads.prefetch_for((call.credential.id, pointer["project"]))
         if project := project_by_id(call, pointer["project"]):
             return project
     raise _unknown(memory_id)
 
 
-def memory_on(shelf: Shelf, memory_id: str) -> Memory:
-    if memory_id not in shelf.memories:
+def memory_in(cached: CachedProject, memory_id: str) -> Memory:
+    if memory_id not in cached.memories:
         raise _unknown(memory_id)
-    return shelf.memories[memory_id]
+    return cached.memories[memory_id]
 
 
 def _unknown(memory_id: str) -> NotFound:

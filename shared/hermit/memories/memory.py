@@ -8,6 +8,7 @@ from hermit.times import rfc3339
 Kind = Literal["fact", "decision", "file", "preference", "note", "lesson", "procedure"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 MAX_CHARACTERS = 2000
+IMPORT_MODEL = "import"
 
 
 @dataclass(frozen=True, slots=True)

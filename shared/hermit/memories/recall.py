@@ -7,11 +7,11 @@ from itertools import islice
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
 from hermit.errors import InvalidRequest
-from hermit.memories.cache import open_shelf, open_shelves
+from hermit.memories.cache import open_all_cached, open_cached
+from hermit.memories.cached_project import CachedProject
+from hermit.memories.changes import check_kind, check_unicode
 from hermit.memories.cursors import cursor_at, parse_offset, parse_position
-from hermit.memories.drafts import check_kind, check_unicode
 from hermit.memories.memory import MAX_CHARACTERS, Found, Memory
-from hermit.memories.shelf import Shelf
 from hermit.memories.vectors import vector_for
 from hermit.projects.access import existing_project, visible_projects
 
@@ -43,8 +43,8 @@ def recall(
     end = skip + _check_limit(limit)
     projects = visible_projects(call) if project is None else [existing_project(call, project, team)]
     vector = vector_for(call.runtime, query)
-    with open_shelves(call.runtime, projects) as shelves:
-        hits = search(shelves, query, vector, call.now, limit=end + 1, kind=kind)
+    with open_all_cached(call.runtime, projects) as all_cached:
+        hits = search(all_cached, query, vector, call.now, limit=end + 1, kind=kind)
     pay_for_read(call, None if project is None else projects[0].membership)
     found = [Found(memory, projects[place].ref) for place, memory in hits[skip:end]]
     return Page(found, str(end) if len(hits) > end else None, keywords_only=vector is None)
@@ -62,8 +62,8 @@ def list_memories(
     """Newest first. Expired memories are listed, so that they can be renewed or forgotten."""
     kind, limit, before = check_kind(kind), _check_limit(limit), parse_position(cursor)
     opened = existing_project(call, project, team)
-    with open_shelf(call.runtime, opened) as shelf:
-        wanted = (memory for memory in shelf.newest_first(before) if kind in (None, memory.kind))
+    with open_cached(call.runtime, opened) as cached:
+        wanted = (memory for memory in cached.newest_first(before) if kind in (None, memory.kind))
         memories = list(islice(wanted, limit + 1))
     pay_for_read(call, opened.membership)
     found = [Found(memory, opened.ref) for memory in memories[:limit]]
@@ -71,7 +71,7 @@ def list_memories(
 
 
 def search(
-    shelves: Sequence[Shelf],
+    all_cached: Sequence[CachedProject],
     query: str,
     vector: bytes | None,
     now: int,
@@ -79,19 +79,19 @@ def search(
     limit: int,
     kind: str | None = None,
 ) -> list[tuple[int, Memory]]:
-    """Memories in force, best first, each with the place of its shelf."""
+    """Memories in force, best first, each with the place of its project."""
     from hermit.search.ranking import rank
 
     def locate(memory_id: str) -> tuple[int, Memory]:
         return next(
-            (place, s.memories[memory_id]) for place, s in enumerate(shelves) if memory_id in s.memories
+            (place, s.memories[memory_id]) for place, s in enumerate(all_cached) if memory_id in s.memories
         )
 
     def is_wanted(memory_id: str) -> bool:
         _, memory = locate(memory_id)
         return kind in (None, memory.kind) and not memory.has_expired(now)
 
-    ids = rank([shelf.index for shelf in shelves], query, vector, limit=limit, keep=is_wanted)
+    ids = rank([cached.index for cached in all_cached], query, vector, limit=limit, keep=is_wanted)
     return [locate(memory_id) for memory_id in ids]
 
 

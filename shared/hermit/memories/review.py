@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
-from hermit.importing.imports import IMPORT_MODEL
-from hermit.memories.cache import open_shelf
-from hermit.memories.memory import Memory
+from hermit.memories.cache import open_cached
+from hermit.memories.memory import IMPORT_MODEL, Memory
 from hermit.projects.access import existing_project
 from hermit.projects.project import Project
 from hermit.times import SECOND
@@ -34,17 +33,17 @@ def review_project(call: Call, project: str, team: str | None = None) -> Review:
     from hermit.search.similarity import review_pairs
 
     opened = existing_project(call, project, team)
-    with open_shelf(call.runtime, opened) as shelf:
-        memories, overlaps = shelf.memories, []
+    with open_cached(call.runtime, opened) as cached:
+        memories, overlaps = cached.memories, []
         for pair in review_pairs(
-            shelf.index, limit=_CANDIDATES, keep=lambda id: not memories[id].has_expired(call.now)
+            cached.index, limit=_CANDIDATES, keep=lambda id: not memories[id].has_expired(call.now)
         ):
             older, newer = sorted(
                 (memories[pair.first], memories[pair.second]), key=lambda memory: memory.updated_at
             )
             if pair.near_duplicate or not _imported_together(older, newer):
                 overlaps.append(Overlap(older, newer, pair.near_duplicate))
-        expired = shelf.expired(call.now)[:LIMIT]
+        expired = cached.expired(call.now)[:LIMIT]
     pay_for_read(call, opened.membership)
     return Review(opened, overlaps[:LIMIT], expired)
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 from hermit.accounts.calls import retrying
 from hermit.logs import logger
-from hermit.memories.cache import open_shelf, rows_of
+from hermit.memories.cache import open_cached, rows_of
 from hermit.memories.memory import Memory
 from hermit.projects.head import Head, advance
 from hermit.projects.project import Project
@@ -52,8 +52,8 @@ def fill_vectors(runtime: Runtime, project_id: str) -> None:
             return False
         head = Head.from_item(head_item)
         project = Project(head, head.name, owner["dataKey"])
-        with open_shelf(runtime, project) as shelf:
-            waiting = [shelf.memories[memory_id] for memory_id in islice(shelf.without_vector, _AT_A_TIME)]
+        with open_cached(runtime, project) as cached:
+            waiting = [cached.memories[memory_id] for memory_id in islice(cached.without_vector, _AT_A_TIME)]
         if not waiting:
             return False
         # Kept across attempts: embedding is slow, and a busy project would win every race against it.

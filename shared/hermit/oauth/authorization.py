@@ -6,10 +6,11 @@ from hermit.accounts.calls import Call
 from hermit.accounts.credentials import Scope, expiry, new_credential_id
 from hermit.accounts.tokens import hash_token, new_token
 from hermit.errors import HermitError, InvalidRequest
-from hermit.oauth import pkce, redirects
+from hermit.oauth import redirects
 from hermit.oauth.clients import Client
 from hermit.oauth.protocol import OAuthError, Parameters, check_resource, granted_scope, required
 from hermit.settings import Settings
+from hermit.signin import pkce
 from hermit.signin.sealing import open_text, seal_text
 from hermit.storage import keys
 from hermit.storage.actions import ABSENT, Put

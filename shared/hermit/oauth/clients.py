@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
-from hermit.accounts.labels import MAX_LABEL_LENGTH, clean_label
+from hermit.accounts.credentials import MAX_NAME_LENGTH, clean_credential_name
 from hermit.accounts.tokens import hash_token, new_token
 from hermit.errors import InvalidRequest
-from hermit.http.events import parse_json
+from hermit.gateway import parse_json
 from hermit.oauth import fetching, redirects
 from hermit.oauth.protocol import AUTH_METHODS, GRANT_TYPES, InvalidClient, OAuthError
 from hermit.runtime import Runtime
@@ -51,7 +51,7 @@ def register(runtime: Runtime, metadata: Any) -> dict[str, Any]:
     if not isinstance(metadata, dict):
         raise OAuthError("invalid_client_metadata", "The registration must be a JSON object.")
     uris, method = _registered_uris(metadata.get("redirect_uris")), _auth_method(metadata)
-    name = _name(metadata) or redirects.destination(uris[0])[:MAX_LABEL_LENGTH]
+    name = _name(metadata) or redirects.destination(uris[0])[:MAX_NAME_LENGTH]
     secret = None if method == "none" else new_token("cs")
     client_id = _PREFIX + seal_text(runtime, "client", [name, uris, secret and hash_token(secret)])
     if len(client_id) > MAX_ID_LENGTH:
@@ -167,4 +167,4 @@ def _name(metadata: dict[str, Any]) -> str:
     name = metadata.get("client_name") or ""
     if not isinstance(name, str):
         raise OAuthError("invalid_client_metadata", "`client_name` must be a string.")
-    return clean_label(name)[:MAX_LABEL_LENGTH].rstrip()
+    return clean_credential_name(name)[:MAX_NAME_LENGTH].rstrip()

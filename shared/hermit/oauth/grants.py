@@ -8,10 +8,10 @@ from hermit.accounts.calls import retrying
 from hermit.accounts.credentials import Credential, expiry, has_expired, make_room
 from hermit.accounts.tokens import has_use, hash_token, new_token
 from hermit.logs import logger
-from hermit.oauth import pkce
 from hermit.oauth.clients import Caller
 from hermit.oauth.protocol import InvalidClient, OAuthError, Parameters, check_resource, required, scope_text
 from hermit.runtime import Runtime
+from hermit.signin import pkce
 from hermit.signin.throttle import throttle
 from hermit.storage import keys
 from hermit.storage.actions import PRESENT, Action, ConditionCheck, Delete, Update

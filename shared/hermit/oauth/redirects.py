@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from urllib.parse import SplitResult, urlencode, urlsplit
 
+from hermit.loopback import is_loopback
+
 MAX_URL_LENGTH = 600
 
-_LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 # RFC 3986's characters, less `#`. Without a backslash or a space, browsers and `urlsplit` see the same host.
 _URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:[A-Za-z0-9._~:/?\[\]@!$&'()*+,;=%-]+")
 _HOST = re.compile(r"[a-z0-9._-]+|[0-9a-f:.]+")
@@ -38,11 +39,6 @@ def is_acceptable(uri: str) -> bool:
         and parts.scheme not in _BROWSER_SCHEMES
         and (parts.scheme != "http" or is_loopback(uri))
     )
-
-
-def is_loopback(uri: str) -> bool:
-    parts = urlsplit(uri)
-    return parts.scheme in ("http", "https") and parts.hostname in _LOOPBACK_HOSTS
 
 
 def is_registered(uri: str, registered: Sequence[str]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hermit.accounts.calls import Call
+from hermit.accounts.membership import Membership, load_membership, load_memberships
 from hermit.encryption import new_key, seal
 from hermit.errors import Conflict, Forbidden, InvalidRequest, NotFound
 from hermit.projects.head import Head
@@ -13,13 +14,12 @@ from hermit.projects.project import NameHolder, Project
 from hermit.redaction import redact
 from hermit.storage import keys
 from hermit.storage.items import Key
-from hermit.teams.membership import Membership, load_membership, load_memberships
 
 MAX_PROJECTS = 1000
 
 
 @dataclass(frozen=True)
-class Place:
+class ResolvedName:
     """A name within one owner's projects, and what is there."""
 
     name: str
@@ -39,7 +39,7 @@ class Place:
         return head is not None and head.owner == self.owner and fold(head.name) == fold(self.name)
 
 
-def locate(call: Call, written: str, team: str | None = None) -> Place:
+def locate(call: Call, written: str, team: str | None = None) -> ResolvedName:
     parsed = parse_name(written)
     first, slash, rest = parsed.name.partition("/")
     if team:
@@ -48,13 +48,13 @@ def locate(call: Call, written: str, team: str | None = None) -> Place:
             raise InvalidRequest(
                 f"A team's project has a name of one part, as in {membership.team.slug}/api."
             )
-        return place_in(call, membership, rest or first)
+        return resolve_in(call, membership, rest or first)
     if slash and not parsed.is_personal and (named := _membership(call, fold(first))):
-        return place_in(call, named, rest)
-    return place_in(call, None, parsed.name)
+        return resolve_in(call, named, rest)
+    return resolve_in(call, None, parsed.name)
 
 
-def place_in(call: Call, membership: Membership | None, name: str) -> Place:
+def resolve_in(call: Call, membership: Membership | None, name: str) -> ResolvedName:
     owner = membership.team.owner if membership else call.account.owner
     pointer = call.reads.get(keys.project_name(owner, fold(name)))
     holder = project = None
@@ -62,7 +62,7 @@ def place_in(call: Call, membership: Membership | None, name: str) -> Place:
         head = call.reads.get(keys.project(pointer["project"]))
         holder = NameHolder(pointer["project"], head["revision"] if head else None)
         project = project_by_id(call, holder.project_id)
-    return Place(name, _ref(call, owner, name), owner, membership, holder, project)
+    return ResolvedName(name, _ref(call, owner, name), owner, membership, holder, project)
 
 
 def project_by_id(call: Call, project_id: str) -> Project | None:
@@ -129,13 +129,13 @@ def writing_to(call: Call, written: str, team: str | None = None) -> Callable[[]
     return find
 
 
-def shadowed_project(call: Call, place: Place) -> Project | None:
+def shadowed_project(call: Call, place: ResolvedName) -> Project | None:
     """The caller's personal `acme/api`, which that bare name stopped meaning when they joined team acme."""
-    personal = place_in(call, None, place.ref) if place.membership else None
+    personal = resolve_in(call, None, place.ref) if place.membership else None
     return personal.project if personal and personal.is_current_name else None
 
 
-def refuse_if_ambiguous(call: Call, place: Place) -> None:
+def refuse_if_ambiguous(call: Call, place: ResolvedName) -> None:
     if personal := shadowed_project(call, place):
         raise Conflict(
             f"{place.ref} names both your personal project and a team's. For your own, use {personal.ref}. "
@@ -150,13 +150,13 @@ def require_membership(call: Call, slug: str) -> Membership:
     return membership
 
 
-def describe_unknown(call: Call, place: Place) -> str:
+def describe_unknown(call: Call, place: ResolvedName) -> str:
     near = near_names(place.ref, (project.ref for project in visible_projects(call)))
     suggestion = f" Did you mean {' or '.join(near)}?" if near else ""
     return f"No project named {redact(place.ref).text} yet.{suggestion}"
 
 
-def unknown_project(call: Call, place: Place) -> NotFound:
+def unknown_project(call: Call, place: ResolvedName) -> NotFound:
     return NotFound(describe_unknown(call, place))
 
 
@@ -174,7 +174,7 @@ def check_room(call: Call, membership: Membership | None) -> None:
         raise Conflict(message, code="too_many_projects")
 
 
-def _new_project(call: Call, place: Place) -> Project:
+def _new_project(call: Call, place: ResolvedName) -> Project:
     if call.credential.projects is not None:
         raise Forbidden("This key is limited to certain projects, and that is not one of them.")
     check_new_name(place.name)

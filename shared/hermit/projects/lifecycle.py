@@ -3,19 +3,19 @@
 from dataclasses import replace
 
 from hermit.accounts.calls import Call
+from hermit.accounts.membership import Membership
 from hermit.chores import Chore, Task
 from hermit.credit.charging import pay_for_read
 from hermit.encryption import seal
 from hermit.errors import Conflict, Forbidden, InvalidRequest
 from hermit.projects import access, catalog
-from hermit.projects.access import Place
+from hermit.projects.access import ResolvedName
 from hermit.projects.head import Head, advance
 from hermit.projects.names import PROFILE, fold, parse_name
 from hermit.projects.project import Project
 from hermit.storage.actions import Action, Delete
 from hermit.storage.items import Key
 from hermit.teams.managing import commit_as
-from hermit.teams.membership import Membership
 
 # Older ones still resolve; they are only not tidied away with the project.
 _OLD_NAMES_TRACKED = 20
@@ -131,7 +131,7 @@ def _refuse_profile(project: Project, done: str) -> None:
         raise InvalidRequest(f"{PROFILE} is your profile, and cannot be {done}.")
 
 
-def _free_place(call: Call, project: Project, membership: Membership | None, written: str) -> Place:
+def _free_place(call: Call, project: Project, membership: Membership | None, written: str) -> ResolvedName:
     """Another project's old name may be taken over; its current name may not."""
     if fold(parse_name(written).name) == PROFILE:
         raise InvalidRequest(f"{PROFILE} is the name of your profile. Choose another.")
@@ -146,7 +146,7 @@ def _free_place(call: Call, project: Project, membership: Membership | None, wri
     return place
 
 
-def _old_names(head: Head, target: Place) -> tuple[Key, ...]:
+def _old_names(head: Head, target: ResolvedName) -> tuple[Key, ...]:
     names = dict.fromkeys((*head.old_names, catalog.name_key(head)))
     return tuple(names)[-_OLD_NAMES_TRACKED:] if target.key != catalog.name_key(head) else head.old_names
 

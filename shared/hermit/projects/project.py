@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from hermit.accounts.membership import Membership
 from hermit.encryption import Keyring, unseal
 from hermit.projects.head import Head
 from hermit.projects.names import PROFILE
 from hermit.storage import keys
-from hermit.teams.membership import Membership
 
 
 @dataclass(frozen=True)

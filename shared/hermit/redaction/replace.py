@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from hermit.redaction.assignments import find_labelled
 from hermit.redaction.commands import find_in_commands
 from hermit.redaction.invisible import strip_invisible
-from hermit.redaction.labelled import find_labelled
 from hermit.redaction.private_keys import find_private_keys
 from hermit.redaction.providers import find_provider_tokens
 from hermit.redaction.spans import blank_out

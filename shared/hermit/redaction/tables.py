@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hermit.redaction.labels import Kind, find_labels
+from hermit.redaction.credential_words import Kind, find_labels
 from hermit.redaction.spans import Span
 from hermit.redaction.values import Look, full_span, read_value
 

@@ -8,7 +8,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-from hermit.redaction.labels import Kind, Label
+from hermit.redaction.credential_words import Kind, Label
 from hermit.redaction.spans import line_before
 from hermit.redaction.values import Look, Value, is_description
 from hermit.redaction.vocabulary import FUNCTION_WORDS, PASSWORD_TALK

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from hermit.rules import paragraphs, tables
-from hermit.rules.drafts import Findings
+from hermit.rules.findings import Findings
 from hermit.rules.lines import Line
 from hermit.rules.wording import COLONS, ends_sentence, has_words, is_ban, is_title, word_count
 

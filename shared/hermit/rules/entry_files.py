@@ -2,7 +2,7 @@
 
 import re
 
-from hermit.rules.drafts import Draft, Findings
+from hermit.rules.findings import Draft, Findings
 from hermit.rules.outline import read_markdown
 from hermit.rules.paragraphs import join_lines
 

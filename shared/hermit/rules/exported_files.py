@@ -1,6 +1,6 @@
 """Reads Hermit's own Markdown export back, memory for memory."""
 
-from hermit.rules.drafts import Draft, Findings
+from hermit.rules.findings import Draft, Findings
 from hermit.rules.markdown_export import MARKER, PIN, SECTIONS, escape, unescape
 from hermit.rules.masking import tidy
 from hermit.rules.wording import COLONS

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from hermit.rules.drafts import Draft, Findings
+from hermit.rules.findings import Draft, Findings
 from hermit.rules.masking import mask, short_label
 from hermit.rules.wording import is_ban, is_sentence, limits_scope, sentences, without_colon, word_count
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from hermit.rules import keys
-from hermit.rules.drafts import Draft, Findings
+from hermit.rules import field_names
+from hermit.rules.findings import Draft, Findings
 from hermit.rules.kinds import KINDS
 from hermit.rules.masking import mask, short_label, tidy
 
@@ -116,7 +116,7 @@ def _items(values: list[Any]) -> list[Any]:
 
 
 def _members(labels: _Labels, record: dict[str, Any]) -> Iterator[tuple[_Labels, str, Any]]:
-    naming = next((key for key in keys.NAMING_KEYS if isinstance(record.get(key), str)), None)
+    naming = next((key for key in field_names.NAMING_KEYS if isinstance(record.get(key), str)), None)
     others = {key: value for key, value in record.items() if key != naming}
     if naming and any(isinstance(value, str | list | dict) and value for value in others.values()):
         labels, record = _under(labels, record[naming]), others
@@ -124,14 +124,18 @@ def _members(labels: _Labels, record: dict[str, Any]) -> Iterator[tuple[_Labels,
 
 
 def _under(labels: _Labels, key: str) -> _Labels:
-    return (*labels, short_label(_one_line(key)))[-_MOST_KEYS:] if keys.is_telling(key.strip()) else labels
+    return (
+        (*labels, short_label(_one_line(key)))[-_MOST_KEYS:]
+        if field_names.is_telling(key.strip())
+        else labels
+    )
 
 
 def _read_setting(labels: _Labels, key: str, value: object, found: Findings) -> None:
     text = _one_line(value if isinstance(value, str) else json.dumps(value))
     if value is None or not text:
         return
-    if reason := keys.machinery(key, text):
+    if reason := field_names.machinery(key, text):
         found.omit(reason, None, f"{_one_line(key[:200])}: {text}")
     else:
         found.drafts.append(Draft(text, _under(labels, key)))

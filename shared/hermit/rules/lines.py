@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from hermit.rules.drafts import Findings
+from hermit.rules.findings import Findings
 from hermit.rules.inline import blank_code
 
 _QUOTE = re.compile(r"( *)(?:>(?![=\d]) ?)++")

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from hermit.rules import keys
+from hermit.rules import field_names
 from hermit.rules.blocks import Block, Shape, read_blocks
 from hermit.rules.boilerplate import says_nothing_without_code, why_left_out
-from hermit.rules.drafts import Draft, Findings
+from hermit.rules.findings import Draft, Findings
 from hermit.rules.headings import Headings, heading_text
 from hermit.rules.inline import is_bold, plain_text
 from hermit.rules.lines import visible_lines
@@ -80,7 +80,7 @@ class _Outline:
                 self._close()
 
     def _read_text(self, block: Block, following: Block) -> None:
-        text = keys.unquoted(plain_text(block.text, self.links))
+        text = field_names.unquoted(plain_text(block.text, self.links))
         if reason := why_left_out(block.text, text, self.headings.nearest):
             self.found.omit(reason, block.line, block.text)
         elif not has_words(text):
@@ -105,17 +105,17 @@ class _Outline:
         if setting is None:
             self._emit(block, text)
             return
-        key, value = setting[1], keys.unquoted(setting[2] or "")
+        key, value = setting[1], field_names.unquoted(setting[2] or "")
         if not value or value in _BLOCK_SCALARS:
-            self._open(Role.PARENT, block, key if keys.is_telling(key) else "", pending=key)
-        elif reason := keys.machinery(key, value):
+            self._open(Role.PARENT, block, key if field_names.is_telling(key) else "", pending=key)
+        elif reason := field_names.machinery(key, value):
             self.found.omit(reason, block.line, block.text)
         elif key == "type" and block.shape is Shape.ITEM and value.isidentifier():
             self.found.omit("switch", block.line, block.text)
-        elif key in keys.NAMING_KEYS and block.shape is Shape.ITEM:
+        elif key in field_names.NAMING_KEYS and block.shape is Shape.ITEM:
             self._open(Role.PARENT, block, value, pending=value)
         else:
-            self._emit(block, f"{key}: {value}" if keys.is_telling(key) else value)
+            self._emit(block, f"{key}: {value}" if field_names.is_telling(key) else value)
 
     def _read_item(self, block: Block, text: str, following: Block) -> None:
         self._enter(block, introduces=text.endswith(COLONS))

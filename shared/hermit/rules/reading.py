@@ -7,9 +7,9 @@ from functools import cache
 from itertools import groupby
 
 from hermit.rules.decoding import require_text
-from hermit.rules.drafts import Draft, Findings, Omission
 from hermit.rules.entry_files import read_entries
 from hermit.rules.exported_files import take_exported
+from hermit.rules.findings import Draft, Findings, Omission
 from hermit.rules.json_files import read_json
 from hermit.rules.kinds import guess_kind
 from hermit.rules.masking import cut_point, is_masked, mask, reveal, tidy

@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 
-from hermit.accounts.accounts import Account, Provider, find_account, find_or_create_account
+from hermit.accounts.accounts import Account, Provider, find_account
 from hermit.errors import Forbidden
 from hermit.runtime import Runtime
+from hermit.signin.new_accounts import find_or_create_account
 from hermit.signin.throttle import throttle
 from hermit.storage import keys
 from hermit.storage.actions import Update

@@ -22,7 +22,7 @@ from hermit.accounts.calls import Call
 from hermit.accounts.credentials import Credential, make_room, new_credential_id
 from hermit.accounts.tokens import has_use, hash_token, new_token
 from hermit.errors import Forbidden, Unauthorized
-from hermit.http.events import Event, header
+from hermit.gateway import Event, header
 from hermit.runtime import Runtime
 from hermit.settings import Settings
 from hermit.signin import cookies

@@ -2,7 +2,7 @@
 
 from aws_lambda_powertools.shared.cookies import Cookie, SameSite
 
-from hermit.http.events import Event
+from hermit.gateway import Event
 from hermit.settings import Settings
 from hermit.times import SECOND
 

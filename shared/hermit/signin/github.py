@@ -11,13 +11,13 @@ import httpx
 from aws_lambda_powertools.shared.cookies import Cookie
 
 from hermit.errors import Forbidden, InvalidRequest, NotFound, Unavailable
-from hermit.http.events import Event
+from hermit.gateway import Event
 from hermit.logs import logger
-from hermit.oauth.pkce import challenge_of
-from hermit.oauth.redirects import is_loopback
+from hermit.loopback import is_loopback
 from hermit.runtime import Runtime
 from hermit.settings import Settings
 from hermit.signin import cookies
+from hermit.signin.pkce import challenge_of
 from hermit.signin.sealing import open_text, seal_text
 from hermit.times import MINUTE
 
@@ -36,7 +36,7 @@ _TOKEN_ERRORS = {
 
 
 @dataclass(frozen=True)
-class Trip:
+class LoginState:
     """What the browser keeps while it is away. Only the browser that left has the state to come back with."""
 
     state: str
@@ -58,7 +58,7 @@ def depart(runtime: Runtime, next_path: str, linking_to: str | None = None) -> t
     if not settings.github_is_on:
         raise NotFound("GitHub sign-in is not set up on this Hermit.")
     state, verifier = secrets.token_urlsafe(24), secrets.token_urlsafe(32)
-    trip = Trip(state, verifier, next_path, linking_to, runtime.clock() + LIFETIME)
+    trip = LoginState(state, verifier, next_path, linking_to, runtime.clock() + LIFETIME)
     query = {
         "client_id": settings.github_client_id,
         "redirect_uri": settings.url + CALLBACK_PATH,
@@ -74,10 +74,10 @@ def depart(runtime: Runtime, next_path: str, linking_to: str | None = None) -> t
     return f"{settings.github_url}/login/oauth/authorize?{urlencode(query)}", cookie
 
 
-def trip_of(runtime: Runtime, event: Event, state: str) -> Trip:
+def trip_of(runtime: Runtime, event: Event, state: str) -> LoginState:
     sealed = cookies.read_cookie(runtime.settings, event, _COOKIE)
     fields = open_text(runtime, "github", sealed) if sealed else None
-    trip = Trip(*fields) if fields else None
+    trip = LoginState(*fields) if fields else None
     if trip is None or not hmac.compare_digest(trip.state.encode(), state.encode(errors="replace")):
         raise InvalidRequest(
             "GitHub's answer does not match a sign-in that this browser started (its state is wrong). "
@@ -92,7 +92,7 @@ def end_trip(settings: Settings) -> Cookie:
     return cookies.clear_cookie(settings, _COOKIE)
 
 
-def identify(settings: Settings, trip: Trip, answer: Mapping[str, str]) -> GitHubUser:
+def identify(settings: Settings, trip: LoginState, answer: Mapping[str, str]) -> GitHubUser:
     """`answer` is the query that GitHub sent the browser back with."""
     # RFC 9207. What an Enterprise server calls itself is not documented, so GitHub's own name passes too.
     if answer.get("iss") not in (

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from hermit.accounts.calls import retrying
 from hermit.errors import RateLimited
-from hermit.http.events import Event
+from hermit.gateway import Event
 from hermit.runtime import Runtime
 from hermit.storage import keys
 from hermit.storage.actions import Put, Update

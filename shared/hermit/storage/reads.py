@@ -48,7 +48,7 @@ class Reads:
         self._wanted: set[Key] = set()
         self._items: dict[Key, Item | None] = {}
 
-    def turn_to(self, topic: Hashable) -> None:
+    def prefetch_for(self, topic: Hashable) -> None:
         """Expects what this topic needed before, and credits it with what is read from here on."""
         self._topic, self._learned = topic, set()
         self.expect(self._hints.suggest(topic))

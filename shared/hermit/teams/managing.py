@@ -10,10 +10,10 @@ from typing import Any
 
 from hermit.accounts.accounts import Account
 from hermit.accounts.calls import Call
+from hermit.accounts.membership import Member, Membership, Team, load_membership
 from hermit.errors import Conflict, Forbidden, NotFound
 from hermit.storage import keys
 from hermit.storage.actions import Action, ConditionCheck, Update
-from hermit.teams.membership import Member, Membership, Team, load_membership
 from hermit.teams.names import is_slug
 
 MAX_MEMBERS = 1000
@@ -48,7 +48,7 @@ def is_id(text: str) -> bool:
     return bool(re.fullmatch(r"[0-9a-f]{16}", text))
 
 
-def revise(team: Team, changes: Mapping[str, Any] | None = None) -> Update:
+def update_team(team: Team, changes: Mapping[str, Any] | None = None) -> Update:
     """Raises the revision and sets these attributes, removing those given as None."""
     values = {**(changes or {}), "revision": team.revision + 1}
     change = "SET " + ", ".join(f"#{name} = :{name}" for name, value in values.items() if value is not None)

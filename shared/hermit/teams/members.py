@@ -1,13 +1,13 @@
 """Roles, monthly caps, removing and leaving."""
 
 from hermit.accounts.calls import Call
+from hermit.accounts.membership import Member, Team
 from hermit.errors import Conflict, InvalidRequest
 from hermit.storage import keys
 from hermit.storage.actions import Action, Delete, Put, Update
 from hermit.storage.table import Table
 from hermit.teams.invites import open_invites
-from hermit.teams.managing import as_member, as_owner, commit_as, drop_from_account, find_member, revise
-from hermit.teams.membership import Member, Team
+from hermit.teams.managing import as_member, as_owner, commit_as, drop_from_account, find_member, update_team
 from hermit.times import DAY, ttl
 
 # Past the end of the month, and of every invite that was open when the member went.
@@ -16,21 +16,21 @@ _FORMER_MEMBER_LIFE = 31 * DAY
 
 def set_role(call: Call, slug: str, account_id: str, role: str) -> None:
     def attempt() -> None:
-        owner = as_owner(call, slug)
+        caller = as_owner(call, slug)
         if role not in ("owner", "member"):
             raise InvalidRequest("A role is `owner` or `member`.")
-        team, member = owner.team, find_member(call, owner.team, account_id)
+        team, member = caller.team, find_member(call, caller.team, account_id)
         if member.role == role:
             return
         actions: list[Action] = [
             Update(keys.member(team.slug, account_id), "SET #role = :role", values={"role": role})
         ]
         if role == "owner":
-            actions.append(revise(team))
+            actions.append(update_team(team))
         else:
             _refuse_payer(team, account_id, "stop being an owner")
             actions += end_powers(call.runtime.table, team, account_id, team.size, call.now)
-        commit_as(call, owner, actions)
+        commit_as(call, caller, actions)
 
     call.retrying(attempt)
 
@@ -39,13 +39,13 @@ def set_monthly_cap(call: Call, slug: str, account_id: str, cap: int | None) -> 
     """The most that this member's calls may cost in a month, in hundredths. None lifts the cap."""
 
     def attempt() -> None:
-        owner = as_owner(call, slug)
+        caller = as_owner(call, slug)
         if cap is not None and cap < 0:
             raise InvalidRequest("A monthly cap cannot be below zero.")
-        find_member(call, owner.team, account_id)
+        find_member(call, caller.team, account_id)
         change = "REMOVE #cap" if cap is None else "SET #cap = :cap"
-        capped = Update(keys.member(owner.team.slug, account_id), change, values={"cap": cap})
-        commit_as(call, owner, [revise(owner.team), capped])
+        capped = Update(keys.member(caller.team.slug, account_id), change, values={"cap": cap})
+        commit_as(call, caller, [update_team(caller.team), capped])
 
     call.retrying(attempt)
 
@@ -81,7 +81,7 @@ def end_powers(table: Table, team: Team, account_id: str, size: int, now: int) -
     offered_to = None if team.offered_to == account_id else team.offered_to
     theirs = [invite for invite in open_invites(table, team, now) if invite.created_by == account_id]
     return [
-        revise(team, {"size": size, "offeredTo": offered_to}),
+        update_team(team, {"size": size, "offeredTo": offered_to}),
         *(Delete(keys.invite(team.slug, invite.id)) for invite in theirs),
     ]
 

@@ -4,36 +4,36 @@ from hermit.accounts.calls import Call
 from hermit.errors import Conflict, Forbidden, InvalidRequest
 from hermit.storage import keys
 from hermit.storage.actions import ConditionCheck
-from hermit.teams.managing import as_owner, commit_as, find_member, revise
+from hermit.teams.managing import as_owner, commit_as, find_member, update_team
 
 
 def offer_paying(call: Call, slug: str, account_id: str) -> None:
     """Replaces any earlier offer."""
 
     def attempt() -> None:
-        owner = as_owner(call, slug)
-        team = owner.team
+        caller = as_owner(call, slug)
+        team = caller.team
         if team.payer != call.account.id:
             raise Forbidden(f"Only the owner who pays for team {team.slug} can hand that over.")
         if account_id == team.payer:
             raise InvalidRequest(f"You already pay for team {team.slug}. Choose another owner.")
         if find_member(call, team, account_id).role != "owner":
             raise Conflict("Only an owner can pay for a team. Make this member an owner first.")
-        commit_as(call, owner, [revise(team, {"offeredTo": account_id})])
+        commit_as(call, caller, [update_team(team, {"offeredTo": account_id})])
 
     call.retrying(attempt)
 
 
 def accept_paying(call: Call, slug: str) -> None:
     def attempt() -> None:
-        owner = as_owner(call, slug)
-        team, account_id = owner.team, call.account.id
+        caller = as_owner(call, slug)
+        team, account_id = caller.team, call.account.id
         if team.payer == account_id:
             return
         if team.offered_to != account_id:
             raise Conflict(f"You have not been asked to take over paying for team {team.slug}.")
-        taken_over = revise(team, {"payer": account_id, "offeredTo": None})
-        commit_as(call, owner, [taken_over, ConditionCheck(keys.account(account_id))])
+        taken_over = update_team(team, {"payer": account_id, "offeredTo": None})
+        commit_as(call, caller, [taken_over, ConditionCheck(keys.account(account_id))])
 
     call.retrying(attempt)
 
@@ -42,12 +42,12 @@ def cancel_offer(call: Call, slug: str) -> None:
     """The payer withdraws it, or the owner who was asked declines."""
 
     def attempt() -> None:
-        owner = as_owner(call, slug)
-        team = owner.team
+        caller = as_owner(call, slug)
+        team = caller.team
         if team.offered_to is None:
             return
         if call.account.id not in (team.payer, team.offered_to):
             raise Forbidden("Only the owner who pays, or the one who was asked, can cancel this offer.")
-        commit_as(call, owner, [revise(team, {"offeredTo": None})])
+        commit_as(call, caller, [update_team(team, {"offeredTo": None})])
 
     call.retrying(attempt)

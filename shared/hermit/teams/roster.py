@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from hermit.accounts.accounts import Account
 from hermit.accounts.calls import Call
+from hermit.accounts.membership import Member, Membership, Role
 from hermit.storage import keys
 from hermit.storage.items import Item
 from hermit.teams.managing import as_member
-from hermit.teams.membership import Member, Membership, Role
 from hermit.times import month_of
 
 

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from hermit.accounts.calls import Call
+from hermit.accounts.membership import Member, Membership, Team, load_memberships
 from hermit.chores import Chore, Task
 from hermit.credit.charging import pay_for_read
 from hermit.errors import Conflict
 from hermit.storage import keys
 from hermit.storage.actions import ABSENT, Put
-from hermit.teams.managing import add_to_account, as_owner, commit_as, drop_from_account, revise
-from hermit.teams.membership import Member, Membership, Team, load_memberships
+from hermit.teams.managing import add_to_account, as_owner, commit_as, drop_from_account, update_team
 from hermit.teams.names import clean_name, clean_slug, slug_for
 
 
@@ -57,10 +57,10 @@ def rename_team(call: Call, slug: str, name: str) -> Membership:
     """The slug stays, so agents' project names go on working."""
 
     def attempt() -> Membership:
-        owner = as_owner(call, slug)
-        renamed = replace(owner.team, name=clean_name(name))
-        commit_as(call, owner, [revise(owner.team, {"name": renamed.name})])
-        return replace(owner, team=renamed)
+        caller = as_owner(call, slug)
+        renamed = replace(caller.team, name=clean_name(name))
+        commit_as(call, caller, [update_team(caller.team, {"name": renamed.name})])
+        return replace(caller, team=renamed)
 
     return call.retrying(attempt)
 
@@ -69,11 +69,11 @@ def delete_team(call: Call, slug: str) -> None:
     """Without its data key the team's projects are unreadable at once. A chore removes what is left."""
 
     def attempt() -> Chore:
-        owner = as_owner(call, slug)
-        purge = Chore(Task.PURGE_TEAM, owner.team.slug)
+        caller = as_owner(call, slug)
+        purge = Chore(Task.PURGE_TEAM, caller.team.slug)
         erased = dict.fromkeys(("dataKey", "name", "payer", "offeredTo", "size"))
-        leaving = drop_from_account(call.account.id, owner.team.slug)
-        commit_as(call, owner, [revise(owner.team, erased), leaving, purge.planned(call.now)])
+        leaving = drop_from_account(call.account.id, caller.team.slug)
+        commit_as(call, caller, [update_team(caller.team, erased), leaving, purge.planned(call.now)])
         return purge
 
     call.retrying(attempt).announce(call.runtime)

@@ -1,0 +1,1 @@
+"""The commands that a developer runs against a Hermit."""

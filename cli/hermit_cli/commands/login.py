@@ -1,0 +1,59 @@
+"""`hermit login`, `logout`, and the `headers` that MCP clients ask for."""
+
+import os
+import sys
+
+import click
+
+from hermit.errors import InvalidRequest
+from hermit.loopback import is_loopback
+from hermit_cli.helpers import credentials
+from hermit_cli.helpers.api import open_api
+from hermit_cli.helpers.options import ClientCommand, json_option
+from hermit_cli.helpers.terminal import remark, say, say_json
+
+
+@click.command(cls=ClientCommand)
+@click.option("--url", metavar="URL", help="By default HERMIT_URL, the last login's, or `hermit serve`'s.")
+@json_option
+def login(url: str | None, wants_json: bool) -> None:
+    """Check an API key and save it.
+
+    The key is asked for, or read from stdin, which keeps it out of the shell's history.
+    """
+    url = credentials.parse_url(url) if url else credentials.current_url()
+    if url.startswith("http:") and not is_loopback(url):
+        remark(f"{url} is not encrypted: the key and your memories can be read on the way.")
+    given = credentials.Login(url, _ask_for_key(url))
+    me = open_api(given).get("/me", "account")
+    credentials.save_login(given)
+    if os.environ.get("HERMIT_KEY", "").strip() not in ("", given.key) or credentials.current_url() != url:
+        remark("HERMIT_URL or HERMIT_KEY is set, and overrides this login.")
+    if wants_json:
+        say_json({"url": url, **me})
+    else:
+        name = me["account"]["login"] or me["account"]["wallet"]
+        say(f"Logged in to {url} as {name}, with {me['credit']['total']:,} credits.")
+
+
+@click.command(cls=ClientCommand)
+def logout() -> None:
+    """Delete the saved key from this machine."""
+    saved = credentials.saved_login()
+    credentials.login_file().unlink(missing_ok=True)
+    say(f"Logged out of {saved.url}. The key works until you revoke it." if saved else "No login was saved.")
+
+
+@click.command(cls=ClientCommand, hidden=True)
+@click.option("--url", required=True)
+def headers(url: str) -> None:
+    """Print the Authorization header as JSON, for an MCP client that runs a command to get it."""
+    say_json({"Authorization": f"Bearer {credentials.current_login(url).key}"})
+
+
+def _ask_for_key(url: str) -> str:
+    if sys.stdin.isatty():
+        return credentials.parse_key(click.prompt(f"API key for {url}", hide_input=True, err=True))
+    if not (key := sys.stdin.readline().strip() or credentials.environment_key(url)):
+        raise InvalidRequest("No key came on stdin. Make one in the app under Keys, and pipe it in.")
+    return credentials.parse_key(key)

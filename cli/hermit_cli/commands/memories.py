@@ -1,0 +1,143 @@
+"""`hermit context`, `remember`, `recall`, `forget` and `projects`."""
+
+import re
+import sys
+
+import click
+
+from hermit.errors import HermitError, InvalidRequest
+from hermit.rules.decoding import UnreadableFile, decode_file
+from hermit_cli.helpers.api import Project, open_api
+from hermit_cli.helpers.options import KINDS, ClientCommand, json_option, project_option, team_option
+from hermit_cli.helpers.repository import project_name
+from hermit_cli.helpers.terminal import counted, memory_line, remark, say, say_json
+
+_KIND = click.Choice(KINDS, case_sensitive=False)
+
+
+@click.command(cls=ClientCommand)
+@project_option
+@team_option
+@click.option("--budget", type=click.Choice(["auto", "full", "digest"]), help="By default, auto.")
+@click.option("--max-tokens", type=int, help="1,500 unless the budget is full.")
+@click.option("--task", help="What you are about to do. A digest favours it.")
+@json_option
+def context(
+    project: str | None,
+    team: str | None,
+    budget: str | None,
+    max_tokens: int | None,
+    task: str | None,
+    wants_json: bool,
+) -> None:
+    """Print the project's memory, as an agent gets it."""
+    path = Project(project_name(project), team).path("context")
+    reply = open_api().get(path, "tokens", budget=budget, maxTokens=max_tokens, task=task)
+    if wants_json:
+        say_json(reply)
+    else:
+        say(*reply["text"].split("\n"))
+
+
+@click.command(cls=ClientCommand)
+@click.argument("text", nargs=-1, required=True)
+@project_option
+@team_option
+@click.option("-k", "--kind", type=_KIND, help="By default, fact.")
+@click.option("--pin", is_flag=True, help="Put it first in every context.")
+@click.option("--replaces", metavar="ID", help="The memory that this one corrects.")
+@click.option("--expires", metavar="WHEN", help="A date, an RFC 3339 time, or never.")
+@click.option("--model", help="The model that learned it.")
+@json_option
+def remember(
+    text: tuple[str, ...], project: str | None, team: str | None, pin: bool, wants_json: bool, **details: str
+) -> None:
+    """Save one memory. A TEXT of - reads stdin."""
+    path = Project(project_name(project), team).path("memories")
+    words = _from_stdin() if text == ("-",) else " ".join(text)
+    reply = open_api().write("POST", path, "memory", text=words, pinned=pin or None, **details)
+    if wants_json:
+        return say_json(reply)
+    saved = reply["memory"]
+    say(f"{'Already in' if reply['duplicate'] else 'Saved to'} {saved['project']}: {memory_line(saved)}")
+    if reply["redacted"]:
+        remark("A secret in it became [redacted].")
+    if reply["similar"]:
+        say("Similar, so forget any that is now wrong:", *(f"  {memory_line(m)}" for m in reply["similar"]))
+    return None
+
+
+@click.command(cls=ClientCommand)
+@click.argument("query", nargs=-1)
+@project_option
+@team_option
+@click.option("-a", "--all", "everywhere", is_flag=True, help="Search all your projects.")
+@click.option("-k", "--kind", type=_KIND, help="Only this kind.")
+@click.option("-n", "--limit", type=click.IntRange(1, 200), default=10, show_default=True)
+@json_option
+def recall(
+    query: tuple[str, ...],
+    project: str | None,
+    team: str | None,
+    everywhere: bool,
+    kind: str | None,
+    limit: int,
+    wants_json: bool,
+) -> None:
+    """Search memories. With no QUERY, list the newest."""
+    if everywhere and (project or team or not query):
+        raise InvalidRequest("--all needs words to search for, and takes no --project or --team.")
+    path = "/memories" if everywhere else Project(project_name(project), team).path("memories")
+    reply = open_api().get(path, "memories", q=" ".join(query) or None, kind=kind, limit=limit)
+    if wants_json:
+        say_json(reply)
+    elif reply["memories"]:
+        say(*(memory_line(memory, with_project=everywhere) for memory in reply["memories"]))
+    else:
+        remark("No memories match.")
+
+
+@click.command(cls=ClientCommand)
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@json_option
+def forget(ids: tuple[str, ...], wants_json: bool) -> None:
+    """Erase memories and their history."""
+    wanted, api = list(dict.fromkeys(map(_parse_id, ids))), open_api()
+    for memory_id in wanted:
+        try:
+            api.delete(f"/memories/{memory_id}")
+        except HermitError as error:
+            raise HermitError(f"Could not forget [{memory_id}]. {error}", code=error.code) from error
+        if not wants_json:
+            say(f"Forgot [{memory_id}].")
+    if wants_json:
+        say_json({"forgotten": wanted})
+
+
+@click.command(cls=ClientCommand)
+@json_option
+def projects(wants_json: bool) -> None:
+    """List your projects and your teams'."""
+    reply = open_api().get("/projects", "projects")
+    if wants_json:
+        say_json(reply)
+    elif listed := reply["projects"]:
+        width = max(len(one["ref"]) for one in listed)
+        for one in listed:
+            team = f"  team {one['team']}" if one["team"] else ""
+            say(f"{one['ref']:{width}}  {counted(one['memories']):>15}  {one['lastWriteAt'][:10]}{team}")
+    else:
+        remark("No projects yet. `hermit remember` or `hermit import` starts one.")
+
+
+def _from_stdin() -> str:
+    try:
+        return decode_file(sys.stdin.buffer.read())
+    except UnreadableFile as error:
+        raise InvalidRequest("What came on stdin is not text.") from error
+
+
+def _parse_id(written: str) -> str:
+    if not (found := re.fullmatch(r"\[?([0-9a-f]{8,16})\]?", written.strip().lower())):
+        raise InvalidRequest("A memory's id is 8 hex digits, such as 3f9a1c2e. `hermit recall` shows them.")
+    return found[1]

@@ -1,0 +1,156 @@
+"""`hermit serve`, from its first line to Ctrl-C."""
+
+import gc
+import os
+import shlex
+import shutil
+import signal
+import socket
+import sys
+import threading
+import time
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from hermit.admin.operator import make_key, make_signin_link
+from hermit.errors import HermitError
+from hermit.logs import logger
+from hermit.search.embedding import Embedder
+from hermit.search.model import ModelUnavailable, default_folder, fetch_model
+from hermit_local import background, control, http_listener
+from hermit_local.admin import carry_out
+from hermit_local.aws_endpoint import SETTINGS_FILE, exposed
+from hermit_local.folder import Folder, FolderBusy, read_settings
+from hermit_local.functions import load_handler
+from hermit_local.stack import Stack
+
+FIRST_ACCOUNT = "local"
+
+_PATIENCE_SECONDS = 10
+
+
+def serve_until_stopped(path: Path, port: int, *, with_model: bool, aws_port: int | None) -> None:
+    folder = Folder(path.absolute())
+    read_settings(None)  # A bad setting is refused before the folder is made.
+    with ExitStack() as running:
+        listener = running.enter_context(_bind(port, "--port"))
+        aws_listener = None if aws_port is None else running.enter_context(_bind(aws_port, "--expose-aws"))
+        address = http_listener.address_of(listener)
+        stack = _open(running, folder, address)
+        stack.database.set_note("url", stack.settings.url)
+        if not with_model:
+            stack.runtime.embedder = Embedder(Path(os.devnull))
+        lines = _greeting(stack, folder, address)
+        logger.setLevel(os.environ.get("POWERTOOLS_LOG_LEVEL") or "WARNING")
+        stopping = _on_stop_signal()
+        running.enter_context(control.taking_orders(folder.path, partial(carry_out, folder, stack)))
+        if aws_listener:
+            running.enter_context(exposed(stack, aws_listener, folder.path))
+            lines += [
+                "",
+                f"For `sam local invoke`: --env-vars {shlex.quote(str(folder.path / SETTINGS_FILE))}",
+            ]
+        running.enter_context(background.working(stack))
+        running.enter_context(http_listener.serving(listener, stack.respond, stack.settings.url))
+        print("\n".join([*lines, "", "Press Ctrl-C to stop.", ""]), end="", flush=True)
+        threading.Thread(target=_warm_up, args=(stack, with_model), daemon=True).start()
+        stopping.wait()
+
+
+def _bind(port: int, option: str) -> socket.socket:
+    try:
+        return http_listener.bind(port)
+    except OSError as error:
+        raise HermitError(
+            f"Cannot listen on port {port}: {error.strerror}. Choose another with {option}."
+        ) from None
+
+
+def _open(running: ExitStack, folder: Folder, address: str) -> Stack:
+    """Waits for a `hermit admin` command to let go of the folder, but not for another server."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            return running.enter_context(folder.opened(address))
+        except FolderBusy:
+            if other_server := control.connect(folder.path):
+                other_server.close()
+            if other_server or time.monotonic() > deadline:
+                raise
+            time.sleep(0.1)
+
+
+def _greeting(stack: Stack, folder: Folder, address: str) -> list[str]:
+    url = stack.settings.url
+    lines = [
+        f"Hermit is running at {url}" + ("" if url == address else f" (HERMIT_URL), listening on {address}"),
+        f"Its data is in {folder.path}",
+        "",
+    ]
+    if stack.database.read("SELECT 1 FROM items LIMIT 1"):
+        return [
+            *lines,
+            f"For a key: {_admin('key NAME', folder)}",
+            f"To sign in: {_admin('login NAME', folder)}",
+        ]
+    key = make_key(stack.runtime, FIRST_ACCOUNT)
+    return [
+        *lines,
+        f'The key of your first account, "{FIRST_ACCOUNT}". It is shown only now:',
+        f"  {key}",
+        "",
+        "Sign in to the app:",
+        f"  {make_signin_link(stack.runtime, FIRST_ACCOUNT)}",
+        f"  That link works once. For another: {_admin(f'login {FIRST_ACCOUNT}', folder)}",
+        "",
+        "Connect Claude Code:",
+        f'  claude mcp add --transport http -s user hermit {url}/mcp --header "Authorization: Bearer {key}"',
+    ]
+
+
+def _admin(arguments: str, folder: Folder) -> str:
+    """A line that can be pasted, even after `make run`, which does not put the command on PATH."""
+    beside_python = Path(sys.executable).with_name("hermit")
+    command = str(beside_python) if beside_python.exists() and not shutil.which("hermit") else "hermit"
+    return f"{shlex.quote(command)} admin {arguments} --data {shlex.quote(str(folder.path))}"
+
+
+def _on_stop_signal() -> threading.Event:
+    stopping = threading.Event()
+
+    def stop(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)  # A second Ctrl-C ends the process at once.
+        stopping.set()
+
+    signal.signal(signal.SIGINT, stop)
+    signal.signal(signal.SIGTERM, stop)
+    return stopping
+
+
+def _warm_up(stack: Stack, with_model: bool) -> None:
+    """Requests are answered meanwhile, and searched by keywords until the model is there."""
+    if with_model:
+        try:
+            fetch_model(default_folder(), _DownloadReport())
+            stack.runtime.embedder.embed(["hermit"])
+            background.make_rates_due(stack)  # So that what was saved meanwhile gets its vectors.
+        except ModelUnavailable as error:
+            print(f"Warning: {error} Search uses keywords only, until a later start.", file=sys.stderr)
+    for name in ("rest", "mcp"):
+        load_handler(stack.template.functions[name])
+    # The libraries' objects never become garbage, and walking them would stall a request now and then.
+    gc.freeze()
+
+
+class _DownloadReport:
+    def __init__(self) -> None:
+        self._shown: tuple[str, int] | None = None
+
+    def __call__(self, name: str, done: int, total: int) -> None:
+        step = 1 if sys.stderr.isatty() else 25
+        percent = done * 100 // total // step * step
+        if (name, percent) != self._shown:
+            self._shown = name, percent
+            end = "\r" if step == 1 and done < total else "\n"
+            print(f"Fetching the search model: {name} {percent}%", end=end, file=sys.stderr, flush=True)

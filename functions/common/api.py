@@ -1,0 +1,132 @@
+"""The REST API's front door, shared by the functions that serve `/api/v1`.
+
+In order: tidy the path, authenticate, check the body, run the route, and turn any refusal into
+the API's JSON error.
+"""
+
+import json
+import re
+from contextvars import ContextVar
+from typing import Any, NoReturn
+from urllib.parse import quote
+
+from aws_lambda_powertools.event_handler import Response
+from aws_lambda_powertools.event_handler.openapi.exceptions import RequestValidationError
+from aws_lambda_powertools.event_handler.router import Router
+from pydantic import BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+
+from hermit import gateway, runtime
+from hermit.accounts.authentication import authenticate
+from hermit.accounts.calls import Call
+from hermit.errors import InvalidRequest, NotFound
+from hermit.gateway import API_PREFIX, Event, Reply
+from hermit.memories.ids import pointer_hint
+
+from .resolver import Resolver, current_event
+from .validation import explain
+
+_call: ContextVar[Call] = ContextVar("call")
+
+
+class Shape(BaseModel):
+    """A JSON body of the API: snake_case here, camelCase on the wire."""
+
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, defer_build=True)
+
+
+def current_call() -> Call:
+    return _call.get()
+
+
+def respond(shape: Shape, status: int = 200) -> Response[Any]:
+    return Response(status, "application/json", shape.model_dump_json(by_alias=True))
+
+
+def no_content() -> Response[Any]:
+    return Response(204, body="")
+
+
+def answers(shape: type[Shape] | None, *statuses: int) -> dict[int, Any]:
+    """A route's `responses`, for the OpenAPI description."""
+    if shape is None:
+        return {204: {"description": "Done."}}
+    answer = {
+        "description": (shape.__doc__ or "Done.").strip(),
+        "content": {"application/json": {"model": shape}},
+    }
+    return dict.fromkeys(statuses or (200,), answer)
+
+
+class Api:
+    def __init__(self, *routers: Router, max_body_bytes: int = gateway.MAX_BODY_BYTES) -> None:
+        self.routers = routers
+        self._max_body_bytes = max_body_bytes
+        self._resolver = Resolver(enable_validation=True)
+        self._resolver.exception_handler(RequestValidationError)(_refuse_invalid)
+        self._resolver.not_found(_refuse_unknown_route)
+        for router in routers:
+            self._resolver.include_router(router)
+
+    def handle(self, event: Event, context: object) -> Reply:
+        instance = runtime.current()
+        try:
+            path, project, memory_id = _route_path(gateway.method_of(event), event["rawPath"])
+            team = (event.get("queryStringParameters") or {}).get("team")
+            about = (project[:300], team and team[:100]) if project else path[:100]
+            call = authenticate(
+                instance, gateway.bearer_token(event), about=about, expect=pointer_hint(memory_id)
+            )
+            if team is not None and not team.strip():
+                # As from an unset shell variable. Taken as absent, it would reach a personal project.
+                raise InvalidRequest(
+                    "`team` is empty. Name the team, or leave it out for a personal project."
+                )
+            token = _call.set(call)
+            try:
+                reply = self._resolver.resolve(event | {"rawPath": path} | self._json_body(event), context)
+            finally:
+                _call.reset(token)
+        except Exception as error:
+            return gateway.error_reply(error, instance.settings)
+        reply["headers"] |= {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+        return reply
+
+    def _json_body(self, event: Event) -> Event:
+        """Bodies are JSON whatever their label, as `curl -d` calls them a form."""
+        if gateway.method_of(event) not in ("POST", "PATCH", "PUT"):
+            return {}
+        raw = gateway.body_of(event, self._max_body_bytes)
+        body = gateway.parse_json(raw) if raw.strip() else {}
+        if not isinstance(body, dict):
+            raise InvalidRequest("The request body must be a JSON object.")
+        headers = (event.get("headers") or {}) | {"content-type": "application/json"}
+        return {"body": json.dumps(body), "isBase64Encoded": False, "headers": headers}
+
+
+def _route_path(method: str, raw_path: str) -> tuple[str, str | None, str | None]:
+    """The path as routes are declared, with the project name and the memory id in it.
+
+    The gateway has decoded `acme%2Fapi` into two segments. It is encoded into one again, which is
+    unambiguous because every project route but DELETE ends in one fixed word.
+    """
+    path = raw_path.removeprefix(API_PREFIX).rstrip("/")
+    ending = "()" if method == "DELETE" else "(/[^/]*)"
+    if match := re.fullmatch(f"/projects/(.+){ending}", path, re.DOTALL):
+        return f"/projects/{quote(match[1], safe='', errors='replace')}{match[2]}", match[1], None
+    match = re.match(r"/memories/([^/]+)", path)
+    return path or "/", None, match[1] if match else None
+
+
+def _refuse_invalid(error: RequestValidationError) -> NoReturn:
+    raise InvalidRequest(explain(error.errors()))
+
+
+def _refuse_unknown_route(_: Exception) -> NoReturn:
+    event = current_event()
+    # The gateway sends the importer only names of up to three segments.
+    if event.http_method == "POST" and re.fullmatch("/projects/[^/]+/(import|restore)", event.path):
+        raise InvalidRequest("Name the project here as `acme/api`, not by a URL or a path.")
+    raise NotFound(
+        f"There is no such route for this method. The routes are listed at {API_PREFIX}/openapi.json"
+    )

@@ -1,1 +1,0 @@
-"""What the HTTP functions have in common."""
