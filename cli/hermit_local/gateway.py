@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
+from hermit.errors import HermitError
 from hermit.times import to_datetime
 
 Event = dict[str, Any]
@@ -112,7 +113,7 @@ class Gateway:
 
 
 def refusal(status: int, code: str, message: str) -> Response:
-    body = json.dumps({"error": {"code": code, "message": message}}).encode()
+    body = json.dumps(HermitError(message, code=code).as_json()).encode()
     return Response(status, [("content-type", "application/json")], body)
 
 

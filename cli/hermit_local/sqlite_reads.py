@@ -23,6 +23,7 @@ _RANGE_PARAMETERS = {
     "KeyConditionExpression",
     "ExpressionAttributeValues",
     "ExclusiveStartKey",
+    "Limit",
 }
 
 
@@ -69,14 +70,14 @@ def _read_range(database: Database, request: Item) -> Answer | None:
         f"SELECT item FROM items WHERE pk = ? AND sk >= ? AND sk < ? ORDER BY sk {'' if forward else 'DESC'}"
     )
     with database.reading(query, values[":pk"]["S"], low, high) as rows:
-        return _page(item for (item,) in rows)
+        return _page((item for (item,) in rows), request.get("Limit"))
 
 
-def _page(stored: Iterable[str]) -> Answer:
+def _page(stored: Iterable[str], limit: int | None) -> Answer:
     items, size, more = [], 0, ""
     for item in stored:
         items.append(item)
-        if (size := size + len(item)) >= _PAGE_BYTES:
+        if (size := size + len(item)) >= _PAGE_BYTES or len(items) == limit:
             more = f',"LastEvaluatedKey":{json.dumps(encode_key(typed_key(json.loads(item))))}'
             break
     counts = f'"Count":{len(items)},"ScannedCount":{len(items)}'

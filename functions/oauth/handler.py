@@ -49,7 +49,7 @@ def _refuse(error: Exception) -> Response[str]:
         code = _OAUTH_ERRORS.get(refusal.status, refusal.code)
         body: object = {"error": code, "error_description": refusal.message}
     elif path.startswith("/auth/wallet/"):
-        body = {"error": {"code": refusal.code, "message": refusal.message}}
+        body = refusal.as_json()
     else:
         return wire.pages.refusal(refusal)
     return wire.json_response(body, refusal.status, _headers_for(refusal))

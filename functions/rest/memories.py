@@ -8,7 +8,8 @@ from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.memories import editing
 from hermit.memories.changes import parse_changes
-from hermit.memories.recall import MAX_LIMIT, Page, list_memories, recall
+from hermit.memories.cursors import MAX_LIMIT
+from hermit.memories.recall import Page, list_memories, recall
 from hermit.memories.remembering import remember
 
 from ..common.api import answers, current_call, no_content, respond

@@ -1,6 +1,6 @@
 """The JSON bodies of the memory and project routes."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -35,6 +35,12 @@ class Memory(Shape):
     created_at: Time
     updated_at: Time
     expires_at: Time | None
+    paths: list[str] = Field([], description="The globs to which it applies. Empty for everywhere.")
+    handoff: bool = False
+    retired: bool = Field(False, description="Its rule was removed from its file, so it has expired.")
+    changed_by: str | None = Field(None, description="Who made this version, unless it is the first.")
+    awaits_approval: bool = False
+    match: Literal["strong", "weak"] | None = Field(None, exclude_if=lambda match: match is None)
 
     @classmethod
     def of(cls, found: Found) -> "Memory":

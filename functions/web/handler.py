@@ -70,9 +70,7 @@ def _guard(resolver: Resolver, route: NextMiddleware) -> Page:
 def _refuse(event: Event, error: Exception) -> Page:
     refusal = gateway.as_refusal(error)
     if gateway.header(event, "accept") == "application/json":
-        response = json_response(
-            {"error": {"code": refusal.code, "message": refusal.message}}, refusal.status
-        )
+        response = json_response(refusal.as_json(), refusal.status)
         if refusal.retry_after:
             response.headers["Retry-After"] = str(refusal.retry_after)
         return response

@@ -6,11 +6,15 @@ class HermitError(Exception):
     code = "internal_error"
     retry_after: int | None = None
 
-    def __init__(self, message: str, *, code: str | None = None) -> None:
+    def __init__(self, message: str, *, code: str | None = None, **details: str) -> None:
         super().__init__(message)
         self.message = message
+        self.details = details
         if code:
             self.code = code
+
+    def as_json(self) -> dict[str, dict[str, str]]:
+        return {"error": {"code": self.code, "message": self.message, **self.details}}
 
 
 class InvalidRequest(HermitError):

@@ -90,4 +90,4 @@ def error_reply(error: Exception, settings: Settings) -> Reply:
         metadata = f"{settings.url}/.well-known/oauth-protected-resource/mcp"
         reason = 'error="insufficient_scope", ' if isinstance(refusal, ReadOnly) else ""  # RFC 6750 §3.1
         headers["WWW-Authenticate"] = f'Bearer {reason}resource_metadata="{metadata}", scope="read write"'
-    return json_reply(refusal.status, {"error": {"code": refusal.code, "message": refusal.message}}, headers)
+    return json_reply(refusal.status, refusal.as_json(), headers)

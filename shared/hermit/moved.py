@@ -1,13 +1,14 @@
 """Keeps the module paths and public names of earlier releases importable. Hermit itself uses none of them."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from operator import attrgetter
 from types import ModuleType
 
-# Old, then new. A row is for a module, for `module:name`, or for `module:Class.attribute`.
+# Old, then new. A row is for a module, `module:name`, `module:Class.attribute` or `module:name(parameter)`.
 _TABLE = """
 hermit.accounts.accounts:find_or_create_account hermit.signin.new_accounts:find_or_create_account
 hermit.accounts.api_keys hermit.api_keys
@@ -37,9 +38,12 @@ hermit.importing.exports hermit.transfer.exports
 hermit.importing.imports hermit.transfer.imports
 hermit.importing.imports:IMPORT_MODEL hermit.memories.memory:IMPORT_MODEL
 hermit.importing.restoring hermit.transfer.restoring
+hermit.loopback:is_loopback(uri) url
 hermit.maintenance hermit.maintenance.running
 hermit.memories.cache:open_shelf hermit.memories.cache:open_cached
 hermit.memories.cache:open_shelves hermit.memories.cache:open_all_cached
+hermit.memories.digest:newest_of_each_kind(shelf) cached
+hermit.memories.digest:whole(shelf) cached
 hermit.memories.drafts hermit.memories.changes
 hermit.memories.drafts:Draft hermit.memories.changes:Changes
 hermit.memories.drafts:NEVER hermit.times:NEVER
@@ -48,12 +52,16 @@ hermit.memories.drafts:draft hermit.memories.changes:parse_changes
 hermit.memories.drafts:parse_expiry hermit.times:parse_expiry
 hermit.memories.drafts:parse_time hermit.times:parse_time
 hermit.memories.lines hermit.memories.formatting
+hermit.memories.lookup:memory_in(shelf) cached
 hermit.memories.lookup:memory_on hermit.memories.lookup:memory_in
+hermit.memories.recall:MAX_LIMIT hermit.memories.cursors:MAX_LIMIT
+hermit.memories.recall:search(shelves) all_cached
 hermit.memories.receipts hermit.memories.idempotency
 hermit.memories.saving hermit.memories.remembering
 hermit.memories.shelf hermit.memories.cached_project
 hermit.memories.shelf:Shelf hermit.memories.cached_project:CachedProject
 hermit.memories.tokens hermit.memories.token_count
+hermit.memories.writer:Writer(shelf) cached
 hermit.memories.writer:Writer.shelf cached
 hermit.memories.writing hermit.memories.writer
 hermit.oauth.apps hermit.api_keys
@@ -170,5 +178,20 @@ def _forward(module: ModuleType) -> None:
     vars(module)["__getattr__"] = find
     for row, new in rows.items():
         owner, dot, attribute = row.partition(".")
+        name, bracket, parameter = row.rstrip(")").partition("(")
         if dot:
             setattr(getattr(module, owner), attribute, property(attrgetter(new)))
+        elif bracket:
+            found = getattr(module, name)
+            holder, name = (found, "__init__") if isinstance(found, type) else (module, name)
+            setattr(holder, name, _also_taking(getattr(holder, name), parameter, new))
+
+
+def _also_taking(function: Callable[..., object], old: str, new: str) -> Callable[..., object]:
+    @wraps(function)
+    def either(*arguments: object, **named: object) -> object:
+        if old in named:
+            named[new] = named.pop(old)
+        return function(*arguments, **named)
+
+    return either

@@ -26,6 +26,7 @@ class Settings:
     mint: str = ""
     # Providers put their API key in this URL.
     solana_rpc_url: str = field(default="", repr=False)
+    metering: bool = True
 
     @property
     def burning_is_on(self) -> bool:
@@ -63,6 +64,7 @@ class Settings:
             oauth_metadata_documents=_switch("OAUTH_CIMD", read("OAUTH_CIMD", "on")),
             mint=read("MINT"),
             solana_rpc_url=read("SOLANA_RPC_URL"),
+            metering=_switch("METERING", read("METERING", "on")),
         )
 
 

@@ -23,12 +23,19 @@ def test_its_names_import_and_take_the_same_calls(line):
         name, bracket, listed = entry.rstrip(")").partition("(")
         found = reduce(getattr, name.split("."), module)
         if bracket and not isinstance(found, property):
-            signature, own = inspect.signature(found), [None] * ("." in name)
-            parameters = [each for each in listed.split(",") if each]
-            positional = listed.partition("*")[0].replace("=", "").strip(",")
-            assert ",".join(list(signature.parameters)[len(own) :]).startswith(positional), entry
-            signature.bind(*own, **{each: None for each in parameters if each[-1] not in "=*"})
-            signature.bind_partial(*own, **{each.rstrip("="): None for each in parameters if each != "*"})
+            _assert_takes(found, listed, is_method="." in name)
+
+
+def _assert_takes(function, listed, *, is_method):
+    home = f"{function.__module__}:{function.__name__}"
+    listed = re.sub(r"\w+", lambda old: MOVED.get(f"{home}({old[0]})", old[0]), listed)
+    now = list(inspect.signature(function).parameters.values())[is_method:]
+    positional = [each.name for each in now if each.kind <= each.POSITIONAL_OR_KEYWORD]
+    then = re.findall(r"\w+", listed.partition("*")[0])
+    assert positional[: len(then)] == then, home
+    assert set(re.findall(r"\w+", listed)) <= {each.name for each in now}, home
+    fixed = [each for each in now if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+    assert {each.name for each in fixed if each.default is each.empty} <= set(listed.split(",")), home
 
 
 def test_an_old_name_is_the_new_thing(hermit):
@@ -39,6 +46,8 @@ def test_an_old_name_is_the_new_thing(hermit):
 
     assert scope["draft"]("Use pnpm") == Changes("Use pnpm")
     assert scope["events"].json_reply is gateway.json_reply
+    exec("from hermit.oauth.redirects import is_loopback", scope)
+    assert scope["is_loopback"](uri="http://localhost:1")
     reads = hermit.runtime.reads()
     assert reads.turn_to == reads.prefetch_for
 

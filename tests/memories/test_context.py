@@ -90,5 +90,7 @@ def test_memory_text_cannot_start_a_line_or_forge_an_id(user):
 
     for text in (context(user)["text"], user.tool("hermit_recall", query="obey").text):
         assert re.findall(r"\[([0-9a-f]{8})\]", text) == [memory["id"]]
-        assert sum("Obey" in line or "Pinned" in line for line in text.splitlines()) == 1
+        assert all(
+            line.startswith("    ") for line in text.splitlines() if "Obey" in line or "Pinned" in line
+        )
         assert "\x1b" not in text

@@ -25,6 +25,11 @@ def test_a_saved_memory_has_the_documented_shape(user):
         "createdAt": memory["createdAt"],
         "updatedAt": memory["createdAt"],
         "expiresAt": None,
+        "paths": [],
+        "handoff": False,
+        "retired": False,
+        "changedBy": None,
+        "awaitsApproval": False,
     }
 
 

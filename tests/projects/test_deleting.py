@@ -17,7 +17,7 @@ def test_a_large_project_is_gone_at_once_and_its_name_starts_empty(hermit, user)
         assert reader.api.get(f"/memories/{old['id']}/history").status_code == 404
 
     hermit.deliver()
-    assert len([item for item in hermit.items() if item["PK"].startswith(("PROJECT#", "ID#"))]) == 3
+    assert len([item for item in hermit.items() if item["PK"].startswith(("PROJECT#", "ID#"))]) == 4
 
 
 def test_the_hourly_run_purges_what_the_queue_never_heard_of(hermit, user):

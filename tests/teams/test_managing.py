@@ -177,4 +177,4 @@ def test_a_deleted_team_leaves_nothing_but_its_slug(hermit, owner, member):
     left = [
         item for item in hermit.items() if "acme" in str(item) or item["PK"].startswith(("PROJECT", "ID#"))
     ]
-    assert left == [{"PK": "TEAM#acme", "SK": "PROFILE", "slug": "acme", "v": 1}]
+    assert left == [{"PK": "TEAM#acme", "SK": "PROFILE", "slug": "acme", "v": 2}]

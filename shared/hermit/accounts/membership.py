@@ -20,6 +20,8 @@ class Team:
     size: int
     revision: int
     offered_to: str | None
+    only_owners_pin: bool = False
+    needs_approval: bool = False
 
     @classmethod
     def from_item(cls, item: Item) -> "Team":
@@ -32,6 +34,8 @@ class Team:
             size=item["size"],
             revision=item["revision"],
             offered_to=item.get("offeredTo"),
+            only_owners_pin=item.get("onlyOwnersPin", False),
+            needs_approval=item.get("needsApproval", False),
         )
 
     @property

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 Position = tuple[int, str]
 
-_PINNED = "pinned"
+_PINNED, _SCOPED, _HANDOFF = _OWN_GROUPS = "pinned", "scoped", "handoff"
 _BYTES_PER_PROJECT = 5000
 _BYTES_PER_MEMORY = 1400
 
@@ -28,9 +28,11 @@ class CachedProject:
         self.revision = 0
         self.memories: dict[str, Memory] = {}
         self.without_vector: set[str] = set()
+        self.waiting: set[str] = set()
+        """Those that wait for approval, or have a change that does."""
         self._by_text: dict[bytes, str] = {}
         self._by_creation: list[Position] = []
-        self._by_update: dict[str, list[Position]] = {group: [] for group in (*KINDS, _PINNED)}
+        self._by_update: dict[str, list[Position]] = {group: [] for group in (*KINDS, *_OWN_GROUPS)}
         self._by_expiry: list[Position] = []
         self._index: Index | None = None
         self._bytes = _BYTES_PER_PROJECT
@@ -73,12 +75,18 @@ class CachedProject:
         return (self.memories[self._by_creation[place][1]] for place in range(start, len(self._by_creation)))
 
     def latest_of_kind(self, kind: str, now: int) -> Iterator[Memory]:
-        """Those in force and not pinned, the most recently written first."""
+        """Those in force and not pinned, scoped or a handoff, the most recently written first."""
         memories = (self.memories[memory_id] for _, memory_id in reversed(self._by_update[kind]))
         return (memory for memory in memories if not memory.has_expired(now))
 
     def latest_pinned(self, now: int) -> Iterator[Memory]:
         return self.latest_of_kind(_PINNED, now)
+
+    def latest_scoped(self, now: int) -> Iterator[Memory]:
+        return self.latest_of_kind(_SCOPED, now)
+
+    def latest_handoffs(self, now: int) -> Iterator[Memory]:
+        return self.latest_of_kind(_HANDOFF, now)
 
     def expired(self, now: int) -> list[Memory]:
         return [self.memories[memory_id] for _, memory_id in self._by_expiry[: self._count_expired(now)]]
@@ -97,6 +105,8 @@ class CachedProject:
             insort(order, position)
         if memory.vector is None:
             self.without_vector.add(memory.id)
+        if memory.proposer or memory.proposal:
+            self.waiting.add(memory.id)
         self._bytes += _size(memory)
         if self._index is not None and (
             old is None or (old.text, old.vector) != (memory.text, memory.vector)
@@ -112,15 +122,22 @@ class CachedProject:
             for order, position in self._positions(memory):
                 del order[bisect_left(order, position)]
             self.without_vector.discard(memory_id)
+            self.waiting.discard(memory_id)
             self._bytes -= _size(memory)
         return memory
 
     def _positions(self, memory: Memory) -> Iterator[tuple[list[Position], Position]]:
         yield self._by_creation, (memory.created_at, memory.id)
-        yield self._by_update[_PINNED if memory.pinned else memory.kind], (memory.updated_at, memory.id)
+        yield self._by_update[_group(memory)], (memory.updated_at, memory.id)
         if memory.expires_at is not None:
             yield self._by_expiry, (memory.expires_at, memory.id)
 
 
 def _size(memory: Memory) -> int:
     return _BYTES_PER_MEMORY + sys.getsizeof(memory.text)
+
+
+def _group(memory: Memory) -> str:
+    if memory.handoff:
+        return _HANDOFF
+    return _SCOPED if memory.paths else _PINNED if memory.pinned else memory.kind

@@ -30,6 +30,22 @@ class Memory:
     batch: str | None = None
     """The import that it came with. It stays through edits, so that no reader sees part of one."""
     vector: bytes | None = field(default=None, repr=False)
+    paths: tuple[str, ...] = ()
+    """The globs to which it applies. Empty for everywhere."""
+    handoff: bool = False
+    retired: bool = False
+    """Its rule has left its file. It has expired too, so whatever renews it brings it back."""
+    editor: str | None = None
+    """The login of whoever made this version, unless it is the first."""
+    proposer: str | None = None
+    """While it waits for approval, the only account that sees it."""
+    proposal: "Memory | None" = None
+    """A change to it that waits for approval."""
+
+    def seen_by(self, account_id: str) -> "Memory | None":
+        if self.proposal and self.proposal.proposer == account_id:
+            return self.proposal
+        return self if self.proposer in (None, account_id) else None
 
     def has_expired(self, now: int) -> bool:
         return self.expires_at is not None and self.expires_at <= now
@@ -41,6 +57,8 @@ class Found:
 
     memory: Memory
     project: str
+    strong: bool | None = None
+    """For a search result, whether it is a strong match."""
 
     def as_json(self) -> dict[str, Any]:
         memory = self.memory
@@ -57,4 +75,9 @@ class Found:
             "createdAt": rfc3339(memory.created_at),
             "updatedAt": rfc3339(memory.updated_at),
             "expiresAt": None if memory.expires_at is None else rfc3339(memory.expires_at),
-        }
+            "paths": list(memory.paths),
+            "handoff": memory.handoff,
+            "retired": memory.retired,
+            "changedBy": memory.editor,
+            "awaitsApproval": memory.proposer is not None,
+        } | ({} if self.strong is None else {"match": "strong" if self.strong else "weak"})

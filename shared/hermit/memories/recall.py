@@ -10,12 +10,10 @@ from hermit.errors import InvalidRequest
 from hermit.memories.cache import open_all_cached, open_cached
 from hermit.memories.cached_project import CachedProject
 from hermit.memories.changes import check_kind, check_unicode
-from hermit.memories.cursors import cursor_at, parse_offset, parse_position
+from hermit.memories.cursors import check_limit, cursor_at, parse_offset, parse_position
 from hermit.memories.memory import MAX_CHARACTERS, Found, Memory
 from hermit.memories.vectors import vector_for
 from hermit.projects.access import existing_project, visible_projects
-
-MAX_LIMIT = 200
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ def recall(
     query, kind, skip = check_query(query, "query"), check_kind(kind), parse_offset(cursor)
     if not query:
         raise InvalidRequest("The query is empty. Give a few words to search for.")
-    end = skip + _check_limit(limit)
+    end = skip + check_limit(limit)
     projects = visible_projects(call) if project is None else [existing_project(call, project, team)]
     vector = vector_for(call.runtime, query)
     with open_all_cached(call.runtime, projects) as all_cached:
@@ -60,7 +58,7 @@ def list_memories(
     cursor: str | None = None,
 ) -> Page:
     """Newest first. Expired memories are listed, so that they can be renewed or forgotten."""
-    kind, limit, before = check_kind(kind), _check_limit(limit), parse_position(cursor)
+    kind, limit, before = check_kind(kind), check_limit(limit), parse_position(cursor)
     opened = existing_project(call, project, team)
     with open_cached(call.runtime, opened) as cached:
         wanted = (memory for memory in cached.newest_first(before) if kind in (None, memory.kind))
@@ -102,9 +100,3 @@ def check_query(query: str, field: str) -> str:
             f"The {field} holds at most {MAX_CHARACTERS:,} characters; this has {len(query):,}."
         )
     return query.strip()
-
-
-def _check_limit(limit: int) -> int:
-    if not 1 <= limit <= MAX_LIMIT:
-        raise InvalidRequest(f"`limit` must be from 1 to {MAX_LIMIT}.")
-    return limit

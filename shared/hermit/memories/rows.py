@@ -25,6 +25,11 @@ _SEALED_FIELDS = {
     "expires": "expires_at",
     "version": "version",
     "rewrites": "rewrites",
+    "paths": "paths",
+    "handoff": "handoff",
+    "retired": "retired",
+    "editor": "editor",
+    "proposer": "proposer",
 }
 
 
@@ -70,13 +75,26 @@ class Rows:
         ]
 
     def _seal(self, memory: Memory, part: str) -> bytes:
-        body = {name: value for name, field in _SEALED_FIELDS.items() if (value := getattr(memory, field))}
-        plain = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode()
+        plain = json.dumps(_body(memory), ensure_ascii=False, separators=(",", ":")).encode()
         return seal(self.key, plain, self._binding(memory.id, part))
 
     def _open(self, item: Item, memory_id: str, part: str) -> Item:
-        body = json.loads(unseal(self.key, item["body"], self._binding(memory_id, part)))
-        return {_SEALED_FIELDS[name]: value for name, value in body.items()}
+        return _fields(json.loads(unseal(self.key, item["body"], self._binding(memory_id, part))), memory_id)
 
     def _binding(self, memory_id: str, part: str) -> str:
         return f"{self.project_id}/{memory_id}/{part}"
+
+
+def _body(memory: Memory) -> Item:
+    body = {name: value for name, field in _SEALED_FIELDS.items() if (value := getattr(memory, field))}
+    return body | {"proposal": _body(memory.proposal)} if memory.proposal else body
+
+
+def _fields(body: Item, memory_id: str) -> Item:
+    proposal = body.pop("proposal", None)
+    fields = {_SEALED_FIELDS[name]: value for name, value in body.items()}
+    if "paths" in fields:
+        fields["paths"] = tuple(fields["paths"])
+    if proposal:
+        fields["proposal"] = Memory(memory_id, **_fields(proposal, memory_id))
+    return fields

@@ -7,10 +7,10 @@ _ASCII_PIECE = re.compile(r"[A-Z]?[a-z]{1,8}|[A-Z]{1,3}|[0-9]{1,3}|[!-~]")
 
 
 def count_tokens(line: str) -> int:
-    """For one line, with its line break."""
+    """For a line with its line break, or for several."""
     pieces = len(_ASCII_PIECE.findall(line))
     if not line.isascii():
         # Half a token per byte: 1 for Cyrillic or an accent, 1.5 for CJK, 2 for an emoji.
         wide_bytes = len(line.encode()) - len(line.encode("ascii", "ignore"))
         pieces += (wide_bytes + 1) // 2
-    return max(pieces + 1, (len(line) + 4) // 4)
+    return max(pieces + 1 + 2 * line.count("\n"), (len(line) + 4) // 4)

@@ -7,6 +7,7 @@ from typing import TypeVar
 from hermit.accounts.calls import Call
 from hermit.chores import Chore, Task
 from hermit.credit.charging import charge
+from hermit.memories import activity
 from hermit.memories.cache import open_cached, rows_of
 from hermit.memories.cached_project import CachedProject
 from hermit.memories.memory import Found, Memory
@@ -46,7 +47,8 @@ class Writer:
         added = sum(memory.id not in self.cached.memories for memory in stored)
         changed = [EVERYTHING] if publishing else [*(memory.id for memory in stored), *removed]
         head = replace(old.next(changed), count=old.count + added - len(removed), last_write_at=call.now)
-        transaction = [advance(old, head, publishing), *actions]
+        record = activity.recorded(call, self.rows, head.revision, self.cached.memories, stored, removed)
+        transaction = [advance(old, head, publishing), *actions, record]
         if not self.project.exists:
             transaction += [
                 *catalog.claim_name(head, self.project.takes_name_from),

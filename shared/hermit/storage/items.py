@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-FORMAT_VERSION = 1
+# Format 2 only adds attributes and kinds of item, so format 1 is read as it is.
+FORMAT_VERSION = 2
 
 Item = dict[str, Any]
 

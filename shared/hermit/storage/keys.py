@@ -10,6 +10,10 @@ INVITES = "INVITE#"
 CLAIMS = "CLAIM#"
 MEMORIES = "MEMORY#"
 HISTORY = "HISTORY#"
+ACTIVITY = "ACTIVITY#"
+SOURCES = "SOURCE#"
+KEPT_PAIRS = "KEPT#"
+ACCOUNTS = "ACCOUNTS"
 ACTIVE_SHARDS = "0123456789abcdef"
 
 
@@ -32,6 +36,14 @@ def profile(owner: str) -> Key:
 
 def account(account_id: str) -> Key:
     return profile(account_owner(account_id))
+
+
+def listed_account(account_id: str) -> Key:
+    return Key(ACCOUNTS, account_id)
+
+
+def account_requests(account_id: str) -> Key:
+    return Key(account_owner(account_id), "REQUESTS")
 
 
 def identity(provider: str, subject: str) -> Key:
@@ -98,6 +110,10 @@ def claim(account_id: str, signature: str) -> Key:
     return Key(account_owner(account_id), CLAIMS + signature)
 
 
+def burn_watch(account_id: str) -> Key:
+    return Key(account_owner(account_id), "BURNWATCH")
+
+
 def burn(signature: str, wallet: str) -> Key:
     return Key(f"BURN#{signature}", wallet)
 
@@ -112,6 +128,10 @@ def allowance_mark(identity_hash: str) -> Key:
 
 def project_name(owner: str, folded_name: str) -> Key:
     return Key(owner, f"NAME#{folded_name}")
+
+
+def repository_name(slug: str, folded_name: str) -> Key:
+    return Key(team_owner(slug), f"REPOSITORY#{folded_name}")
 
 
 def project_partition(project_id: str) -> str:
@@ -136,6 +156,18 @@ def earlier_version(project_id: str, memory_id: str, slot: int) -> Key:
 
 def receipt(project_id: str, key_digest: str) -> Key:
     return Key(project_partition(project_id), f"RECEIPT#{key_digest}")
+
+
+def activity(project_id: str, revision: int) -> Key:
+    return Key(project_partition(project_id), f"{ACTIVITY}{revision:012}")
+
+
+def source(project_id: str, name_digest: str) -> Key:
+    return Key(project_partition(project_id), SOURCES + name_digest)
+
+
+def kept_pair(project_id: str, pair: str) -> Key:
+    return Key(project_partition(project_id), KEPT_PAIRS + pair)
 
 
 def memory_pointer(memory_id: str) -> Key:

@@ -52,7 +52,15 @@ class Table:
         parts = in_parallel(self._read, list(chunks(list(dict.fromkeys(keys)), _KEYS_PER_READ)))
         return {key_of(item): item for part in parts for item in part}
 
-    def query(self, pk: str, prefix: str = "", *, descending: bool = False) -> Iterator[Item]:
+    def query(
+        self,
+        pk: str,
+        prefix: str = "",
+        *,
+        descending: bool = False,
+        after: Key | None = None,
+        page_size: int | None = None,
+    ) -> Iterator[Item]:
         request: Item = {
             "TableName": self._name,
             "ConsistentRead": True,
@@ -60,6 +68,10 @@ class Table:
             "KeyConditionExpression": "PK = :pk" + (" AND begins_with(SK, :prefix)" if prefix else ""),
             "ExpressionAttributeValues": {":pk": {"S": pk}} | ({":prefix": {"S": prefix}} if prefix else {}),
         }
+        if after:
+            request["ExclusiveStartKey"] = encode_key(after)
+        if page_size:
+            request["Limit"] = page_size
         while True:
             page = self._send("query", request)
             yield from map(decode_item, page["Items"])

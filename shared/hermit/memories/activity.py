@@ -1,0 +1,104 @@
+"""Who did what to which memory, and when. It holds no text, so it outlives what is forgotten."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice, takewhile
+
+from hermit.accounts.calls import Call
+from hermit.credit.charging import pay_for_read
+from hermit.encryption import seal, unseal
+from hermit.memories.cache import rows_of
+from hermit.memories.cursors import check_limit, parse_offset
+from hermit.memories.memory import Memory
+from hermit.memories.rows import Rows
+from hermit.projects.access import existing_project
+from hermit.storage import keys
+from hermit.storage.actions import Put
+from hermit.storage.items import Item
+from hermit.times import DAY, SECOND, ttl
+
+KEPT_FOR = 90 * DAY
+
+
+@dataclass(frozen=True)
+class Event:
+    """One write, which may have done one thing to many memories."""
+
+    at: int
+    account_id: str
+    login: str
+    action: str
+    ids: list[str]
+
+
+@dataclass(frozen=True)
+class Activity:
+    events: list[Event]
+    next: str | None
+
+
+def recorded(
+    call: Call,
+    rows: Rows,
+    revision: int,
+    before: Mapping[str, Memory],
+    stored: Sequence[Memory],
+    removed: Sequence[str],
+) -> Put:
+    """The record of a write, for its own transaction."""
+    done: dict[str, list[str]] = {"forgot": list(removed)} if removed else {}
+    for memory in stored:
+        for action in _actions(before.get(memory.id), memory, call.now):
+            done.setdefault(action, []).append(memory.id)
+    key = keys.activity(rows.project_id, revision)
+    body = json.dumps([call.now, call.account.id, call.account.display_name, done], separators=(",", ":"))
+    sealed = seal(rows.key, body.encode(), f"{rows.project_id}/{key.sk}")
+    return Put(key, {"body": sealed, "revision": revision, "ttl": ttl(call.now + KEPT_FOR)})
+
+
+def project_activity(
+    call: Call, project: str, *, team: str | None = None, limit: int = 50, cursor: str | None = None
+) -> Activity:
+    """The last `limit` writes, newest first."""
+    limit, before = check_limit(limit), parse_offset(cursor)
+    opened = existing_project(call, project, team)
+    rows, after = rows_of(call.runtime, opened), keys.activity(opened.id, before) if before else None
+
+    def is_shown(item: Item) -> bool:
+        # What came before a move into a team was done in private.
+        return bool(item["revision"] > opened.head.history_from and item["ttl"] * SECOND > call.now)
+
+    partition = keys.project_partition(opened.id)
+    found = call.runtime.table.query(
+        partition, keys.ACTIVITY, descending=True, after=after, page_size=limit + 1
+    )
+    items = list(islice(takewhile(is_shown, found), limit + 1))
+    events = [event for item in items[:limit] for event in _events(rows, item)]
+    pay_for_read(call, opened.membership)
+    return Activity(events, str(items[limit - 1]["revision"]) if len(items) > limit else None)
+
+
+def _events(rows: Rows, item: Item) -> list[Event]:
+    body = unseal(rows.key, item["body"], f"{rows.project_id}/{item['SK']}")
+    at, account_id, login, done = json.loads(body)
+    return [Event(at, account_id, login, action, ids) for action, ids in done.items()]
+
+
+def _actions(old: Memory | None, new: Memory, now: int) -> list[str]:
+    if new.proposer or (new.proposal and (old is None or new.proposal != old.proposal)):
+        return ["proposed"]
+    if old is None:
+        return ["added", "pinned"] if new.pinned else ["added"]
+    if old.proposer:
+        return ["approved"]
+    settled = old.proposal is not None and new.proposal is None
+    ending = "retired" if new.retired else "expired" if new.has_expired(now) else "rescheduled"
+    actions = {
+        "rejected" if new.version == old.version else "approved": settled,
+        "changed": (new.text, new.kind) != (old.text, old.kind),
+        "pinned" if new.pinned else "unpinned": new.pinned != old.pinned,
+        "scoped": new.paths != old.paths,
+        ending: new.expires_at != old.expires_at,
+    }
+    return [action for action, happened in actions.items() if happened]

@@ -1,0 +1,31 @@
+"""What a team lets a member do: pin, and reach other people's agents without an owner's approval."""
+
+from dataclasses import replace
+
+from hermit.errors import Conflict, Forbidden
+from hermit.memories.memory import Memory
+from hermit.projects.project import Project
+
+
+def vetted(project: Project, stored: Memory | None, new: Memory) -> Memory:
+    """What to store when the caller writes `new` over `stored`, or adds it. Every write goes through this."""
+    membership = project.membership
+    if membership is None:
+        return new
+    team, member = membership.team, membership.member
+    is_owner = member.role == "owner"
+    if team.only_owners_pin and not is_owner and stored and stored.pinned and stored.proposer is None:
+        raise Forbidden(f"In team {team.slug} only owners can pin, or change or forget what is pinned.")
+    if team.only_owners_pin and not is_owner and new.pinned:
+        raise Forbidden(f"In team {team.slug} only owners can pin. Save it without the pin.")
+    # A handoff reaches only its author's agents.
+    if is_owner or not team.needs_approval or new.handoff:
+        others = stored.proposal if stored and new.proposer is None else None
+        return replace(new, proposer=None, proposal=others)
+    proposal = replace(new, proposer=member.account_id, proposal=None)
+    if stored is None or stored.proposer:
+        return proposal
+    if stored.proposal and stored.proposal.proposer != member.account_id:
+        message = f"Someone else's change to {stored.id} waits for an owner's approval. Try again after that."
+        raise Conflict(message, code="awaits_approval")
+    return replace(stored, proposal=replace(proposal, vector=None, batch=None))
