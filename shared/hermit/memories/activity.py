@@ -10,7 +10,7 @@ from hermit.credit.charging import pay_for_read
 from hermit.encryption import seal, unseal
 from hermit.memories.cache import rows_of
 from hermit.memories.cursors import check_limit, parse_offset
-from hermit.memories.memory import Memory
+from hermit.memories.memory import Memory, adjusted
 from hermit.memories.rows import Rows
 from hermit.projects.access import existing_project
 from hermit.storage import keys
@@ -86,19 +86,11 @@ def _events(rows: Rows, item: Item) -> list[Event]:
 
 
 def _actions(old: Memory | None, new: Memory, now: int) -> list[str]:
-    if new.proposer or (new.proposal and (old is None or new.proposal != old.proposal)):
+    if new.awaits_approval or (new.proposal and (old is None or new.proposal != old.proposal)):
         return ["proposed"]
     if old is None:
         return ["added", "pinned"] if new.pinned else ["added"]
-    if old.proposer:
-        return ["approved"]
-    settled = old.proposal is not None and new.proposal is None
-    ending = "retired" if new.retired else "expired" if new.has_expired(now) else "rescheduled"
-    actions = {
-        "rejected" if new.version == old.version else "approved": settled,
-        "changed": (new.text, new.kind) != (old.text, old.kind),
-        "pinned" if new.pinned else "unpinned": new.pinned != old.pinned,
-        "scoped": new.paths != old.paths,
-        ending: new.expires_at != old.expires_at,
-    }
-    return [action for action, happened in actions.items() if happened]
+    actions = ["changed"] if (new.text, new.kind) != (old.text, old.kind) else []
+    if old.awaits_approval or (old.proposal and not new.proposal):
+        actions.insert(0, "rejected" if old.proposal and new.version == old.version else "approved")
+    return actions + adjusted(old, new, now)

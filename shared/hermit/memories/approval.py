@@ -14,18 +14,27 @@ def vetted(project: Project, stored: Memory | None, new: Memory) -> Memory:
         return new
     team, member = membership.team, membership.member
     is_owner = member.role == "owner"
-    if team.only_owners_pin and not is_owner and stored and stored.pinned and stored.proposer is None:
-        raise Forbidden(f"In team {team.slug} only owners can pin, or change or forget what is pinned.")
+    if stored and stored.proposer is None:
+        check_may_touch(project, stored)
     if team.only_owners_pin and not is_owner and new.pinned:
         raise Forbidden(f"In team {team.slug} only owners can pin. Save it without the pin.")
-    # A handoff reaches only its author's agents.
-    if is_owner or not team.needs_approval or new.handoff:
+    if is_owner or not team.needs_approval:
         others = stored.proposal if stored and new.proposer is None else None
         return replace(new, proposer=None, proposal=others)
     proposal = replace(new, proposer=member.account_id, proposal=None)
-    if stored is None or stored.proposer:
+    if stored is None or stored.proposer or stored.handoff:
         return proposal
     if stored.proposal and stored.proposal.proposer != member.account_id:
         message = f"Someone else's change to {stored.id} waits for an owner's approval. Try again after that."
         raise Conflict(message, code="awaits_approval")
     return replace(stored, proposal=replace(proposal, vector=None, batch=None))
+
+
+def check_may_touch(project: Project, stored: Memory) -> None:
+    """Reserving pins would mean little if a member could reword or remove one."""
+    membership = project.membership
+    if membership and membership.team.only_owners_pin and membership.member.role != "owner" and stored.pinned:
+        slug = membership.team.slug
+        raise Forbidden(
+            f"In team {slug} only owners can change or forget a pinned memory, as {stored.id} is."
+        )

@@ -90,7 +90,7 @@ def _limits(memory: Memory) -> list[str | None]:
     return [
         f"only in {', '.join(memory.paths)}" if memory.paths else None,
         f"until {to_datetime(memory.expires_at):%Y-%m-%d}" if memory.expires_at else None,
-        AWAITING if memory.proposer else None,
+        AWAITING if memory.awaits_approval else None,
     ]
 
 

@@ -1,7 +1,7 @@
 """A memory."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from hermit.times import rfc3339
 
@@ -9,6 +9,14 @@ Kind = Literal["fact", "decision", "file", "preference", "note", "lesson", "proc
 KINDS: tuple[Kind, ...] = get_args(Kind)
 MAX_CHARACTERS = 2000
 IMPORT_MODEL = "import"
+
+
+class Adjustment(NamedTuple):
+    """A change of pin, expiry or scope. These are listed apart, so that clicks push no wording out of history."""
+
+    at: int
+    login: str
+    action: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +49,18 @@ class Memory:
     """While it waits for approval, the only account that sees it."""
     proposal: "Memory | None" = None
     """A change to it that waits for approval."""
+    adjustments: tuple[Adjustment, ...] = ()
+    """The last few, oldest first."""
+
+    @property
+    def awaits_approval(self) -> bool:
+        """A handoff is for its author's own agents, so nobody is asked to approve it."""
+        return self.proposer is not None and not self.handoff
+
+    @property
+    def pinned_by(self) -> str | None:
+        pins = (each.login for each in reversed(self.adjustments) if each.action == "pinned")
+        return next(pins, self.author_login) if self.pinned else None
 
     def seen_by(self, account_id: str) -> "Memory | None":
         if self.proposal and self.proposal.proposer == account_id:
@@ -49,6 +69,17 @@ class Memory:
 
     def has_expired(self, now: int) -> bool:
         return self.expires_at is not None and self.expires_at <= now
+
+
+def adjusted(old: Memory, new: Memory, now: int) -> list[str]:
+    """What happened to a memory's pin, scope and expiry."""
+    ending = "retired" if new.retired else "expired" if new.has_expired(now) else "rescheduled"
+    actions = {
+        "pinned" if new.pinned else "unpinned": new.pinned != old.pinned,
+        "scoped": new.paths != old.paths,
+        ending: new.expires_at != old.expires_at and not new.handoff,
+    }
+    return [action for action, happened in actions.items() if happened]
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,5 +110,5 @@ class Found:
             "handoff": memory.handoff,
             "retired": memory.retired,
             "changedBy": memory.editor,
-            "awaitsApproval": memory.proposer is not None,
+            "awaitsApproval": memory.awaits_approval,
         } | ({} if self.strong is None else {"match": "strong" if self.strong else "weak"})
