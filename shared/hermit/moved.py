@@ -51,6 +51,9 @@ hermit.memories.drafts:clean_label hermit.memories.changes:clean_detail
 hermit.memories.drafts:draft hermit.memories.changes:parse_changes
 hermit.memories.drafts:parse_expiry hermit.times:parse_expiry
 hermit.memories.drafts:parse_time hermit.times:parse_time
+hermit.memories.editing:model_of hermit.memories.steps:model_of
+hermit.memories.editing:own_words hermit.memories.steps:own_words
+hermit.memories.editing:renewing hermit.memories.steps:renewing
 hermit.memories.lines hermit.memories.formatting
 hermit.memories.lookup:memory_in(shelf) cached
 hermit.memories.lookup:memory_on hermit.memories.lookup:memory_in

@@ -14,7 +14,7 @@ def vetted(project: Project, stored: Memory | None, new: Memory) -> Memory:
         return new
     team, member = membership.team, membership.member
     is_owner = member.role == "owner"
-    if stored and stored.proposer is None:
+    if stored:
         check_may_touch(project, stored)
     if team.only_owners_pin and not is_owner and new.pinned:
         raise Forbidden(f"In team {team.slug} only owners can pin. Save it without the pin.")
@@ -33,8 +33,7 @@ def vetted(project: Project, stored: Memory | None, new: Memory) -> Memory:
 def check_may_touch(project: Project, stored: Memory) -> None:
     """Reserving pins would mean little if a member could reword or remove one."""
     membership = project.membership
-    if membership and membership.team.only_owners_pin and membership.member.role != "owner" and stored.pinned:
+    is_pinned = stored.pinned and stored.proposer is None
+    if is_pinned and membership and membership.team.only_owners_pin and membership.member.role != "owner":
         slug = membership.team.slug
-        raise Forbidden(
-            f"In team {slug} only owners can change or forget a pinned memory, as {stored.id} is."
-        )
+        raise Forbidden(f"In team {slug} only owners can change or forget what is pinned.")

@@ -1,9 +1,12 @@
 """What a caller asks to store, checked and redacted. Nothing else is compared, embedded or written."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from textwrap import dedent
 
 from hermit.errors import InvalidRequest
+from hermit.globs import parse_globs
 from hermit.memories.memory import KINDS, MAX_CHARACTERS
 from hermit.redaction import Redacted, redact
 from hermit.times import parse_expiry
@@ -12,6 +15,13 @@ MAX_MODEL = 100
 MAX_FILENAME = 255
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# A model that garbles a call closes `text` and goes on to its next argument, all within the value.
+_LEAKED_CALL = re.compile(
+    r"(?<!`)</(?:\w+:)?(?:text|parameter)>\s*<(?:(?:\w+:)?parameter[ =]|/(?:\w+:)?(?:invoke|function)"
+    r"|(?:kind|pinned|project|model|expires|replaces|paths|handoff)>)"
+    r"|(?:^|\n)<(?:\w+:)?parameter name=\"(?:kind|pinned|project|model|expires|replaces|paths|handoff)\">"
+)
+_SEARCHED_AT_MOST = 2 * MAX_CHARACTERS
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,8 @@ class Changes:
     sets_expiry: bool = False
     expires_at: int | None = None
     redacted: bool = False
+    paths: tuple[str, ...] | None = None
+    handoff: bool | None = None
 
 
 def parse_changes(
@@ -33,7 +45,14 @@ def parse_changes(
     pinned: bool | None = None,
     model: str | None = None,
     expires: str | None = None,
+    paths: str | Sequence[str] | None = None,
+    handoff: bool | None = None,
 ) -> Changes:
+    if text and _LEAKED_CALL.search(text[:_SEARCHED_AT_MOST]):
+        raise InvalidRequest(
+            "`text` ends in the markup of a tool call, so the arguments after it were lost. "
+            "Send the call again, with each argument apart. Nothing was saved."
+        )
     cleaned = None if text is None else clean_text(text)
     return Changes(
         text=cleaned.text if cleaned else None,
@@ -43,12 +62,16 @@ def parse_changes(
         sets_expiry=bool(expires),
         expires_at=parse_expiry(expires) if expires else None,
         redacted=bool(cleaned and cleaned.changed),
+        paths=None if paths is None else clean_paths(paths),
+        handoff=handoff or None,
     )
 
 
 def clean_text(text: str) -> Redacted:
     check_unicode(text, "text")
-    text = text.strip().replace("\r\n", "\n")
+    text = text.replace("\r\n", "\n")
+    # Stripping alone would move the first line of an indented block away from the others.
+    text = (dedent(text) if len(text) < _SEARCHED_AT_MOST else text).strip()
     _check_length(text, "")
     cleaned = redact(text)
     if not cleaned.text.strip():
@@ -65,6 +88,13 @@ def clean_detail(label: str | None, field: str, limit: int) -> str | None:
     if len(label) > limit:
         raise InvalidRequest(f"`{field}` holds at most {limit} characters; this has {len(label):,}.")
     return redact(" ".join(label.split())).text.strip()[:limit] or None
+
+
+def clean_paths(paths: str | Sequence[str]) -> tuple[str, ...]:
+    globs = parse_globs(paths)
+    if any(redact(glob).changed for glob in globs):
+        raise InvalidRequest("One of the `paths` looks like a secret. Give paths or globs, such as src/**.")
+    return globs
 
 
 def check_kind(kind: str | None) -> str | None:

@@ -1,49 +1,47 @@
-"""Correcting and forgetting a memory, and its history."""
+"""Reading, correcting and forgetting a memory by its id, and its history."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
-from hermit.errors import Conflict, InvalidRequest, NotFound
+from hermit.errors import Conflict, InvalidRequest, NotFound, TooLarge
+from hermit.memories import steps
 from hermit.memories.cache import open_cached, rows_of
 from hermit.memories.changes import Changes, parse_changes
-from hermit.memories.formatting import read_pasted_line
-from hermit.memories.ids import parse_memory_id
+from hermit.memories.ids import check_count, parse_memory_id
 from hermit.memories.lookup import memory_in, project_holding
 from hermit.memories.memory import Found, Memory
-from hermit.memories.vectors import vector_for
 from hermit.memories.writer import Writer, write
+from hermit.projects.access import existing_project
 from hermit.projects.project import Project
 from hermit.storage import keys
 from hermit.storage.actions import Action
 
+# A transaction takes 100 actions, of which the head, the activity and the member's check are three.
+_MAX_ERASED_ITEMS = 95
+
+
+def read_memory(call: Call, memory_id: str) -> Found:
+    project, memory = _current(call, parse_memory_id(memory_id))
+    pay_for_read(call, project.membership)
+    return Found(memory, project.ref)
+
 
 def update_memory(call: Call, memory_id: str, changes: Changes, version: int | None = None) -> Found:
-    memory_id = parse_memory_id(memory_id)
-    if changes == Changes():
-        raise InvalidRequest("Give something to change: `text`, `kind`, `pinned` or `expires`.")
-
-    def change(writer: Writer) -> Found:
-        old = memory_in(writer.cached, memory_id)
-        if version is not None and version != old.version:
-            raise Conflict(
-                f"Memory {memory_id} is at version {old.version}, not {version}: it was changed since "
-                "you read it. Read it again, and merge your change.",
-                code="version_conflict",
-            )
-        return writer.found(revise(writer, old, renewing(writer, old, changes) if changes.text else changes))
-
-    return write(call, lambda: project_holding(call, memory_id), change)
+    """An agent that rewords an expired memory means it to hold again. The app's form has a field for that."""
+    return _update(call, memory_id, changes, version, renews=bool(changes.text) and not call.in_app)
 
 
 def forget_memory(call: Call, memory_id: str) -> None:
     memory_id = parse_memory_id(memory_id)
+    write(call, lambda: project_holding(call, memory_id), lambda writer: _erase(writer, [memory_id]))
 
-    def change(writer: Writer) -> None:
-        writer.commit(writer.rows.erase(memory_in(writer.cached, memory_id)), writes=0, removed=[memory_id])
 
-    write(call, lambda: project_holding(call, memory_id), change)
+def forget_memories(call: Call, project: str, ids: Sequence[str], team: str | None = None) -> list[str]:
+    """All of them, or none."""
+    wanted = list(dict.fromkeys(map(parse_memory_id, check_count(ids, "ids"))))
+    write(call, lambda: existing_project(call, project, team), lambda writer: _erase(writer, wanted))
+    return wanted
 
 
 def memory_history(call: Call, memory_id: str) -> list[Found]:
@@ -59,9 +57,8 @@ def restore_version(call: Call, memory_id: str, version: int) -> Found:
     _, versions = _versions(call, parse_memory_id(memory_id))
     for earlier in versions:
         if earlier.version == version:
-            return update_memory(
-                call, memory_id, parse_changes(earlier.text, earlier.kind, model=earlier.model)
-            )
+            changes = parse_changes(earlier.text, earlier.kind, model=earlier.model)
+            return _update(call, memory_id, changes, None, renews=False)
     kept = ", ".join(str(memory.version) for memory in versions)
     raise NotFound(f"Version {version} is not in this memory's history, which holds: {kept}.")
 
@@ -73,80 +70,50 @@ def revise(
     also: Sequence[Action] = (),
     absorbing: Memory | None = None,
 ) -> Memory:
-    """Commits the changes. If they change nothing, nothing is written or charged.
-
-    `absorbing` is another memory that already has the new text, and goes in the same transaction.
-    """
-    new = _changed(writer, old, changes)
-    if new == old:
-        return old
-    twin = writer.cached.with_text(new.text)
-    if twin and twin not in (old, absorbing):
-        message = f"Memory {twin.id} already says exactly that. Forget {old.id} instead of changing it."
-        raise Conflict(message, code="duplicate")
-    only_pinned = replace(new, pinned=old.pinned) == old
-    actions = [*also, *(writer.rows.erase(absorbing) if absorbing else ())]
-    # A pin or an expiry is not worth a slot: a few clicks would push real wordings out of the history.
-    if (new.text, new.kind) != (old.text, old.kind):
-        actions.append(writer.rows.archive(old, writer.project.head.revision + 1))
-        new = replace(new, rewrites=old.rewrites + 1)
-    # The age that recall shows is that of the statement, which pinning does not renew.
-    new = replace(new, version=old.version + 1, updated_at=old.updated_at if only_pinned else writer.call.now)
-    writer.commit(
-        [writer.rows.store(new), *actions],
-        writes=0 if only_pinned and writer.call.in_app else 1,
-        stored=[new],
-        removed=[absorbing.id] if absorbing else [],
-    )
-    return new
+    step = steps.revision(writer, old, changes, absorbing)
+    steps.commit(writer, [step], also)
+    return step.memory
 
 
-def renewing(writer: Writer, old: Memory, changes: Changes) -> Changes:
-    """Saying an expired thing again means that it holds again."""
-    lapsed = old.has_expired(writer.call.now) and not changes.sets_expiry
-    return replace(changes, sets_expiry=True, expires_at=None) if lapsed else changes
+def _update(call: Call, memory_id: str, changes: Changes, version: int | None, *, renews: bool) -> Found:
+    memory_id = parse_memory_id(memory_id)
+    if changes == Changes():
+        raise InvalidRequest("Give something to change: `text`, `kind`, `pinned`, `paths` or `expires`.")
+
+    def change(writer: Writer) -> Found:
+        old = memory_in(writer.cached, memory_id, call.account.id)
+        if version is None or version == old.version:
+            return writer.found(
+                revise(writer, old, steps.renewing(writer, old, changes) if renews else changes)
+            )
+        # The caller's own edit, sent again because its answer was lost.
+        is_own = old.version == version + 1 and old.editor == call.account.display_name
+        if is_own and not steps.would_change(writer, old, changes):
+            return writer.found(old)
+        raise Conflict(
+            f"Memory {memory_id} is at version {old.version}, not {version}: it was changed since "
+            "you read it. Read it again, and merge your change.",
+            code="version_conflict",
+        )
+
+    return write(call, lambda: project_holding(call, memory_id), change)
 
 
-def own_words(writer: Writer, text: str) -> str:
-    """The text without the id and details that came along if it is one of our lines, pasted back."""
-    pasted = read_pasted_line(text)
-    if pasted and (pasted[0] in writer.cached.memories or writer.cached.with_text(pasted[1])):
-        return pasted[1]
-    return text
+def _erase(writer: Writer, ids: Sequence[str]) -> None:
+    erasures = [steps.erasure(writer, memory_in(writer.cached, each, writer.call.account.id)) for each in ids]
+    if sum(len(step.actions) for step in erasures) > _MAX_ERASED_ITEMS:
+        raise TooLarge("These memories have too many earlier versions to erase at once. Send fewer ids.")
+    steps.commit(writer, erasures)
 
 
-def model_of(call: Call, changes: Changes) -> str | None:
-    """MCP never carries the model's name, so a connected app's name stands in when none is given."""
-    return changes.model or (call.credential.name if call.credential.kind == "app" else None)
-
-
-def _changed(writer: Writer, old: Memory, changes: Changes) -> Memory:
-    call = writer.call
-    new = replace(
-        old,
-        kind=changes.kind or old.kind,
-        pinned=old.pinned if changes.pinned is None else changes.pinned,
-        model=changes.model or old.model,
-        expires_at=changes.expires_at if changes.sets_expiry else old.expires_at,
-    )
-    text = old.text if changes.text is None else own_words(writer, changes.text)
-    if text == old.text:
-        return new
-    return replace(
-        new,
-        text=text,
-        vector=vector_for(call.runtime, text),
-        author_id=call.account.id,
-        author_login=call.account.display_name,
-        model=model_of(call, changes),
-        source=None,
-    )
+def _current(call: Call, memory_id: str) -> tuple[Project, Memory]:
+    project = project_holding(call, memory_id)
+    with open_cached(call.runtime, project) as cached:
+        return project, memory_in(cached, memory_id, call.account.id)
 
 
 def _versions(call: Call, memory_id: str) -> tuple[Project, list[Memory]]:
-    project = project_holding(call, memory_id)
-    with open_cached(call.runtime, project) as cached:
-        current = memory_in(cached, memory_id)
+    project, current = _current(call, memory_id)
     rows, partition = rows_of(call.runtime, project), keys.project_partition(project.id)
     items = call.runtime.table.query(partition, keys.history_of(memory_id)) if current.rewrites else ()
     kept = [

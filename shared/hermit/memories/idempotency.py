@@ -15,6 +15,7 @@ from hermit.storage.table import ConditionFailed
 from hermit.times import DAY, ttl
 
 MAX_KEY_LENGTH = 255
+_FIRST_FIELDS = 7
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,12 @@ class Receipt:
             receipts_key = hmac.digest(writer.rows.key, b"receipts", "sha256")
             return hmac.digest(receipts_key, json.dumps(parts).encode(), "sha256").hex()[:32]
 
+        # Later fields count only when given, so that receipts stored before they existed still match.
+        fields = astuple(changes)
+        if all(field is None for field in fields[_FIRST_FIELDS:]):
+            fields = fields[:_FIRST_FIELDS]
         key = keys.receipt(writer.project.id, digest(writer.call.account.id, idempotency_key))
-        return cls(writer, key, digest(idempotency_key, astuple(changes), replaces))
+        return cls(writer, key, digest(idempotency_key, fields, replaces))
 
     def earlier(self) -> Item | None:
         call = self.writer.call

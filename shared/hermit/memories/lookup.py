@@ -19,10 +19,11 @@ def project_holding(call: Call, memory_id: str) -> Project:
     raise _unknown(memory_id)
 
 
-def memory_in(cached: CachedProject, memory_id: str) -> Memory:
-    if memory_id not in cached.memories:
+def memory_in(cached: CachedProject, memory_id: str, viewer: str = "") -> Memory:
+    stored = cached.memories.get(memory_id)
+    if not (memory := stored and stored.seen_by(viewer)):
         raise _unknown(memory_id)
-    return cached.memories[memory_id]
+    return memory
 
 
 def _unknown(memory_id: str) -> NotFound:

@@ -12,7 +12,7 @@ IMPORT_MODEL = "import"
 
 
 class Adjustment(NamedTuple):
-    """A change of pin, expiry or scope. These are listed apart, so that clicks push no wording out of history."""
+    """A change of pin, expiry or scope. Listed apart, so that clicks push no wording out of history."""
 
     at: int
     login: str

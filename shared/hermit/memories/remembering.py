@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import check_affordable
-from hermit.errors import InvalidRequest, NotFound
+from hermit.errors import InvalidRequest, NotFound, OutOfCredit
+from hermit.memories import steps
 from hermit.memories.changes import Changes
-from hermit.memories.editing import model_of, own_words, renewing, revise
+from hermit.memories.formatting import fingerprint
 from hermit.memories.idempotency import Receipt
-from hermit.memories.ids import new_memory_id, parse_memory_id
+from hermit.memories.ids import check_count, parse_memory_id
 from hermit.memories.memory import Found, Memory
-from hermit.memories.vectors import vector_for
+from hermit.memories.view import View, view_of
 from hermit.memories.writer import Writer, write
 from hermit.projects.access import writing_to
-from hermit.storage.actions import Action
+from hermit.storage.table import ConditionFailed
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,9 @@ class Saved:
     similar: Sequence[Found]
     absorbed: str | None = None
     """The id of the copy of this text that `replaces` merged into the memory."""
+    before: Memory | None = None
+    """The memory as it was, unless it is new."""
+    notices: Sequence[str] = ()
 
 
 def remember(
@@ -40,73 +43,104 @@ def remember(
     replaces: str | None = None,
     idempotency_key: str | None = None,
 ) -> Saved:
-    if changes.text is None:
-        raise InvalidRequest("`text` is required.")
-    text, replaced_id = changes.text, parse_memory_id(replaces) if replaces else None
-
-    attempts = count()
+    text, replaced_id = _text_of(changes), parse_memory_id(replaces) if replaces else None
 
     def change(writer: Writer) -> Saved:
         receipt = Receipt.of(writer, idempotency_key, changes, replaced_id) if idempotency_key else None
-        words = own_words(writer, text)
-        twin = writer.cached.with_text(words)
-        # A plain new save skips this read: if the key was used before, writing its receipt fails.
-        if receipt and (next(attempts) or twin or replaced_id) and (earlier := receipt.earlier()):
-            return _repeat(writer, changes, earlier["memory"], duplicate=earlier["duplicate"])
-        if replaced_id:
-            return _replace(writer, replaced_id, twin, replace(changes, text=words), receipt)
-        if twin:
-            return _restate(writer, twin, changes, receipt)
-        return _add(writer, words, changes, receipt)
+        words = steps.own_words(writer, text)
+        # A plain new save does not look first: if the key was used before, writing its receipt fails.
+        is_plain = not (replaced_id or changes.handoff or steps.twin_of(writer, words))
+        if not is_plain and (first := _first_answer(writer, changes, receipt)):
+            return first
+        try:
+            return _save(writer, replace(changes, text=words), replaced_id, receipt)
+        except (ConditionFailed, OutOfCredit):
+            if is_plain and (first := _first_answer(writer, changes, receipt)):
+                return first
+            raise
 
     return write(call, writing_to(call, project, team), change)
 
 
-def _add(writer: Writer, text: str, changes: Changes, receipt: Receipt | None) -> Saved:
-    call = writer.call
-    check_affordable(call, writer.project.membership, writes=1)
-    memory = Memory(
-        id=new_memory_id(),
-        text=text,
-        kind=changes.kind or "fact",
-        author_id=call.account.id,
-        author_login=call.account.display_name,
-        created_at=call.now,
-        updated_at=call.now,
-        pinned=bool(changes.pinned),
-        model=model_of(call, changes),
-        expires_at=changes.expires_at,
-        vector=vector_for(call.runtime, text),
-    )
-    # Before the commit: nothing that can fail may come between storing a memory and saying so.
-    similar = _similar(writer, memory)
-    writer.commit(
-        [*writer.rows.add(memory), *_issued(receipt, memory, duplicate=False)], writes=1, stored=[memory]
-    )
-    return _saved(writer, memory, changes, duplicate=False, changed=True, similar=similar)
+def remember_many(
+    call: Call, project: str, listed: Sequence[Changes], team: str | None = None
+) -> list[Saved]:
+    """All of them, or none. Sending them again is safe, as they are then duplicates."""
+    if any(changes.handoff for changes in check_count(listed, "memories")):
+        raise InvalidRequest("Save a handoff by itself.")
+
+    def change(writer: Writer) -> list[Saved]:
+        texts = [steps.own_words(writer, _text_of(changes)) for changes in listed]
+        twins = [steps.twin_of(writer, text) for text in texts]
+        new = {fingerprint(text) for text, twin in zip(texts, twins, strict=True) if twin is None}
+        check_affordable(call, writer.project.membership, writes=len(new))
+        planned: dict[str | bytes, steps.Step] = {}
+        results = []
+        for number, (text, twin, changes) in enumerate(zip(texts, twins, listed, strict=True)):
+            key = twin.id if twin else fingerprint(text)
+            if is_first := key not in planned:
+                # A microsecond apart, which keeps the list's order.
+                later = replace(writer, call=replace(call, now=call.now + number))
+                planned[key] = (
+                    _restating(later, twin, changes) if twin else steps.addition(later, text, changes)
+                )
+            step = planned[key] if is_first else steps.Step(planned[key].memory)
+            results.append(_saved(writer, step, changes, duplicate=bool(twin) or not is_first))
+        steps.commit(writer, list(planned.values()))
+        return results
+
+    return write(call, writing_to(call, project, team), change)
 
 
-def _restate(writer: Writer, twin: Memory, changes: Changes, receipt: Receipt | None) -> Saved:
-    changes = renewing(writer, twin, replace(changes, text=None, model=None))
-    new = revise(writer, twin, changes, _issued(receipt, twin, duplicate=True))
-    return _saved(writer, new, changes, duplicate=True, changed=new != twin)
+def _text_of(changes: Changes) -> str:
+    if changes.text is None:
+        raise InvalidRequest("`text` is required.")
+    return changes.text
 
 
-def _replace(
-    writer: Writer, memory_id: str, twin: Memory | None, changes: Changes, receipt: Receipt | None
-) -> Saved:
-    if not (old := writer.cached.memories.get(memory_id)):
+def _save(writer: Writer, changes: Changes, replaced_id: str | None, receipt: Receipt | None) -> Saved:
+    view, text, similar = view_of(writer.call, writer.cached), _text_of(changes), list[Found]()
+    twin = None if changes.handoff else steps.twin_of(writer, text)
+    old = _replaced(writer, view, replaced_id, is_handoff=bool(changes.handoff))
+    if old:
+        step = _replacing(writer, old, twin, changes)
+    elif twin:
+        step = _restating(writer, twin, changes)
+    else:
+        check_affordable(writer.call, writer.project.membership, writes=1)
+        step = steps.addition(writer, text, changes)
+        # Before the commit: nothing that can fail may come between storing a memory and saying so.
+        similar = _similar(writer, step.memory)
+    duplicate = step.stored is None if old else twin is not None
+    saved = replace(_saved(writer, step, changes, duplicate=duplicate), similar=similar, before=old or twin)
+    steps.commit(writer, [step], [receipt.issued_for(step.memory.id, duplicate=duplicate)] if receipt else [])
+    return saved
+
+
+def _replaced(writer: Writer, view: View, memory_id: str | None, *, is_handoff: bool) -> Memory | None:
+    if is_handoff:
+        # A lapsed one too, so that each person never has more than one.
+        own = replace(view, now=0).own_handoff()
+        if memory_id and (own is None or own.id != memory_id):
+            raise InvalidRequest("A handoff replaces your last handoff by itself. Leave out `replaces`.")
+        return own
+    if memory_id and not view.get(memory_id):
         where = f"a memory of {writer.project.ref}"
         raise NotFound(f"`replaces` must be {where}, and {memory_id} is not. Nothing was saved.")
+    return view.get(memory_id) if memory_id else None
+
+
+def _restating(writer: Writer, twin: Memory, changes: Changes) -> steps.Step:
+    return steps.revision(writer, twin, steps.renewing(writer, twin, replace(changes, text=None, model=None)))
+
+
+def _replacing(writer: Writer, old: Memory, twin: Memory | None, changes: Changes) -> steps.Step:
     # An agent learns what its save contradicts only by saving it, so the correction is often there
     # already. The two become one, unless that would lose the correction's own history.
-    absorbed = twin if twin and twin.id != old.id and not twin.rewrites else None
+    absorbed = twin if twin and twin.id != old.id and not twin.rewrites and not old.handoff else None
     if absorbed:
         changes = _inheriting(absorbed, changes, writer.call.now)
-    issued = _issued(receipt, old, duplicate=False)
-    new = revise(writer, old, renewing(writer, old, changes), issued, absorbed)
-    saved = _saved(writer, new, changes, duplicate=new == old, changed=new != old)
-    return replace(saved, absorbed=absorbed.id if absorbed else None)
+    return steps.revision(writer, old, steps.renewing(writer, old, changes), absorbed)
 
 
 def _inheriting(absorbed: Memory, changes: Changes, now: int) -> Changes:
@@ -115,41 +149,38 @@ def _inheriting(absorbed: Memory, changes: Changes, now: int) -> Changes:
         changes = replace(changes, kind=absorbed.kind)
     if absorbed.pinned and changes.pinned is None:
         changes = replace(changes, pinned=True)
+    if absorbed.paths and changes.paths is None:
+        changes = replace(changes, paths=absorbed.paths)
     if absorbed.expires_at and not absorbed.has_expired(now) and not changes.sets_expiry:
         changes = replace(changes, sets_expiry=True, expires_at=absorbed.expires_at)
     return changes
 
 
-def _saved(
-    writer: Writer,
-    memory: Memory,
-    changes: Changes,
-    *,
-    duplicate: bool,
-    changed: bool,
-    similar: Sequence[Found] = (),
-) -> Saved:
-    return Saved(writer.found(memory), writer.project.team, changes.redacted, duplicate, changed, similar)
+def _saved(writer: Writer, step: steps.Step, changes: Changes, *, duplicate: bool) -> Saved:
+    found, changed = writer.found(step.memory), step.stored is not None
+    absorbed = step.removed[0] if step.removed else None
+    return Saved(found, writer.project.team, changes.redacted, duplicate, changed, (), absorbed)
 
 
-def _repeat(writer: Writer, changes: Changes, memory_id: str, *, duplicate: bool) -> Saved:
-    if not (memory := writer.cached.memories.get(memory_id)):
+def _first_answer(writer: Writer, changes: Changes, receipt: Receipt | None) -> Saved | None:
+    if not (earlier := receipt.earlier() if receipt else None):
+        return None
+    if not (memory := view_of(writer.call, writer.cached).get(earlier["memory"])):
         raise NotFound("The memory that this Idempotency-Key saved has since been forgotten. Use a new key.")
-    similar = [] if duplicate or memory.version > 1 else _similar(writer, memory)
-    return _saved(writer, memory, changes, duplicate=duplicate, changed=False, similar=similar)
-
-
-def _issued(receipt: Receipt | None, memory: Memory, *, duplicate: bool) -> list[Action]:
-    return [receipt.issued_for(memory.id, duplicate=duplicate)] if receipt else []
+    similar = [] if earlier["duplicate"] or memory.version > 1 else _similar(writer, memory)
+    return replace(
+        _saved(writer, steps.Step(memory), changes, duplicate=earlier["duplicate"]), similar=similar
+    )
 
 
 def _similar(writer: Writer, memory: Memory) -> list[Found]:
     from hermit.search.similarity import similar
 
-    memories = writer.cached.memories
+    view = view_of(writer.call, writer.cached)
 
-    def is_another_in_force(memory_id: str) -> bool:
-        return memory_id != memory.id and not memories[memory_id].has_expired(writer.call.now)
+    def is_rival(memory_id: str) -> bool:
+        other = view.in_force(memory_id)
+        return other is not None and other.id != memory.id and not other.handoff
 
-    ids = similar(writer.cached.index, memory.text, memory.vector, keep=is_another_in_force)
-    return [writer.found(memories[memory_id]) for memory_id in ids]
+    ids = [] if memory.handoff else similar(writer.cached.index, memory.text, memory.vector, keep=is_rival)
+    return [writer.found(other) for other in map(view.get, ids) if other]
