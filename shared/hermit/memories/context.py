@@ -1,15 +1,18 @@
 """What an agent loads at the start of a session."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
 from hermit.errors import InvalidRequest
+from hermit.globs import applies, split_paths
 from hermit.memories.cache import open_cached
 from hermit.memories.cached_project import CachedProject
-from hermit.memories.digest import Digest, newest_of_each_kind, whole
+from hermit.memories.digest import Digest, Shown, newest_of_each_kind, whole
+from hermit.memories.formatting import context_line
+from hermit.memories.named_paths import named_paths
 from hermit.memories.recall import check_query, search
 from hermit.memories.token_count import count_tokens
 from hermit.memories.vectors import vector_for
@@ -30,6 +33,12 @@ _TASK_MATCHES = 40
 
 
 @dataclass(frozen=True)
+class Scope:
+    id: str
+    paths: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Context:
     text: str
     mode: Literal["full", "digest"]
@@ -37,6 +46,9 @@ class Context:
     shown: int
     total: int
     """The project's memories in force. Neither this nor `shown` counts the profile's."""
+    project: str = ""
+    memories: Sequence[Shown] = ()
+    scopes: Sequence[Scope] = ()
 
 
 def load_context(
@@ -47,6 +59,10 @@ def load_context(
     budget: str | None = None,
     max_tokens: int | None = None,
     task: str | None = None,
+    paths: str | Sequence[str] = (),
+    loaded: Sequence[str] = (),
+    rules_only: bool = False,
+    also_known_as: Sequence[str] = (),
 ) -> Context:
     budget, task = (budget or "auto").strip().lower(), check_query(task or "", "task")
     limit = _limit(budget, max_tokens)
@@ -54,7 +70,9 @@ def load_context(
     profile = _profile_lines(call, place, limit // _PROFILE_SHARE)
     if place.project is None:
         notes = [access.describe_unknown(call, place), "The first memory saved to it creates it."]
-        return _context([*_fitting(notes, limit - _tokens(profile)), *profile], "full", 0, 0)
+        return replace(
+            _context([*_fitting(notes, limit - _tokens(profile)), *profile], "full", 0, 0), project=place.ref
+        )
     # Half of what is left at most: a long name must not leave a small budget with no memory in it.
     opening = _fitting(_opening(call, place), (limit - _tokens(profile)) // 2)
     room = limit - _tokens(profile) - _tokens(opening)
@@ -63,15 +81,20 @@ def load_context(
         everything = None if budget == "digest" else whole(cached, room, call.now)
         closing = _fitting([_left_out(total)], room) or _fitting([f"({total} left out)"], room)
         digest = everything or _digest(call, cached, room - _tokens(closing), budget, task)
+        scoped = list(cached.latest_scoped(call.now))
+        digest.fill(m for m in scoped if any(applies(m.paths, path) for path in split_paths(paths)))
     shown = len(digest.chosen)
     if shown == total:
         closing = [] if total else _fitting(["No memories yet."], room)
     else:
         closing = _fitting([_left_out(total - shown)], room - digest.used) or [f"({total - shown} left out)"]
     pay_for_read(call, place.project.membership)
-    return _context(
+    context = _context(
         [*opening, *digest.lines(), *closing, *profile], "full" if everything else "digest", shown, total
     )
+    memories = [Shown(m.id, context_line(m), "Recent", named_paths(m.text)) for m in digest.chosen.values()]
+    scopes = [Scope(m.id, m.paths) for m in scoped if m.id not in digest.chosen]
+    return replace(context, project=place.project.ref, memories=memories, scopes=scopes)
 
 
 def _limit(budget: str, max_tokens: int | None) -> int:

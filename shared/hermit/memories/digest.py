@@ -1,6 +1,6 @@
 """Fitting memories into a budget of tokens."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 
@@ -24,6 +24,14 @@ HEADINGS = {
 _MISSES = 12
 # No line has fewer tokens: its id, two brackets, a word and the line break.
 _SHORTEST_LINE = 5
+
+
+@dataclass(frozen=True)
+class Shown:
+    id: str
+    line: str
+    why: str
+    mentions: Sequence[str]
 
 
 def heading_by_kind(memory: Memory) -> str:
