@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice, takewhile
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,12 +34,26 @@ _COVERAGE_EVIDENCE = 0.4
 _WORD_CHARACTER = re.compile(r"[a-z0-9_+#]")
 
 
+class Match(NamedTuple):
+    id: str
+    strong: bool
+    score: float
+    """On the scale of a cosine, and higher for an identifier or an exact phrase."""
+
+
 def rank(
     indexes: Sequence[Index], query: str, vector: bytes | None, *, limit: int, keep: Keep | None = None
 ) -> list[str]:
-    """Ids of the memories related to the query, which may be none. With no vector, words alone decide.
+    return [match.id for match in matches(indexes, query, vector, limit=limit, keep=keep)]
 
-    `keep` is asked about related memories only, best first, until there are enough.
+
+def matches(
+    indexes: Sequence[Index], query: str, vector: bytes | None, *, limit: int, keep: Keep | None = None
+) -> list[Match]:
+    """The memories related to the query, which may be none. With no vector, words alone decide.
+
+    The order does not depend on `limit`. `keep` is asked about related memories only, best first, until
+    there are enough.
     """
     corpus, terms = Corpus(indexes), query_terms(query)
     if not corpus.size or not terms or limit < 1:
@@ -48,15 +63,21 @@ def rank(
     scores = near.estimates + _BM25_WEIGHT * keywords.bm25 + _IDENTIFIER_WEIGHT * keywords.identifiers**2
 
     candidates = corpus.kept(best_first(scores, _related(corpus, keywords, near)), keep)
-    shortlist = np.fromiter(islice(candidates, max(limit, _SHORTLIST)), np.int64)
+    shortlist = np.fromiter(islice(candidates, _SHORTLIST), np.int64)
     if not len(shortlist):
         return []
-    scores = scores[shortlist] + _verbatim_bonus(corpus, shortlist, query, keywords)
-    in_reach = scores >= _TAIL_SHARE * scores.max()
+    scores[shortlist] += _verbatim_bonus(corpus, shortlist, query, keywords)
+    reach = _TAIL_SHARE * scores[shortlist].max()
     # A memory that resembles the whole project is near every query, so its nearness says less.
-    scores -= _TYPICALITY_PENALTY * near.trust[shortlist] * corpus.typicality(shortlist)
-    order = np.argsort(-scores, kind="stable")
-    return [corpus.id(slot) for slot in shortlist[order[in_reach[order]]][:limit].tolist()]
+    specific = scores[shortlist] - _TYPICALITY_PENALTY * near.trust[shortlist] * corpus.typicality(shortlist)
+    leaders = [
+        slot for slot in shortlist[np.argsort(-specific, kind="stable")].tolist() if scores[slot] >= reach
+    ]
+    found = chain(leaders, takewhile(lambda slot: scores[slot] >= reach, candidates))
+    return [
+        Match(corpus.id(slot), bool(scores[slot] >= 0.55), float(scores[slot]))
+        for slot in islice(found, limit)
+    ]
 
 
 def _related(corpus: Corpus, keywords: Keywords, near: Closeness) -> Slots:
