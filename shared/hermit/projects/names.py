@@ -1,17 +1,21 @@
 """What people and agents call a project. Standard library only: the command line uses it too."""
 
 import difflib
+import heapq
 import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from hermit.errors import InvalidRequest
 
 PROFILE = "@me"
+TEAM_PROFILE = "@team"
 MAX_SEGMENT = 100
 
 _MAX_WRITTEN = 1000
+_MAX_COMPARED = 20
 _PUNCTUATION = "._-+ "
 # Azure DevOps adds `v3/` over SSH only, and Bitbucket Server `scm/` over HTTPS only.
 _HOSTS_OWN_PREFIX = re.compile("^(?:v3|scm)/(?=.+/.)")
@@ -45,29 +49,45 @@ def parse_name(written: str) -> ProjectName:
     is_personal = fold(name).startswith(f"{PROFILE}/")
     if is_personal:
         name = name[len(PROFILE) + 1 :]
-    segments = _remote_segments(name) or [segment.strip() for segment in name.split("/")]
+    from_remote = _remote_segments(name)
+    segments = from_remote or [segment.strip() for segment in name.split("/")]
     if len(segments) > 2:
         raise InvalidRequest(
             "A project name has at most two parts, as in `api` or `acme/api`. "
             "Use the repository's name or its git remote, not a path."
         )
-    for segment in segments:
+    is_team_profile = fold(segments[-1]) == TEAM_PROFILE and not (is_personal or from_remote)
+    for segment in segments[:-1] if is_team_profile else segments:
         _check_segment(segment)
+    if is_team_profile:
+        segments[-1] = TEAM_PROFILE
     return ProjectName("/".join(segments), is_personal)
 
 
 def near_names(name: str, known: Iterable[str], limit: int = 3) -> list[str]:
     """The known names that this one may be a misspelling, a longer form or a shorter form of."""
+    mine = _last_segment(name)
+    my_pairs = set(pairwise(f" {mine} "))
+
+    def rough_distance(other: str) -> tuple[bool, float, str]:
+        theirs = _last_segment(other)
+        pairs = set(pairwise(f" {theirs} "))
+        return mine not in theirs and theirs not in mine, len(my_pairs ^ pairs) / len(my_pairs | pairs), other
 
     def closeness(other: str) -> float:
-        mine, theirs = fold(name), fold(other)
-        ends = [part.rpartition("/")[2] for part in (mine, theirs)]
-        short, long = sorted(ends, key=len)
+        short, long = sorted((mine, _last_segment(other)), key=len)
         contained = re.search(rf"(?<![^\W_]){re.escape(short)}(?![^\W_])", long)
         return max(0.8 if contained else 0, difflib.SequenceMatcher(None, short, long).ratio())
 
-    scored = sorted((-closeness(other), other) for other in known if other != PROFILE)
+    # An exact comparison of two long, repetitive names takes milliseconds, so only the likeliest get one.
+    projects = (other for other in known if _last_segment(other) not in (PROFILE, TEAM_PROFILE))
+    likeliest = heapq.nsmallest(_MAX_COMPARED, projects, key=rough_distance)
+    scored = sorted((-closeness(other), other) for other in likeliest)
     return [other for score, other in scored[:limit] if -score >= 0.7]
+
+
+def _last_segment(name: str) -> str:
+    return fold(name).rpartition("/")[2]
 
 
 def _remote_segments(name: str) -> list[str] | None:
