@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from hermit.rules import paragraphs, tables
-from hermit.rules.findings import Findings
+from hermit.rules.findings import COMMANDS_LEFT_OUT, Findings
 from hermit.rules.lines import Line
+from hermit.rules.shell_blocks import commands_in
 from hermit.rules.wording import COLONS, ends_sentence, has_words, is_ban, is_title, word_count
 
 
@@ -36,6 +37,7 @@ class Block:
     # An item's place in a numbered list, counted from 1.
     position: int = 0
     follows_directly: bool = False
+    commands: tuple[str, ...] = ()
 
     @property
     def numbered(self) -> bool:
@@ -63,13 +65,13 @@ _STRING = re.compile(r"([\"'])((?:(?!\1)[^\\]|\\.)++)\1(,?)")
 _COMMENT_LEVEL = 7
 
 
-def read_blocks(lines: list[Line], found: Findings) -> list[Block]:
-    return _Scanner(lines, found).scan()
+def read_blocks(lines: list[Line], found: Findings, commands: bool = False) -> list[Block]:
+    return _Scanner(lines, found, commands).scan()
 
 
 class _Scanner:
-    def __init__(self, lines: list[Line], found: Findings) -> None:
-        self.lines, self.found = lines, found
+    def __init__(self, lines: list[Line], found: Findings, commands: bool) -> None:
+        self.lines, self.found, self.keeps_commands = lines, found, commands
         self.blocks: list[Block] = []
         self.column = paragraphs.wrap_column(lines)
         self.paired_tags = {name for line in lines for name in _END_TAGS.findall(line.text)} - _INLINE_TAGS
@@ -93,7 +95,7 @@ class _Scanner:
 
     def _add(self, shape: Shape, line: Line, text: str = "", level: int = 0) -> None:
         self._flush()
-        self.blocks.append(Block(shape, line.number, line.indent, text, level))
+        self.blocks.append(Block(shape, line.number, line.indent, text, level, commands=line.commands))
         if shape in (Shape.HEADING, Shape.TAG, Shape.KEY):
             self.margin = line.indent + (0 if shape is Shape.HEADING else 4)
             self.in_data = shape is Shape.KEY
@@ -250,8 +252,14 @@ class _Scanner:
         if tree := paragraphs.folder_tree(lines):
             self.blocks.append(Block(Shape.ROW, first.number, first.indent, tree))
         elif paragraphs.is_code(lines, indented=first.indent >= self.margin + 4):
-            self.found.omit("code block", first.number, "\n".join(line.text for line in lines))
-            self.blocks.append(Block(Shape.CODE, first.number, first.indent))
+            rows = [" " * line.indent + line.text for line in lines]
+            commands = commands_in("", rows)
+            kept = commands if self.keeps_commands else ()
+            if not kept:
+                self.found.omit(
+                    COMMANDS_LEFT_OUT if commands else "code block", first.number, "\n".join(rows)
+                )
+            self.blocks.append(Block(Shape.CODE, first.number, first.indent, commands=kept))
         else:
             self.margin = first.indent
             self.in_data = self.in_data and first.indent > 0

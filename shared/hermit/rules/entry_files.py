@@ -13,22 +13,22 @@ _DOCUMENT = re.compile(r"^(?:#{1,6} |```|~~~)", re.M)
 _CATEGORY = re.compile(r"\[(failure|correction|insight|tool-quirk|preference|convention)\] ")
 
 
-def read_entries(text: str, found: Findings) -> bool:
+def read_entries(text: str, found: Findings, commands: bool = False) -> bool:
     """False, with nothing read, if the text is not such a file."""
     entries = _SEPARATOR.split(text)
     if len(entries) == 1 and (len(_PI_DATES.findall(text)) != 1 or text.lstrip().startswith(("#", "- "))):
         return False
     line = 1
     for entry in entries:
-        _read_entry(_PI_DATES.sub("", entry), line, found)
+        _read_entry(_PI_DATES.sub("", entry), line, found, commands)
         line += entry.count("\n")
     return True
 
 
-def _read_entry(entry: str, line: int, found: Findings) -> None:
+def _read_entry(entry: str, line: int, found: Findings, commands: bool) -> None:
     if _DOCUMENT.search(entry):
         inner = Findings()
-        read_markdown(entry, inner)
+        read_markdown(entry, inner, commands)
         found.drafts += [draft._replace(line=line + (draft.line or 1) - 1) for draft in inner.drafts]
         found.omissions += [left._replace(line=line + (left.line or 1) - 1) for left in inner.omissions]
         return

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+COMMANDS_LEFT_OUT = "code block of commands"
+
 
 class Draft(NamedTuple):
     body: str
@@ -10,6 +12,9 @@ class Draft(NamedTuple):
     line: int | None = None
     kind: str | None = None
     pinned: bool = False
+    paths: tuple[str, ...] = ()
+    expires_at: int | None = None
+    is_code: bool = False
 
 
 class Omission(NamedTuple):
@@ -24,6 +29,8 @@ class Omission(NamedTuple):
 class Findings:
     drafts: list[Draft] = field(default_factory=list)
     omissions: list[Omission] = field(default_factory=list)
+    # The scope that the file gives to all its rules.
+    paths: tuple[str, ...] = ()
 
     def omit(self, reason: str, line: int | None, text: str) -> None:
         self.omissions.append(Omission(reason, line, text))

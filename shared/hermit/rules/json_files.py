@@ -5,14 +5,21 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from hermit.errors import InvalidRequest
+from hermit.globs import parse_globs
 from hermit.rules import field_names
+from hermit.rules.decoding import UnreadableFile
 from hermit.rules.findings import Draft, Findings
 from hermit.rules.kinds import KINDS
 from hermit.rules.masking import mask, short_label, tidy
+from hermit.times import parse_expiry
 
 _MOST_KEYS = 4
 # A string, or what people add to JSON that they write by hand: a comment, a trailing comma.
 _LOOSE = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//.*|,(?=(?:\s|//.{0,200}\n){0,200}+[\]}])')
+_FENCED = re.compile(r"^(?:`{3,}|~{3,}) *(?:json[lc5]?|ndjson)? *\n\s*+(?=[{\[])", re.M | re.I)
+_CLOSING_FENCE = re.compile(r"\n(?:`{3,}|~{3,}) *$", re.M)
+_EXPORT = re.compile(r'\{\s*"format" ?: ?"hermit-')
 _Labels = tuple[str, ...]
 
 
@@ -22,7 +29,7 @@ class _Masked(str):
 
 def read_json(text: str, found: Findings) -> bool:
     """Reads a JSON or JSON Lines file. False, with nothing read, if the text is neither."""
-    text = text.strip()
+    text = _unfenced(text.strip())
     if not text.startswith(("{", "[", "//")):
         return False
     comments = []
@@ -36,13 +43,32 @@ def read_json(text: str, found: Findings) -> bool:
         return True
     rows = [(number, row, _parse(row)) for number, row in enumerate(text.split("\n"), 1) if row.strip()]
     if sum(isinstance(record, dict) for _, _, record in rows) * 2 < len(rows):
+        if _EXPORT.match(text):
+            raise UnreadableFile(
+                "The file is a Hermit export, but its JSON is damaged or cut short. Export it again."
+            )
         return False
+    lists_records = any(_is_known(record) for _, _, record in rows)
     for number, row, record in rows:
         if record is None:
             found.omit("line that is not valid JSON", number, row)
+        elif lists_records:
+            _read_record(record, found, number)
         else:
             _read_document(record, found)
     return True
+
+
+def _unfenced(text: str) -> str:
+    """JSON copied from a chat comes in a fence. Among other text it is an example, or else an export."""
+    if (opening := _FENCED.search(text)) and (closing := _CLOSING_FENCE.search(text, opening.end())):
+        is_whole_file = opening.start() == 0 and closing.end() == len(text)
+        if is_whole_file or (
+            _EXPORT.match(text, opening.end())
+            and len(text) - len(text[opening.end() : closing.start()]) < 300
+        ):
+            return text[opening.end() : closing.start()]
+    return text
 
 
 def _parse(text: str) -> Any:
@@ -61,8 +87,10 @@ def _keep_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _read_document(document: Any, found: Findings) -> None:
-    if isinstance(document, dict) and (records := _listed_records(document)) is not None:
-        document = records
+    if (records := _listed_records(document)) is not None:
+        for record in records:
+            _read_record(record, found)
+        return
     # An explicit stack, because a file may nest deeper than Python recurses.
     stack: list[tuple[_Labels, str, Any]] = [((), "", document)]
     while stack:
@@ -71,26 +99,64 @@ def _read_document(document: Any, found: Findings) -> None:
             stack.extend((labels, key, item) for item in reversed(_items(value)))
         elif not isinstance(value, dict):
             _read_setting(labels, key, value, found)
-        elif (drafts := _known_record(value)) is not None:
-            found.drafts.extend(draft for draft in drafts if draft.body)
+        elif _is_known(value):
+            _read_record(value, found)
         else:
             stack.extend(reversed(list(_members(_under(labels, key), value))))
 
 
-def _listed_records(document: dict[str, Any]) -> list[Any] | None:
+def _listed_records(document: Any) -> list[Any] | None:
     """The records of a listing, without its envelope (counts, cursors, the project's name)."""
-    lists = [document.get(key) for key in ("memories", "results", "entities", "relations")]
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) and document and all(map(_is_known, document)) else None
+    projects = document.get("projects")
+    listings = (
+        [document, *(each for each in projects if isinstance(each, dict))]
+        if isinstance(projects, list)
+        else [document]
+    )
+    lists = [
+        listing.get(key) for listing in listings for key in ("memories", "results", "entities", "relations")
+    ]
     records = [record for listed in lists if isinstance(listed, list) for record in listed]
-    known = any(isinstance(record, dict) and _known_record(record) is not None for record in records)
-    return records if known or (not records and [] in lists[:2]) else None
+    is_export = str(document.get("format")).startswith("hermit-")
+    return records if is_export or any(map(_is_known, records)) or (not records and [] in lists[:2]) else None
+
+
+def _is_known(record: Any) -> bool:
+    return isinstance(record, dict) and _known_record(record) is not None
+
+
+def _read_record(record: Any, found: Findings, line: int | None = None) -> None:
+    drafts = (
+        [draft for draft in (_known_record(record) or []) if draft.body] if isinstance(record, dict) else []
+    )
+    if not drafts:
+        found.omit("record with no text", line, json.dumps(record, ensure_ascii=False))
+        return
+    expiry, paths = record.get("expiresAt") or record.get("expiration_date"), record.get("paths") or ()
+    try:
+        expires_at = parse_expiry(str(expiry)) if expiry else None
+        scope = parse_globs([*map(str, paths)] if isinstance(paths, list | tuple) else str(paths))
+    except InvalidRequest:
+        # Without them it would apply for longer, or more widely, than its author meant.
+        found.omit("record whose end date or paths cannot be read", line, drafts[0].body)
+        return
+    found.drafts += [draft._replace(expires_at=expires_at, paths=scope) for draft in drafts]
 
 
 def _known_record(record: dict[str, Any]) -> list[Draft] | None:
     match record:
-        case {"text": str(text), "kind": str(kind)} if kind in KINDS:
-            return [Draft(tidy(text).strip(), kind=kind, pinned=record.get("pinned") is True)]
-        case {"memory": str(text)} if len(record) == 1 or record.keys() & {"id", "hash", "user_id"}:
-            return [Draft(_one_line(text))]
+        case {"text": str() | None as text, "kind": str(kind)} if kind in KINDS:
+            return [Draft(tidy(text or "").strip(), kind=kind, pinned=record.get("pinned") is True)]
+        case {"memory": str() | None as text} if len(record) == 1 or record.keys() & {
+            "id",
+            "hash",
+            "user_id",
+        }:
+            return [Draft(_one_line(text or ""))]
+        case {"type": str(marker)} if marker.startswith("_"):
+            return []
         case {"name": str(name), "entityType": str(entity_type), "observations": list(observations)}:
             entity = _one_line(f"{name} ({entity_type})" if entity_type else name)
             labels = (short_label(entity),)

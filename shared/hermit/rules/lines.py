@@ -3,12 +3,13 @@
 import re
 from typing import NamedTuple
 
-from hermit.rules.findings import Findings
+from hermit.rules.findings import COMMANDS_LEFT_OUT, Findings
+from hermit.rules.front_matter import find_front_matter, scope_of
 from hermit.rules.inline import blank_code
+from hermit.rules.shell_blocks import commands_in
 
 _QUOTE = re.compile(r"( *)(?:>(?![=\d]) ?)++")
 _FENCE = re.compile(r"( *(?:[-*+] +|\d{1,3}[.)] +)?)(`{3,}+(?!.*`)|~{3,}+(?!.*~)) *(.*)")
-_FRONT_MATTER_KEY = re.compile(r"[\w-]+ ?[:=]")
 _LINK_DEFINITION = re.compile(r" *\[([^\[\]^]+)\]: +<?([^\s<>]*[/.#][^\s<>]*+)>?(?: +[\"(].*)?")
 _LONGEST_LINK_TARGET = 500
 _MARKDOWN = ("markdown", "md", "mdc")
@@ -19,6 +20,7 @@ class Line(NamedTuple):
     indent: int
     text: str
     is_code: bool = False
+    commands: tuple[str, ...] = ()
 
 
 class _Fence(NamedTuple):
@@ -27,23 +29,24 @@ class _Fence(NamedTuple):
     info: str
 
 
-def visible_lines(text: str, found: Findings) -> tuple[list[Line], dict[str, str]]:
+def visible_lines(text: str, found: Findings, commands: bool = False) -> tuple[list[Line], dict[str, str]]:
     """The lines left to read, with one `is_code` line for each code block, and the link definitions."""
-    source = _Source(text, found)
+    source = _Source(text, found, commands)
     return source.read(), source.links
 
 
 class _Source:
-    def __init__(self, text: str, found: Findings) -> None:
-        self.found = found
-        self.rows = [_unquoted(row.expandtabs(4).rstrip()) for row in text.split("\n")]
+    def __init__(self, text: str, found: Findings, commands: bool) -> None:
+        self.found, self.keeps_commands = found, commands
+        self.written = [row.expandtabs(4).rstrip() for row in text.split("\n")]
+        self.rows = [_unquoted(row) for row in self.written]
         self.links: dict[str, str] = {}
-        self._drop_front_matter()
         self.fences = {
             index: _Fence(len(match[1]), match[2], match[3].lower())
             for index, row in enumerate(self.rows)
             if ("```" in row or "~~~" in row) and (match := _FENCE.fullmatch(row))
         }
+        self._drop_front_matter()
         self._unwrap_pasted_file()
         self.closable = self._closable_fences()
         self.fences_nest = True
@@ -53,8 +56,9 @@ class _Source:
         lines, index = [], 0
         while index < len(self.rows):
             if index in self.fences:
-                lines.append(Line(index + 1, self.fences[index].indent, "", is_code=True))
-                index = self._skip_code(index)
+                commands, end = self._read_code(index)
+                lines.append(Line(index + 1, self.fences[index].indent, "", True, commands))
+                index = end + 1
                 continue
             row, number = self.rows[index], index + 1
             indent = len(row) - len(row.lstrip())
@@ -72,16 +76,13 @@ class _Source:
         return lines
 
     def _drop_front_matter(self) -> None:
-        start = next((i for i, row in enumerate(self.rows) if row), 0)
-        mark = self.rows[start]
-        if mark not in ("---", "+++") or mark not in self.rows[start + 1 :]:
-            return
-        end = self.rows.index(mark, start + 1)
-        inside = [row for row in self.rows[start + 1 : end] if row]
-        # A file may also open with a horizontal rule, and then what follows is rules.
-        if _FRONT_MATTER_KEY.match(next((row for row in inside if not row.startswith("#")), "")):
-            self.found.omit("front matter", start + 1, "\n".join(inside))
-            self.rows[start : end + 1] = [""] * (end + 1 - start)
+        end, settings = find_front_matter(self.rows)
+        if end:
+            start = next(i for i, row in enumerate(self.rows) if row)
+            self.found.paths = self.found.paths or scope_of(settings)
+            self.found.omit("front matter", start + 1, "\n".join(self.rows[start + 1 : end - 1]))
+            self.rows[:end] = [""] * end
+            self.fences = {index: fence for index, fence in self.fences.items() if index >= end}
 
     def _unwrap_pasted_file(self) -> None:
         """A file copied from a chat comes inside one ```markdown fence."""
@@ -94,6 +95,7 @@ class _Source:
             for index in (first, last):
                 self.rows[index] = ""
                 del self.fences[index]
+            self._drop_front_matter()
 
     def _closable_fences(self) -> set[int]:
         closable, longest = set(), {"`": 0, "~": 0}
@@ -104,15 +106,21 @@ class _Source:
                 longest[fence.mark[0]] = max(longest[fence.mark[0]], len(fence.mark))
         return closable
 
-    def _skip_code(self, start: int) -> int:
+    def _read_code(self, start: int) -> tuple[tuple[str, ...], int]:
+        """The commands to keep from the block, and its last row."""
         end = self._closing_fence(start) if start in self.closable else None
         reason = "code block"
         if end is None:
             # A forgotten fence must not swallow every rule after it.
             reason = "code block that is never closed"
             end = next((i for i in range(start, len(self.rows)) if not self.rows[i]), len(self.rows))
-        self.found.omit(reason, start + 1, "\n".join(self.rows[start + 1 : end]))
-        return end + 1
+        # Outside a quotation, a `>` in code is a prompt or a redirection.
+        rows = (self.written if self.written[start] == self.rows[start] else self.rows)[start + 1 : end]
+        commands = commands_in(self.fences[start].info, rows)
+        if commands and self.keeps_commands:
+            return commands, end
+        self.found.omit(COMMANDS_LEFT_OUT if commands else reason, start + 1, "\n".join(rows))
+        return (), end
 
     def _closing_fence(self, start: int) -> int | None:
         opening = self.fences[start]

@@ -33,11 +33,12 @@ _NAMED_PART = re.compile(r"(.{3,60}?)(?:: |：| [-–—] )")
 _SETTING = re.compile(r"\"?([\w .-]{1,60})\"?:(?: +(.*))?")
 _BLOCK_SCALARS = ("|", ">", "|-", ">-", "|+", "[", "{")
 _MOST_LABELS = 6
+_LONGEST_JOINED = 400
 
 
-def read_markdown(text: str, found: Findings) -> None:
-    lines, links = visible_lines(text, found)
-    _Outline(read_blocks(lines, found), links, found).read()
+def read_markdown(text: str, found: Findings, commands: bool = False) -> None:
+    lines, links = visible_lines(text, found, commands)
+    _Outline(read_blocks(lines, found, commands), links, found).read()
 
 
 class _Outline:
@@ -49,15 +50,18 @@ class _Outline:
         self.headings = Headings(((block.level, block.text) for block in headings), found)
         self.scopes: list[Scope] = []
         self.last_rule, self.last_gist = Draft(""), ""
+        self.previous = Block(Shape.BREAK, 0)
+        self.command_labels: tuple[str, ...] = ()
 
     def read(self) -> None:
         for block, following in zip(self.blocks, [*self.blocks[1:], Block(Shape.BREAK, 0)], strict=False):
             if block.shape in (*LISTED, Shape.PARAGRAPH, Shape.KEY):
                 self._read_text(block, following)
             elif block.shape is Shape.CODE:
-                self._read_code(block)
+                self._read_code(block, following)
             else:
                 self._read_boundary(block)
+            self.previous = block
         self._close_all()
         self.headings.finish()
 
@@ -72,12 +76,46 @@ class _Outline:
         elif block.shape is Shape.END_TAG:
             self.headings.close_tag(block.text)
 
-    def _read_code(self, block: Block) -> None:
+    def _read_code(self, block: Block, following: Block) -> None:
+        if block.commands:
+            self._emit_commands(block)
         if self.scopes:
             scope = self.scopes[-1]
             scope.has_code = True
-            if scope.role is Role.LEAD_IN and not scope.has_list:
+            if scope.role is Role.LEAD_IN and not scope.has_list and following.shape is not Shape.CODE:
                 self._close()
+
+    def _emit_commands(self, block: Block) -> None:
+        above, drafts = self.previous, self.found.drafts
+        if above.shape is Shape.CODE and above.commands:
+            labels = self.command_labels
+        elif not _introduces(above, block):
+            labels = self._use(
+                [
+                    each
+                    for each in self.scopes
+                    if each.role is not Role.PARENT or each.block.indent < block.indent
+                ]
+            )
+        elif (
+            drafts
+            and drafts[-1].line == above.line
+            and not (self.scopes and self.scopes[-1].pending and self.scopes[-1].block is above)
+        ):
+            # The lead-in is a rule in its own right.
+            rule = drafts[-1]
+            labels = (*rule.labels, short_label(_lead_in_to_code(rule.body)))
+            if len(block.commands) == 1 and len(rule.body) <= _LONGEST_JOINED:
+                drafts[-1] = rule._replace(body=_with_commands(rule.body, block.commands[0]))
+                self.command_labels = labels
+                return
+        else:
+            labels = self._use(self.scopes)
+        self.command_labels = labels
+        drafts += [
+            Draft(_with_commands("", piece), labels, block.line, "procedure", is_code="\n" in piece)
+            for piece in block.commands
+        ]
 
     def _read_text(self, block: Block, following: Block) -> None:
         text = field_names.unquoted(plain_text(block.text, self.links))
@@ -164,7 +202,12 @@ class _Outline:
         # The sentences before the lead-in are rules in their own right.
         least_indent = block.indent + (2 if role is Role.PARENT else 0)
         labels_list = following.shape is Shape.ITEM and following.indent >= least_indent
-        dangles = following.shape is Shape.CODE and word_count(last) <= 3 and says_nothing_without_code(last)
+        dangles = (
+            following.shape is Shape.CODE
+            and not following.commands
+            and word_count(last) <= 3
+            and says_nothing_without_code(last)
+        )
         only_labels = labels_list and len(last) <= 80
         self._emit(block, "".join(earlier) if dangles or only_labels else text)
         if dangles:
@@ -205,12 +248,15 @@ class _Outline:
             if scope.first_child is None:
                 scope.first_child, scope.child_style = block, style
 
-    def _emit(self, block: Block, text: str) -> None:
-        for scope in reversed(self.scopes):
+    def _use(self, scopes: list[Scope]) -> tuple[str, ...]:
+        for scope in reversed(scopes):
             if scope.used:
                 break
             scope.used = True
-        labels = self.headings.use() + (self.scopes[-1].labels if self.scopes else ())
+        return self.headings.use() + (scopes[-1].labels if scopes else ())
+
+    def _emit(self, block: Block, text: str) -> None:
+        labels = self._use(self.scopes)
         rule = Draft(text.strip(), labels, block.line)
         if self.last_rule.labels == labels and self.last_rule.body and _NEEDS_LAST_RULE.match(text):
             self.last_gist = self.last_gist or short_label(_gist(self.last_rule.body))
@@ -236,6 +282,28 @@ class _Outline:
     def _close_all(self) -> None:
         while self.scopes:
             self._close()
+
+
+def _introduces(text: Block, code: Block) -> bool:
+    if text.shape is Shape.ITEM:
+        ends_open = text.text.rstrip("*").endswith(COLONS) or is_bold(text.text)
+        return code.indent > text.indent or ends_open or (text.numbered and code.indent == text.indent)
+    return text.shape in (Shape.PARAGRAPH, Shape.KEY)
+
+
+def _lead_in_to_code(text: str) -> str:
+    *earlier, last = sentences(text)
+    if earlier and not is_ban(earlier[-1]):
+        text = last if word_count(last) > 4 else earlier[-1] + last
+    return text.rstrip(".。 ")
+
+
+def _with_commands(lead_in: str, commands: str) -> str:
+    if lead_in and not ends_sentence(lead_in):
+        lead_in += ":"
+    if "\n" in commands:
+        return f"{lead_in}\n{commands}" if lead_in else commands
+    return f"{lead_in} {commands if '`' in commands else f'`{commands}`'}".strip()
 
 
 def _is_pseudo_heading(block: Block, text: str, following: Block) -> bool:

@@ -9,10 +9,11 @@ from itertools import groupby
 from hermit.rules.decoding import require_text
 from hermit.rules.entry_files import read_entries
 from hermit.rules.exported_files import take_exported
-from hermit.rules.findings import Draft, Findings, Omission
+from hermit.rules.findings import COMMANDS_LEFT_OUT, Draft, Findings, Omission
 from hermit.rules.json_files import read_json
 from hermit.rules.kinds import guess_kind
 from hermit.rules.masking import cut_point, is_masked, mask, reveal, tidy
+from hermit.rules.notes import read_note
 from hermit.rules.outline import read_markdown
 from hermit.rules.wording import sentences, shorten
 
@@ -36,6 +37,8 @@ class Rule:
     context: str | None
     redacted: bool
     pinned: bool = False
+    paths: tuple[str, ...] = ()
+    expires_at: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +47,11 @@ class Skipped:
     line: int | None
     excerpt: str
 
+    @property
+    def is_commands(self) -> bool:
+        """Whether reading with `commands` would keep it."""
+        return self.reason == COMMANDS_LEFT_OUT
+
 
 @dataclass(frozen=True, slots=True)
 class Reading:
@@ -51,14 +59,15 @@ class Reading:
     skipped: list[Skipped]
 
 
-def read_rules(text: str, filename: str | None = None) -> Reading:
+def read_rules(text: str, filename: str | None = None, commands: bool = False, note: bool = False) -> Reading:
     """The file's rules in order, redacted, repeats included. Raises `UnreadableFile` for a binary file.
 
     The format is told from the text alone, so a pasted file and an uploaded one read the same;
-    `filename` only keeps a heading that repeats it from becoming context.
+    `filename` only keeps a heading that repeats it from becoming context. With `commands`, shell blocks
+    are kept. With `note`, the file is one memory, whose subject may be its name.
     """
     require_text(text)
-    found = _find(tidy(text))
+    found = _find(tidy(text), filename, commands, note)
     drafts = sorted(found.drafts, key=lambda draft: draft.line or 0)
 
     reach = max(_LEAST_REACH, _CONTEXT_BUDGET // max(len(drafts), 1))
@@ -71,18 +80,20 @@ def read_rules(text: str, filename: str | None = None) -> Reading:
     rules = [
         rule
         for draft in _without_listed_seed_phrases(drafts)
-        for rule in _rules(context_of(draft.labels), draft, reach)
+        for rule in _rules(context_of(draft.labels), draft, reach, found.paths)
     ]
     return Reading(rules, _skipped(found.omissions))
 
 
-def _find(text: str) -> Findings:
+def _find(text: str, filename: str | None, commands: bool, note: bool) -> Findings:
     found = Findings()
-    if not read_json(text, found):
+    if note:
+        read_note(mask(text), filename, found, commands)
+    elif not read_json(text, found):
         # Redacted as a whole first: a key or a seed phrase may span what become several rules.
         text = mask(take_exported(text, found))
-        if not read_entries(text, found):
-            read_markdown(text, found)
+        if not read_entries(text, found, commands):
+            read_markdown(text, found, commands)
     return found
 
 
@@ -96,8 +107,8 @@ def _without_listed_seed_phrases(drafts: list[Draft]) -> Iterator[Draft]:
         yield from run
 
 
-def _rules(context: str, draft: Draft, reach: int) -> Iterator[Rule]:
-    prefix = f"{context}: " if context else ""
+def _rules(context: str, draft: Draft, reach: int, paths: tuple[str, ...]) -> Iterator[Rule]:
+    prefix = context and context + (":\n" if draft.is_code else ": ")
     # Redacted again: removing markup can uncover a secret, and the context can be the clue to one.
     clue_start = cut_point(prefix, 0, len(prefix) - reach) if len(prefix) > reach + 20 else 0
     text = prefix[:clue_start] + mask(prefix[clue_start:] + draft.body)
@@ -110,13 +121,16 @@ def _rules(context: str, draft: Draft, reach: int) -> Iterator[Rule]:
             context=reveal(context) or None,
             redacted=is_masked(prefix + piece),
             pinned=draft.pinned,
+            paths=draft.paths or paths,
+            expires_at=draft.expires_at,
         )
 
 
 def _pieces(body: str, room: int) -> list[str]:
-    """`body` in pieces that fit, parted at sentence ends where there are any."""
+    """`body` in pieces that fit, parted at the ends of lines or sentences where there are any."""
     pieces = [""]
-    for sentence in sentences(body) if len(body) > room else [body]:
+    lines = body.splitlines(keepends=True) if len(body) > room else [body]
+    for sentence in (each for line in lines for each in (sentences(line) if len(line) > room else [line])):
         if len(pieces[-1]) + len(sentence.rstrip()) <= room:
             pieces[-1] += sentence
             continue
