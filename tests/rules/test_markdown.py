@@ -180,7 +180,7 @@ def test_what_is_left_out_is_reported_with_its_line():
         (4, "comment"),
         (6, "@import"),
         (7, "table of contents"),
-        (10, "code block of commands"),
+        (10, "code block"),
         (13, "link definition"),
         (14, "heading with no rule under it"),
     ]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from hermit.rules import paragraphs, tables
-from hermit.rules.findings import COMMANDS_LEFT_OUT, Findings
+from hermit.rules.findings import Findings
 from hermit.rules.lines import Line
 from hermit.rules.shell_blocks import commands_in
 from hermit.rules.wording import COLONS, ends_sentence, has_words, is_ban, is_title, word_count
@@ -256,9 +256,7 @@ class _Scanner:
             commands = commands_in("", rows)
             kept = commands if self.keeps_commands else ()
             if not kept:
-                self.found.omit(
-                    COMMANDS_LEFT_OUT if commands else "code block", first.number, "\n".join(rows)
-                )
+                self.found.omit("code block", first.number, "\n".join(rows), bool(commands))
             self.blocks.append(Block(Shape.CODE, first.number, first.indent, commands=kept))
         else:
             self.margin = first.indent

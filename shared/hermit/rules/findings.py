@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-COMMANDS_LEFT_OUT = "code block of commands"
-
 
 class Draft(NamedTuple):
     body: str
@@ -23,6 +21,7 @@ class Omission(NamedTuple):
     reason: str
     line: int | None
     text: str
+    is_commands: bool = False
 
 
 @dataclass
@@ -32,5 +31,5 @@ class Findings:
     # The scope that the file gives to all its rules.
     paths: tuple[str, ...] = ()
 
-    def omit(self, reason: str, line: int | None, text: str) -> None:
-        self.omissions.append(Omission(reason, line, text))
+    def omit(self, reason: str, line: int | None, text: str, is_commands: bool = False) -> None:
+        self.omissions.append(Omission(reason, line, text, is_commands))

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from hermit.rules.findings import COMMANDS_LEFT_OUT, Findings
+from hermit.rules.findings import Findings
 from hermit.rules.front_matter import find_front_matter, scope_of
 from hermit.rules.inline import blank_code
 from hermit.rules.shell_blocks import commands_in
@@ -119,7 +119,7 @@ class _Source:
         commands = commands_in(self.fences[start].info, rows)
         if commands and self.keeps_commands:
             return commands, end
-        self.found.omit(COMMANDS_LEFT_OUT if commands else reason, start + 1, "\n".join(rows))
+        self.found.omit(reason, start + 1, "\n".join(rows), bool(commands))
         return (), end
 
     def _closing_fence(self, start: int) -> int | None:

@@ -9,7 +9,7 @@ from itertools import groupby
 from hermit.rules.decoding import require_text
 from hermit.rules.entry_files import read_entries
 from hermit.rules.exported_files import take_exported
-from hermit.rules.findings import COMMANDS_LEFT_OUT, Draft, Findings, Omission
+from hermit.rules.findings import Draft, Findings, Omission
 from hermit.rules.json_files import read_json
 from hermit.rules.kinds import guess_kind
 from hermit.rules.masking import cut_point, is_masked, mask, reveal, tidy
@@ -46,11 +46,8 @@ class Skipped:
     reason: str
     line: int | None
     excerpt: str
-
-    @property
-    def is_commands(self) -> bool:
-        """Whether reading with `commands` would keep it."""
-        return self.reason == COMMANDS_LEFT_OUT
+    is_commands: bool = False
+    """Whether reading with `commands` would keep it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,4 +149,4 @@ def _skipped(omissions: list[Omission]) -> list[Skipped]:
         )
 
     in_order = sorted(omissions, key=lambda omission: omission.line or 0)
-    return [Skipped(reason, line, excerpt(text)) for reason, line, text in in_order]
+    return [Skipped(reason, line, excerpt(text), is_commands) for reason, line, text, is_commands in in_order]
