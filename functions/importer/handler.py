@@ -20,7 +20,7 @@ router = Router()
 @router.post("/projects/<slug>/import", summary="Import a rules file", responses=answers(shapes.ImportReport))
 def import_file(slug: ProjectInPath, body: shapes.RulesFile, team: Team = None) -> Response[Any]:
     done = (preview_import if body.dry_run else save_import)(
-        current_call(), slug, body.text, body.filename, team
+        current_call(), slug, body.text, body.filename, team, commands=bool(body.commands), paths=body.paths
     )
     items = [
         shapes.ImportItem.model_validate(asdict(item.rule) | {"duplicate": item.duplicate})

@@ -13,6 +13,8 @@ class RulesFile(Shape):
     text: str = Field(description="The file's contents, up to 200 KB.")
     filename: str | None = None
     dry_run: bool | None = None
+    commands: bool | None = Field(None, description="Keeps shell blocks, which are otherwise skipped.")
+    paths: list[str] | str | None = Field(None, description="Globs, in place of those in the front matter.")
 
 
 class Target(Shape):
@@ -26,6 +28,7 @@ class ImportItem(Shape):
     context: str | None
     redacted: bool
     duplicate: bool
+    paths: list[str] = Field([], exclude_if=lambda paths: not paths)
 
 
 class SkippedPart(Shape):

@@ -112,7 +112,7 @@ def _save_file(api: Api, target: Project, file: RulesFile, count: Callable[[int]
 
 def _send(api: Api, target: Project, file: RulesFile, *, dry_run: bool) -> Json:
     try:
-        fields = {"text": file.text, "filename": file.name[-255:], "dryRun": dry_run}
+        fields = {"text": file.text, "filename": file.name[-255:], "dryRun": dry_run, "commands": True}
         report = api.write("POST", target.path("import"), "counts", **fields)
     except HermitError as error:
         if error.code not in ("invalid_request", "too_large"):

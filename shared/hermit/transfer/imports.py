@@ -1,6 +1,6 @@
 """Import: a rules file becomes memories, after a preview or at once."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from hermit import amounts
@@ -8,7 +8,7 @@ from hermit.accounts.calls import Call
 from hermit.credit.charging import charge_one_read
 from hermit.errors import InvalidRequest, TooLarge
 from hermit.memories.cache import open_cached
-from hermit.memories.changes import MAX_FILENAME, check_kind, check_unicode, clean_detail
+from hermit.memories.changes import MAX_FILENAME, check_kind, check_unicode, clean_detail, clean_paths
 from hermit.memories.formatting import fingerprint
 from hermit.memories.memory import IMPORT_MODEL, Memory
 from hermit.projects.access import project_to_write, writing_to
@@ -47,6 +47,8 @@ class Import:
     over_cap: int
     ids: list[str] | None = None
     """None for a preview."""
+    skipped_commands: int = 0
+    """How many shell blocks `commands` would have kept."""
 
     @property
     def cost(self) -> int:
@@ -54,19 +56,33 @@ class Import:
 
 
 def preview_import(
-    call: Call, project: str, text: str, filename: str | None = None, team: str | None = None
+    call: Call,
+    project: str,
+    text: str,
+    filename: str | None = None,
+    team: str | None = None,
+    *,
+    commands: bool = False,
+    paths: str | Sequence[str] | None = None,
 ) -> Import:
-    plan = plan_import(call, project, text, filename, team)
+    plan = plan_import(call, project, text, filename, team, commands=commands, paths=paths)
     charge_one_read(call, plan.project.membership)
     return plan
 
 
 def plan_import(
-    call: Call, project: str, text: str, filename: str | None = None, team: str | None = None
+    call: Call,
+    project: str,
+    text: str,
+    filename: str | None = None,
+    team: str | None = None,
+    *,
+    commands: bool = False,
+    paths: str | Sequence[str] | None = None,
 ) -> Import:
     """The preview without its charge, for the app to show again when a save is refused."""
     call.require("write")
-    return _plan(call, project, team, *_read(text, filename), chosen=None)
+    return _plan(call, project, team, *_read(text, filename, commands, paths), chosen=None)
 
 
 def save_import(
@@ -76,10 +92,13 @@ def save_import(
     filename: str | None = None,
     team: str | None = None,
     chosen: Mapping[int, str] | None = None,
+    *,
+    commands: bool = False,
+    paths: str | Sequence[str] | None = None,
 ) -> Import:
     """`chosen` maps the numbers of the previewed items to keep to their kinds; without it all are kept."""
     call.require("write")
-    plan = _plan(call, project, team, *_read(text, filename), chosen=chosen)
+    plan = _plan(call, project, team, *_read(text, filename, commands, paths), chosen=chosen)
     wanted = [_memory(call, item, plan.filename) for item in plan.items if not item.duplicate]
     saved = add_batch(call, writing_to(call, project, team), wanted) if wanted else []
     if not saved:
@@ -94,7 +113,9 @@ def save_import(
     )
 
 
-def _read(text: str, filename: str | None) -> tuple[Reading, str | None]:
+def _read(
+    text: str, filename: str | None, commands: bool, paths: str | Sequence[str] | None
+) -> tuple[Reading, str | None]:
     check_unicode(text, "text")
     if (size := len(text.encode())) > MAX_FILE_BYTES:
         raise TooLarge(
@@ -104,9 +125,13 @@ def _read(text: str, filename: str | None) -> tuple[Reading, str | None]:
         raise InvalidRequest("`text` is empty. Send the file's contents.")
     filename = clean_detail(filename, "filename", MAX_FILENAME)
     try:
-        return read_rules(text, filename), filename
+        reading = read_rules(text, filename, commands)
     except UnreadableFile as error:
         raise InvalidRequest(str(error)) from None
+    if paths:
+        scope = clean_paths(paths)
+        reading = replace(reading, rules=[replace(rule, paths=scope) for rule in reading.rules])
+    return reading, filename
 
 
 def _plan(
@@ -142,6 +167,7 @@ def _plan(
         duplicates=len(duplicates),
         redacted=sum(item.rule.redacted for item in new[:MAX_BATCH] + duplicates),
         over_cap=len(new[MAX_BATCH:]),
+        skipped_commands=sum(part.is_commands for part in reading.skipped),
     )
 
 
@@ -160,4 +186,6 @@ def _memory(call: Call, item: Candidate, filename: str | None) -> Memory:
         pinned=rule.pinned,
         model=IMPORT_MODEL,
         source=filename,
+        paths=rule.paths,
+        expires_at=rule.expires_at,
     )
