@@ -4,8 +4,8 @@ from pydantic import Field, StrictInt
 
 from hermit.accounts.membership import Membership, Role
 from hermit.amounts import as_credits
-from hermit.teams.invites import Invite
 from hermit.teams.roster import Person, Roster, Spending
+from hermit.teams.rows import Invite
 from hermit.times import rfc3339
 
 from ..common.api import Shape

@@ -1,7 +1,7 @@
 """An account, and the identities that open it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from hermit.settings import Settings
@@ -17,6 +17,7 @@ IDENTITY_ATTRIBUTES: Mapping[Provider, str] = {
     "wallet": "wallet",
     "operator": "operatorName",
 }
+DISABLED = "This account has been disabled. Ask whoever runs this Hermit."
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,9 @@ class Account:
     data_key: bytes
     projects: frozenset[str]
     teams: frozenset[str]
+    disabled: bool = False
+    left_teams: Mapping[str, int] = field(default_factory=dict, compare=False)
+    """When it left each of the last few teams, by slug."""
 
     @classmethod
     def from_item(cls, item: Item) -> "Account":
@@ -43,6 +47,8 @@ class Account:
             data_key=item["dataKey"],
             projects=item.get("projects", frozenset()),
             teams=item.get("teams", frozenset()),
+            disabled="disabledAt" in item,
+            left_teams=item.get("leftTeams", {}),
         )
 
     @property
@@ -55,7 +61,9 @@ class Account:
 
 
 def is_admitted(settings: Settings, account: Item) -> bool:
-    """Taking someone off the list of allowed users also ends the sign-ins and keys they already hold."""
+    """Disabling someone, or taking them off the list of allowed users, also ends what they already hold."""
+    if "disabledAt" in account:
+        return False
     return "operatorName" in account or settings.admits(account.get("githubId"), account.get("wallet"))
 
 

@@ -22,6 +22,8 @@ class Team:
     offered_to: str | None
     only_owners_pin: bool = False
     needs_approval: bool = False
+    lists_repositories: bool = True
+    """False for a team of release 1.0.0, until the names of its moved projects have been listed."""
 
     @classmethod
     def from_item(cls, item: Item) -> "Team":
@@ -36,6 +38,7 @@ class Team:
             offered_to=item.get("offeredTo"),
             only_owners_pin=item.get("onlyOwnersPin", False),
             needs_approval=item.get("needsApproval", False),
+            lists_repositories=item.get("listsRepositories", False),
         )
 
     @property
@@ -49,16 +52,17 @@ class Member:
 
     account_id: str
     role: Role
-    monthly_cap: int | None
-    month: str
-    spent: int
-    reads: int
-    writes: int
+    monthly_cap: int | None = None
+    month: str = ""
+    spent: int = 0
+    reads: int = 0
+    writes: int = 0
+    joined_at: int = 0
 
     @classmethod
     def from_item(cls, item: Item) -> "Member":
-        usage = (item.get(count, 0) for count in ("spent", "reads", "writes"))
-        return cls(item["account"], item["role"], item.get("cap"), item.get("month", ""), *usage)
+        numbers = (item.get(name, 0) for name in ("spent", "reads", "writes", "joinedAt"))
+        return cls(item["account"], item["role"], item.get("cap"), item.get("month", ""), *numbers)
 
 
 @dataclass(frozen=True)

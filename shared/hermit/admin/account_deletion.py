@@ -12,8 +12,9 @@ from hermit.credit.allowance import mark_allowance_left
 from hermit.credit.charging import own_credit
 from hermit.errors import Conflict
 from hermit.storage import keys
-from hermit.storage.actions import Action, ConditionCheck, Delete, Put
+from hermit.storage.actions import Action, Delete, Put
 from hermit.storage.items import Item
+from hermit.teams.rows import not_paid_by
 
 
 def delete_account(call: Call) -> None:
@@ -48,7 +49,7 @@ def _pays_for_no_team(call: Call) -> list[Action]:
             "Hand paying over to another owner, or delete the team, before you delete your account.",
             code="team_payer",
         )
-    return [ConditionCheck(keys.team(team.slug), "#payer <> :me", {"me": account.id}) for team in teams]
+    return [not_paid_by(team, account.id) for team in teams]
 
 
 def _free_identities(call: Call, profile: Item) -> list[Action]:

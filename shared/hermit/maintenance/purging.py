@@ -3,14 +3,14 @@
 from contextlib import suppress
 
 from hermit.accounts.calls import retrying
-from hermit.accounts.membership import load_membership
+from hermit.accounts.membership import Member, load_membership
 from hermit.projects.purging import purge_project
 from hermit.runtime import Runtime
 from hermit.storage import keys
-from hermit.storage.actions import Delete, Put
+from hermit.storage.actions import Put
 from hermit.storage.items import key_of
 from hermit.storage.table import ConditionFailed
-from hermit.teams.managing import drop_from_account
+from hermit.teams import rows
 from hermit.teams.members import end_powers
 
 
@@ -38,9 +38,9 @@ def purge_team(runtime: Runtime, slug: str) -> None:
     team = table.get(key)
     if team is None or "dataKey" in team:
         return
-    for member in table.query(key.pk, keys.MEMBERS):
+    for member in map(Member.from_item, table.query(key.pk, keys.MEMBERS)):
         with suppress(ConditionFailed):  # The account was deleted as well.
-            table.commit([drop_from_account(member["account"], slug)])
+            table.commit([rows.drop_from_account(member.account_id, slug)])
     for project_id in team.get("projects", ()):
         purge_project(runtime, project_id)
     table.delete_many(key_of(item) for item in table.query(key.pk) if key_of(item) != key)
@@ -52,8 +52,8 @@ def purge_member(runtime: Runtime, slug: str, account_id: str) -> None:
 
     def attempt() -> None:
         if membership := load_membership(reads, account_id, slug):
-            team = membership.team
-            ended = end_powers(runtime.table, team, account_id, team.size - 1, runtime.clock())
-            runtime.table.commit([Delete(keys.member(slug, account_id), "attribute_exists(PK)"), *ended])
+            team, now = membership.team, runtime.clock()
+            ended = end_powers(runtime.table, team, account_id, team.size - 1, now)
+            runtime.table.commit([*rows.dismiss(team, membership.member, now, removed=False), *ended])
 
     retrying(runtime, reads, attempt)

@@ -1,21 +1,26 @@
 """From a name or an id to a project, if this caller may see it. No project is reached any other way."""
 
 import secrets
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from urllib.parse import quote
 
 from hermit.accounts.calls import Call
 from hermit.accounts.membership import Membership, load_membership, load_memberships
 from hermit.encryption import new_key, seal
 from hermit.errors import Conflict, Forbidden, InvalidRequest, NotFound
+from hermit.projects import repositories
 from hermit.projects.head import Head
-from hermit.projects.names import PROFILE, fold, near_names, parse_name
+from hermit.projects.names import PROFILE, TEAM_PROFILE, fold, near_names, parse_name
 from hermit.projects.project import NameHolder, Project
 from hermit.redaction import redact
 from hermit.storage import keys
 from hermit.storage.items import Key
+from hermit.times import DAY
 
 MAX_PROJECTS = 1000
+
+_TOLD_OF_LEAVING_FOR = 90 * DAY
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,10 @@ class ResolvedName:
     membership: Membership | None
     holder: NameHolder | None
     project: Project | None
+    team_projects: tuple[Project, ...] = ()
+    """The projects of the caller's teams that have it as a repository name."""
+    is_personal: bool = False
+    """It was written with `@me/`, so it leads to no team's project."""
 
     @property
     def key(self) -> Key:
@@ -37,6 +46,10 @@ class ResolvedName:
     def is_current_name(self) -> bool:
         head = self.project.head if self.project else None
         return head is not None and head.owner == self.owner and fold(head.name) == fold(self.name)
+
+    @property
+    def is_contested(self) -> bool:
+        return self.project is None and not self.is_personal and len(self.team_projects) > 1
 
 
 def locate(call: Call, written: str, team: str | None = None) -> ResolvedName:
@@ -50,8 +63,25 @@ def locate(call: Call, written: str, team: str | None = None) -> ResolvedName:
             )
         return resolve_in(call, membership, rest or first)
     if slash and not parsed.is_personal and (named := _membership(call, fold(first))):
-        return resolve_in(call, named, rest)
-    return resolve_in(call, None, parsed.name)
+        place = resolve_in(call, named, rest)
+        # Another team's claim is not heard, or its owners could draw off this team's new projects.
+        return place if place.project else _following(place, _claiming(call, parsed.name, [named.team.slug]))
+    if (rest or first) == TEAM_PROFILE:
+        raise NotFound(
+            f"A team's profile is named like acme/{TEAM_PROFILE}. You are in no team of that name."
+        )
+    place = replace(resolve_in(call, None, parsed.name), is_personal=parsed.is_personal)
+    return place if place.name == PROFILE else _following(place, teams_projects_for(call, place.name))
+
+
+def teams_projects_for(call: Call, name: str) -> tuple[Project, ...]:
+    """The projects of the caller's teams that have this repository name."""
+    return _claiming(call, name, call.account.teams)
+
+
+def team_profile(call: Call, membership: Membership) -> Project | None:
+    """The rules that hold in all of the team's projects."""
+    return resolve_in(call, membership, TEAM_PROFILE).project
 
 
 def resolve_in(call: Call, membership: Membership | None, name: str) -> ResolvedName:
@@ -101,14 +131,28 @@ def project_to_write(call: Call, written: str, team: str | None = None) -> Proje
     place = locate(call, written, team)
     if not team:
         refuse_if_ambiguous(call, place)
-    if place.project is None:
-        return _new_project(call, place)
-    if place.project.head.owner != place.owner:
+    project = place.project or _new_project(call, place)
+    if project.head.owner != place.owner or project in place.team_projects:
         raise Conflict(
-            f"Project {place.ref} has moved to a team. Write to {place.project.ref} instead.",
+            f"Project {place.ref} has moved to a team. Write to {project.ref} instead. "
+            f"For a private project of that name, use {PROFILE}/{place.ref}.",
             code="project_moved",
+            project=project.ref,
         )
-    return place.project
+    # Worked out here, as after the commit it would take another trip to storage.
+    return replace(project, notices=tuple(_privacy_notices(call, place)))
+
+
+def project_to_start(call: Call, written: str, team: str | None = None) -> Project:
+    """As `project_to_write`, for someone who asks for a new project and would not expect a renamed one."""
+    project, place = project_to_write(call, written, team), locate(call, written, team)
+    if place.project and not place.is_current_name:
+        raise Conflict(
+            f"{place.ref} is the old name of {project.ref}, and agents that use it still reach that project. "
+            "Choose another name.",
+            code="name_taken",
+        )
+    return project
 
 
 def writing_to(call: Call, written: str, team: str | None = None) -> Callable[[], Project]:
@@ -139,9 +183,29 @@ def refuse_if_ambiguous(call: Call, place: ResolvedName) -> None:
     if personal := shadowed_project(call, place):
         raise Conflict(
             f"{place.ref} names both your personal project and a team's. For your own, use {personal.ref}. "
-            "For the team's, first rename or move your personal project in the app, or add ?team= over REST.",
+            "For the team's, add ?team= over REST, or first bring your memories across and rename or delete "
+            f"your own at {_sharing_url(call, personal)}",
             code="ambiguous_project",
         )
+    if place.is_contested:
+        raise Conflict(describe_unknown(call, place), code="ambiguous_project")
+
+
+def notices(call: Call, place: ResolvedName) -> list[str]:
+    """What a reader of this name must be told, whether or not it leads to a project."""
+    said, project = [], place.project
+    if project and project in place.team_projects:
+        said.append(f"{place.ref} is its repository name: use {project.ref}.")
+    elif project and not place.is_current_name:
+        said.append(f"{place.ref} is its old name: use {project.ref}.")
+    if personal := shadowed_project(call, place):
+        said.append(f"Your personal project of the same name is {personal.ref}. {_offer(call, personal)}")
+    return said + _privacy_notices(call, place)
+
+
+def save_notices(call: Call, project: Project) -> list[str]:
+    """What the writer must be told, of a project that `project_to_write` or `writing_to` gave."""
+    return list(project.notices)
 
 
 def require_membership(call: Call, slug: str) -> Membership:
@@ -151,6 +215,10 @@ def require_membership(call: Call, slug: str) -> Membership:
 
 
 def describe_unknown(call: Call, place: ResolvedName) -> str:
+    if place.is_contested:
+        return (
+            f"More than one of your teams has a project for {place.ref}. Use {_either(place.team_projects)}."
+        )
     near = near_names(place.ref, (project.ref for project in visible_projects(call)))
     suggestion = f" Did you mean {' or '.join(near)}?" if near else ""
     return f"No project named {redact(place.ref).text} yet.{suggestion}"
@@ -172,6 +240,66 @@ def check_room(call: Call, membership: Membership | None) -> None:
     if len(membership.team.projects if membership else call.account.projects) >= MAX_PROJECTS:
         message = f"An account or team holds at most {MAX_PROJECTS:,} projects. Delete one first."
         raise Conflict(message, code="too_many_projects")
+
+
+def _claiming(call: Call, name: str, slugs: Iterable[str]) -> tuple[Project, ...]:
+    claims = repositories.claims_to(call, name, slugs)
+    return tuple(project for claim in claims if (project := project_by_id(call, claim.project_id)))
+
+
+def _following(place: ResolvedName, shared: tuple[Project, ...]) -> ResolvedName:
+    """The caller's own project comes first, then the one team's that claims the name, then a moved one."""
+    place, found = replace(place, team_projects=shared), place.project
+    if found and not found.team:
+        return place
+    if place.is_personal:
+        # Until the private project exists, the bare name would lead to the team's.
+        return replace(place, project=None, ref=f"{PROFILE}/{place.name}") if found or shared else place
+    if shared and found not in shared:
+        return replace(place, project=shared[0] if len(shared) == 1 else None)
+    return place
+
+
+def _privacy_notices(call: Call, place: ResolvedName) -> list[str]:
+    """For a name whose user may well believe that it reaches a team."""
+    project = place.project
+    if place.membership or place.is_contested or (project and project.team):
+        return []
+    if place.team_projects:
+        offer = f" {_offer(call, project)}" if project else ""
+        return [f"This is your private copy. Your team's memory is {_either(place.team_projects)}.{offer}"]
+    if not place.is_personal and (slug := _team_left_behind(call, place.name)):
+        return [
+            f"You are no longer in team {slug}, so {place.ref} is private to you: the team sees none of it."
+        ]
+    return []
+
+
+def _team_left_behind(call: Call, name: str) -> str | None:
+    """A team that the name used to lead to. Names that it took after the caller went stay unknown."""
+    account = call.account
+    left = {
+        slug: moment
+        for slug, moment in account.left_teams.items()
+        if slug not in account.teams and call.now < moment + _TOLD_OF_LEAVING_FOR
+    }
+    first, slash, _ = fold(name).partition("/")
+    if slash and first in left:
+        return first
+    claims = repositories.claims_to(call, name, left)
+    return next((claim.team for claim in claims if claim.added_at <= left[claim.team]), None)
+
+
+def _offer(call: Call, personal: Project) -> str:
+    return f"The user can bring memories across at {_sharing_url(call, personal)}"
+
+
+def _sharing_url(call: Call, personal: Project) -> str:
+    return f"{call.runtime.settings.url}/app/project/share?project={quote(personal.ref, safe='/@')}"
+
+
+def _either(projects: Iterable[Project]) -> str:
+    return " or ".join(project.ref for project in projects)
 
 
 def _new_project(call: Call, place: ResolvedName) -> Project:

@@ -1,11 +1,15 @@
 """The actions that keep an owner's names and list of projects in step with the projects' heads."""
 
+from dataclasses import replace
+
+from hermit.accounts.membership import Team
 from hermit.projects.head import Head
 from hermit.projects.names import fold
 from hermit.projects.project import NameHolder
 from hermit.storage import keys
 from hermit.storage.actions import ABSENT, Action, ConditionCheck, Put, Update
 from hermit.storage.items import Key
+from hermit.teams.rows import update_team
 
 # A deleted team keeps its item and loses its key.
 _OWNER_EXISTS = "attribute_exists(#dataKey)"
@@ -28,8 +32,14 @@ def claim_name(head: Head, holder: NameHolder | None) -> list[Action]:
     return actions
 
 
-def add_to_owner(head: Head) -> Update:
-    return Update(keys.profile(head.owner), "ADD #projects :ids", _OWNER_EXISTS, {"ids": {head.id}})
+def add_to_owner(head: Head, team: Team | None = None) -> Update:
+    """With `team` it also raises the team's revision, as one transaction cannot update an item twice."""
+    if team is None:
+        return Update(keys.profile(head.owner), "ADD #projects :ids", _OWNER_EXISTS, {"ids": {head.id}})
+    raised = update_team(team)
+    return replace(
+        raised, change=f"{raised.change} ADD #projects :ids", values={**raised.values, "ids": {head.id}}
+    )
 
 
 def remove_from_owner(head: Head) -> Update:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from hermit.accounts.membership import Membership
 from hermit.encryption import Keyring, unseal
 from hermit.projects.head import Head
-from hermit.projects.names import PROFILE
+from hermit.projects.names import PROFILE, TEAM_PROFILE
 from hermit.storage import keys
 
 
@@ -26,6 +26,8 @@ class Project:
     membership: Membership | None = None
     takes_name_from: NameHolder | None = None
     """For a project about to be made, what its name still points to."""
+    notices: tuple[str, ...] = ()
+    """For a project about to be written to, what its writer must be told."""
 
     @property
     def id(self) -> str:
@@ -42,6 +44,10 @@ class Project:
     @property
     def is_profile(self) -> bool:
         return self.head.name == PROFILE
+
+    @property
+    def is_team_profile(self) -> bool:
+        return self.head.name == TEAM_PROFILE
 
     def open_key(self, keyring: Keyring) -> bytes:
         return unseal(keyring.data_key(self.head.owner, self.owner_key), self.head.wrapped_key, self.id)

@@ -1,20 +1,17 @@
-"""Who may change a team, and how a change is kept from crossing another.
-
-Every change to a team's people or invites raises the team's `revision`, on condition that it is the
-one that was read. So a rule checked before the commit, such as "the payer is an owner", holds after it.
-"""
+"""Who may change a team."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from hermit.accounts.accounts import Account
 from hermit.accounts.calls import Call
 from hermit.accounts.membership import Member, Membership, Team, load_membership
 from hermit.errors import Conflict, Forbidden, NotFound
 from hermit.storage import keys
-from hermit.storage.actions import Action, ConditionCheck, Update
+from hermit.storage.actions import Action, Update
+from hermit.teams import rows
 from hermit.teams.names import is_slug
+from hermit.teams.rows import drop_from_account, update_team  # noqa: F401
 
 MAX_MEMBERS = 1000
 MAX_TEAMS = 50
@@ -48,29 +45,13 @@ def is_id(text: str) -> bool:
     return bool(re.fullmatch(r"[0-9a-f]{16}", text))
 
 
-def update_team(team: Team, changes: Mapping[str, Any] | None = None) -> Update:
-    """Raises the revision and sets these attributes, removing those given as None."""
-    values = {**(changes or {}), "revision": team.revision + 1}
-    change = "SET " + ", ".join(f"#{name} = :{name}" for name, value in values.items() if value is not None)
-    if removed := [f"#{name}" for name, value in values.items() if value is None]:
-        change += " REMOVE " + ", ".join(removed)
-    return Update(keys.team(team.slug), change, "#revision = :read", values | {"read": team.revision})
-
-
 def commit_as(call: Call, actor: Membership, actions: Sequence[Action]) -> None:
     """Team and member are not read at one instant, so the revision alone does not vouch for the role."""
-    key = keys.member(actor.team.slug, actor.member.account_id)
-    if all(action.key != key for action in actions):
-        actions = [*actions, ConditionCheck(key, "#role = :role", {"role": actor.member.role})]
-    call.commit(actions)
+    check = rows.still_in_role(actor.team, actor.member.account_id, actor.member.role)
+    call.commit(actions if any(action.key == check.key for action in actions) else [*actions, check])
 
 
 def add_to_account(account: Account, slug: str) -> Update:
     if len(account.teams) >= MAX_TEAMS:
         raise Conflict(f"An account is in at most {MAX_TEAMS} teams. Leave one first.", code="too_many_teams")
-    has_room = "attribute_exists(PK) AND (attribute_not_exists(#teams) OR size(#teams) < :most)"
-    return Update(keys.account(account.id), "ADD #teams :slug", has_room, {"slug": {slug}, "most": MAX_TEAMS})
-
-
-def drop_from_account(account_id: str, slug: str) -> Update:
-    return Update(keys.account(account_id), "DELETE #teams :slug", values={"slug": {slug}})
+    return rows.list_on_account(account.id, slug, MAX_TEAMS)

@@ -1,17 +1,17 @@
 """Roles, monthly caps, removing and leaving."""
 
+from dataclasses import replace
+
+from hermit.accounts.accounts import load_account
 from hermit.accounts.calls import Call
 from hermit.accounts.membership import Member, Team
-from hermit.errors import Conflict, InvalidRequest
+from hermit.errors import Conflict, Forbidden, InvalidRequest
 from hermit.storage import keys
-from hermit.storage.actions import Action, Delete, Put, Update
+from hermit.storage.actions import Action, Delete
 from hermit.storage.table import Table
-from hermit.teams.invites import open_invites
-from hermit.teams.managing import as_member, as_owner, commit_as, drop_from_account, find_member, update_team
-from hermit.times import DAY, ttl
-
-# Past the end of the month, and of every invite that was open when the member went.
-_FORMER_MEMBER_LIFE = 31 * DAY
+from hermit.teams import rows
+from hermit.teams.invites import invites_made_by
+from hermit.teams.managing import as_member, as_owner, commit_as, find_member
 
 
 def set_role(call: Call, slug: str, account_id: str, role: str) -> None:
@@ -22,11 +22,9 @@ def set_role(call: Call, slug: str, account_id: str, role: str) -> None:
         team, member = caller.team, find_member(call, caller.team, account_id)
         if member.role == role:
             return
-        actions: list[Action] = [
-            Update(keys.member(team.slug, account_id), "SET #role = :role", values={"role": role})
-        ]
+        actions: list[Action] = [rows.set_role(team, account_id, role)]
         if role == "owner":
-            actions.append(update_team(team))
+            actions.append(rows.update_team(team))
         else:
             _refuse_payer(team, account_id, "stop being an owner")
             actions += end_powers(call.runtime.table, team, account_id, team.size, call.now)
@@ -40,12 +38,15 @@ def set_monthly_cap(call: Call, slug: str, account_id: str, cap: int | None) -> 
 
     def attempt() -> None:
         caller = as_owner(call, slug)
+        team = caller.team
         if cap is not None and cap < 0:
             raise InvalidRequest("A monthly cap cannot be below zero.")
-        find_member(call, caller.team, account_id)
-        change = "REMOVE #cap" if cap is None else "SET #cap = :cap"
-        capped = Update(keys.member(caller.team.slug, account_id), change, values={"cap": cap})
-        commit_as(call, caller, [update_team(caller.team), capped])
+        member = find_member(call, team, account_id)
+        if member.role == "owner" and _loosens(member, cap) and call.account.id != team.payer:
+            raise Forbidden(
+                f"Only the owner who pays for team {team.slug} can raise or lift an owner's limit."
+            )
+        commit_as(call, caller, [rows.update_team(team), rows.set_cap(team, account_id, cap)])
 
     call.retrying(attempt)
 
@@ -58,13 +59,14 @@ def remove_member(call: Call, slug: str, account_id: str) -> None:
         actor = as_member(call, slug) if leaving else as_owner(call, slug)
         team, member = actor.team, find_member(call, actor.team, account_id)
         _refuse_payer(team, account_id, "leave" if leaving else "be removed")
+        account = load_account(call.reads, account_id)
+        assert account is not None
         commit_as(
             call,
             actor,
             [
-                Delete(keys.member(team.slug, account_id), "attribute_exists(PK)"),
-                drop_from_account(account_id, team.slug),
-                _remember(team, member, call.now, removed=not leaving),
+                *rows.dismiss(team, member, call.now, removed=not leaving),
+                rows.record_departure(account, team.slug, call.now),
                 *end_powers(call.runtime.table, team, account_id, team.size - 1, call.now),
             ],
         )
@@ -79,25 +81,14 @@ def leave_team(call: Call, slug: str) -> None:
 def end_powers(table: Table, team: Team, account_id: str, size: int, now: int) -> list[Action]:
     """Someone who is no longer an owner cannot take over paying, nor let people in with links they kept."""
     offered_to = None if team.offered_to == account_id else team.offered_to
-    theirs = [invite for invite in open_invites(table, team, now) if invite.created_by == account_id]
     return [
-        update_team(team, {"size": size, "offeredTo": offered_to}),
-        *(Delete(keys.invite(team.slug, invite.id)) for invite in theirs),
+        rows.change_team(team, replace(team, size=size, offered_to=offered_to)),
+        *(Delete(keys.invite(team.slug, one.id)) for one in invites_made_by(table, team, account_id, now)),
     ]
 
 
-def _remember(team: Team, member: Member, now: int, *, removed: bool) -> Put:
-    """Keeps an old link from undoing a removal, and leaving and joining again from shedding a cap."""
-    attributes = {
-        "removedAt": now if removed else None,
-        "cap": member.monthly_cap,
-        "month": member.month or None,
-        "spent": member.spent,
-        "reads": member.reads,
-        "writes": member.writes,
-        "ttl": ttl(now + _FORMER_MEMBER_LIFE),
-    }
-    return Put(keys.former_member(team.slug, member.account_id), attributes)
+def _loosens(member: Member, cap: int | None) -> bool:
+    return member.monthly_cap is not None and (cap is None or cap > member.monthly_cap)
 
 
 def _refuse_payer(team: Team, account_id: str, what: str) -> None:

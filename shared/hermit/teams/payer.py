@@ -1,10 +1,13 @@
 """Handing over who pays. Nobody's credit is spent on a team without their consent."""
 
+from dataclasses import replace
+
 from hermit.accounts.calls import Call
 from hermit.errors import Conflict, Forbidden, InvalidRequest
 from hermit.storage import keys
 from hermit.storage.actions import ConditionCheck
-from hermit.teams.managing import as_owner, commit_as, find_member, update_team
+from hermit.teams.managing import as_owner, commit_as, find_member
+from hermit.teams.rows import change_team
 
 
 def offer_paying(call: Call, slug: str, account_id: str) -> None:
@@ -19,7 +22,7 @@ def offer_paying(call: Call, slug: str, account_id: str) -> None:
             raise InvalidRequest(f"You already pay for team {team.slug}. Choose another owner.")
         if find_member(call, team, account_id).role != "owner":
             raise Conflict("Only an owner can pay for a team. Make this member an owner first.")
-        commit_as(call, caller, [update_team(team, {"offeredTo": account_id})])
+        commit_as(call, caller, [change_team(team, replace(team, offered_to=account_id))])
 
     call.retrying(attempt)
 
@@ -32,7 +35,7 @@ def accept_paying(call: Call, slug: str) -> None:
             return
         if team.offered_to != account_id:
             raise Conflict(f"You have not been asked to take over paying for team {team.slug}.")
-        taken_over = update_team(team, {"payer": account_id, "offeredTo": None})
+        taken_over = change_team(team, replace(team, payer=account_id, offered_to=None))
         commit_as(call, caller, [taken_over, ConditionCheck(keys.account(account_id))])
 
     call.retrying(attempt)
@@ -48,6 +51,6 @@ def cancel_offer(call: Call, slug: str) -> None:
             return
         if call.account.id not in (team.payer, team.offered_to):
             raise Forbidden("Only the owner who pays, or the one who was asked, can cancel this offer.")
-        commit_as(call, caller, [update_team(team, {"offeredTo": None})])
+        commit_as(call, caller, [change_team(team, replace(team, offered_to=None))])
 
     call.retrying(attempt)

@@ -1,4 +1,4 @@
-"""Making, listing, renaming and deleting teams."""
+"""Making, listing, changing and deleting teams."""
 
 from dataclasses import replace
 
@@ -8,8 +8,8 @@ from hermit.chores import Chore, Task
 from hermit.credit.charging import pay_for_read
 from hermit.errors import Conflict
 from hermit.storage import keys
-from hermit.storage.actions import ABSENT, Put
-from hermit.teams.managing import add_to_account, as_owner, commit_as, drop_from_account, update_team
+from hermit.teams import rows
+from hermit.teams.managing import add_to_account, as_owner, commit_as
 from hermit.teams.names import clean_name, clean_slug, slug_for
 
 
@@ -26,20 +26,11 @@ def create_team(call: Call, name: str, slug: str | None = None) -> Membership:
                 code="team_exists",
             )
         joining = add_to_account(call.account, chosen)
-        member = {"account": call.account.id, "role": "owner", "joinedAt": call.now}
-        team = {
-            "slug": chosen,
-            "name": name,
-            "payer": call.account.id,
-            "dataKey": call.runtime.keyring.new_data_key(keys.team_owner(chosen)),
-            "createdAt": call.now,
-            "size": 1,
-            "revision": 1,
-        }
-        call.commit(
-            [Put(keys.team(chosen), team, ABSENT), Put(keys.member(chosen, call.account.id), member), joining]
-        )
-        return Membership(Team.from_item(team), Member.from_item(member))
+        data_key = call.runtime.keyring.new_data_key(keys.team_owner(chosen))
+        team = Team(chosen, name, call.account.id, data_key, frozenset(), size=1, revision=1, offered_to=None)
+        member = Member(call.account.id, "owner", joined_at=call.now)
+        call.commit([rows.add_team(team, call.now), rows.add_member(team, member), joining])
+        return Membership(team, member)
 
     return call.retrying(attempt)
 
@@ -59,8 +50,27 @@ def rename_team(call: Call, slug: str, name: str) -> Membership:
     def attempt() -> Membership:
         caller = as_owner(call, slug)
         renamed = replace(caller.team, name=clean_name(name))
-        commit_as(call, caller, [update_team(caller.team, {"name": renamed.name})])
+        commit_as(call, caller, [rows.change_team(caller.team, renamed)])
         return replace(caller, team=renamed)
+
+    return call.retrying(attempt)
+
+
+def set_switches(
+    call: Call, slug: str, *, only_owners_pin: bool | None = None, needs_approval: bool | None = None
+) -> Team:
+    """None leaves a switch as it is. Neither changes what is already pinned, shared or waiting."""
+
+    def attempt() -> Team:
+        caller = as_owner(call, slug)
+        old = caller.team
+        new = replace(
+            old,
+            only_owners_pin=old.only_owners_pin if only_owners_pin is None else only_owners_pin,
+            needs_approval=old.needs_approval if needs_approval is None else needs_approval,
+        )
+        commit_as(call, caller, [rows.change_team(old, new)])
+        return new
 
     return call.retrying(attempt)
 
@@ -71,9 +81,8 @@ def delete_team(call: Call, slug: str) -> None:
     def attempt() -> Chore:
         caller = as_owner(call, slug)
         purge = Chore(Task.PURGE_TEAM, caller.team.slug)
-        erased = dict.fromkeys(("dataKey", "name", "payer", "offeredTo", "size"))
-        leaving = drop_from_account(call.account.id, caller.team.slug)
-        commit_as(call, caller, [update_team(caller.team, erased), leaving, purge.planned(call.now)])
+        leaving = rows.drop_from_account(call.account.id, caller.team.slug)
+        commit_as(call, caller, [rows.erase_team(caller.team), leaving, purge.planned(call.now)])
         return purge
 
     call.retrying(attempt).announce(call.runtime)
