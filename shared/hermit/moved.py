@@ -103,6 +103,8 @@ hermit_cli.export_files hermit_cli.helpers.export_files
 hermit_cli.exporting hermit_cli.commands.exporting
 hermit_cli.files hermit_cli.helpers.files
 hermit_cli.hook hermit_cli.commands.hook
+hermit_cli.hook:MAX_BYTES hermit_cli.hooks.wording:MAX_BYTES
+hermit_cli.hook:Result hermit_cli.hooks.deadline:Result
 hermit_cli.hosting hermit_cli.operator.hosting
 hermit_cli.importing hermit_cli.commands.importing
 hermit_cli.invoke hermit_cli.operator.invoke

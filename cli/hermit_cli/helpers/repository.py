@@ -4,15 +4,23 @@ import os
 import re
 import subprocess
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 from hermit.errors import InvalidRequest
-from hermit.projects.names import MAX_SEGMENT, PROFILE, parse_name
+from hermit.projects.names import MAX_SEGMENT, PROFILE, fold, parse_name
 
 # The path of a URL, or of `host:path` where the host may be an SSH alias. A local path is neither.
 _REMOTE_PATH = re.compile(
     r"(?:[a-z][a-z0-9+.-]*://(?:.*@)?[^/]+/|(?:[^/]*@)?[\w.-]{2,}:(?!//))([^?#]*)", re.I
 )
+_FETCHED_FROM = re.compile(r"^(\S+)\t(.*) \(fetch\)", re.MULTILINE)
+# Each gives the organisation, the project (left out if the repository has its name) and the repository.
+_AZURE = re.compile(
+    r"(?:dev\.azure|vs-ssh\.visualstudio)\.com[:/](?:v3/)?([^/]+)/(?:(?!_git/)([^/]+)/)?(?:_git/)?([^/]+)"
+)
+_OLD_AZURE = re.compile(r"([\w-]+)\.visualstudio\.com/(?:DefaultCollection/)?(?:([^/]+)/)?_git/([^/]+)")
+_MAX_OTHER_NAMES = 5
 
 
 def git(folder: Path, *arguments: str, given: str = "") -> str:
@@ -50,10 +58,42 @@ def project_name(written: str | None, folder: Path | None = None) -> str:
     return f"{PROFILE}/{parsed.name}" if parsed.is_personal and parsed.name != PROFILE else parsed.name
 
 
+def other_names(folder: Path, name: str) -> list[str]:
+    """What else this repository's memory may have been saved under.
+
+    Its own name never changes with these, so that what is saved under it stays where it is.
+    """
+    if os.environ.get("HERMIT_PROJECT"):
+        return []
+    names = [_named_by_url(each) for url in _remotes(folder) for each in (url, *_azure_spellings(url))]
+    if outer := git(folder, "rev-parse", "--show-superproject-working-tree"):
+        names.append(project_name(None, Path(outer)))
+    with suppress(InvalidRequest):
+        names.append(_named_by_folder(folder))
+    others = {fold(other): other for other in names if other and fold(other) != fold(name)}
+    return list(others.values())[:_MAX_OTHER_NAMES]
+
+
+def _remotes(folder: Path) -> list[str]:
+    """Their addresses, with `origin` first."""
+    urls = dict(_FETCHED_FROM.findall(git(folder, "remote", "-v")))
+    return [urls[remote] for remote in sorted(urls, key=lambda remote: remote != "origin")]
+
+
+def _azure_spellings(url: str) -> list[str]:
+    """Its older addresses have the organisation in the host's name, and so make another project name."""
+    if not (found := _OLD_AZURE.search(url) or _AZURE.search(url)):
+        return []
+    owner, project, repository = found.groups()
+    path = f"{project or repository}/{repository}"
+    return [f"ssh://host/{above}{path}" for above in (f"{owner}/", "", "DefaultCollection/")]
+
+
 def _named_by_remote(folder: Path) -> str | None:
-    if not (remotes := git(folder, "remote").split()):
-        return None
-    url = git(folder, "remote", "get-url", "--", "origin" if "origin" in remotes else remotes[0])
+    return next(map(_named_by_url, _remotes(folder)), None)
+
+
+def _named_by_url(url: str) -> str | None:
     if not (remote := _REMOTE_PATH.match(url)):
         return None
     parts = remote[1].replace("%20", " ").split("/")

@@ -1,0 +1,73 @@
+"""The short search that stands for a prompt or an error. Nothing else of either leaves this machine."""
+
+import re
+
+from hermit.redaction import REDACTED, redact
+
+MAX_SEARCH = 600
+
+_MAX_COMMAND = 150
+_MAX_ERROR_LINE = 200
+_MAX_ERROR_LINES = 4
+_MAX_SCANNED = 100_000
+_LONGEST_WORD = 80
+
+_ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+_KEY_BLOCK = r"-----BEGIN .*?(?:-----END [^\n]*|\Z)"
+_BLOCK = re.compile(
+    rf"{_KEY_BLOCK}|```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<([\w-]+)[^<>\n]*>\s*\n.*?(?:</\1>|\Z)", re.DOTALL
+)
+# Indented, quoted, stamped with a time or a level, or punctuated as code and data are.
+_PASTED_LINE = re.compile(
+    r"(?:\t| {2})\s*+(?![-*] |\d+\. )|[>|{}\[\]<+$#@]|\d{2,4}[-/:]\d\d"
+    r"|(?:INFO|DEBUG|WARN|TRACE)|[A-Z_]+=|.*[{};,]$"
+)
+_LINES_IN_BULK = 3
+_LINES_OF_A_REQUEST = 12
+_TELLING = re.compile(
+    r"error|fail|fatal|panic|exception|denied|refused|not found|no such|cannot|can't|could not|unable|invalid"
+    r"|missing|timed? ?out|\bERR",
+    re.IGNORECASE,
+)
+_HOSTS_OWN_LINE = re.compile(
+    r"\[?exit code|process (?:exited|group)|wall time|chunk id|original token|(?:output: *)?(?:\(empty\))?$"
+    r"|</?untrusted_context>|command (?:failed|exited) with (?:exit )?code",
+    re.IGNORECASE,
+)
+
+
+def search_for_prompt(prompt: str) -> str:
+    """The person's own words, without what they pasted. Empty for a host's own command, such as /clear."""
+    if re.fullmatch(r"/[\w:-]+|!.*", prompt.strip(), re.DOTALL):
+        return ""
+    if len(prompt) > _MAX_SCANNED:
+        prompt = f"{prompt[:_MAX_SCANNED]}\n{prompt[-MAX_SEARCH:].partition(chr(10))[2]}"
+    lines = [line.rstrip() for line in _BLOCK.sub("\n", _ESCAPES.sub("", prompt)).split("\n") if line.strip()]
+    typed = [line for line in lines if not _PASTED_LINE.match(line)]
+    if len(lines) - len(typed) < _LINES_IN_BULK:
+        typed = lines
+    # What is still long is a pasted document. The request stands before it or after it.
+    if len(typed) > _LINES_OF_A_REQUEST:
+        typed = [typed[0], typed[-1]]
+    return _shortened("\n".join(typed), MAX_SEARCH)
+
+
+def search_for_error(command: str, output: str) -> str:
+    """The command and the lines that say what went wrong. Empty if it said nothing, as grep does."""
+    ending = re.sub(_KEY_BLOCK, "", _ESCAPES.sub("", output[-_MAX_SCANNED:]), flags=re.DOTALL)
+    lines = [line.strip().removeprefix("Output: ") for line in ending.split("\n")]
+    lines = list(dict.fromkeys(line for line in lines if not _HOSTS_OWN_LINE.match(line)))
+    telling = [line for line in lines if _TELLING.search(line)] or lines[-2:]
+    if len(telling) > _MAX_ERROR_LINES:
+        # A compiler names the cause first, and a traceback last.
+        telling = [*telling[: _MAX_ERROR_LINES // 2], *telling[-_MAX_ERROR_LINES // 2 :]]
+    if not telling:
+        return ""
+    parts = [_shortened(line, _MAX_ERROR_LINE) for line in telling]
+    return "\n".join([_shortened(command.strip().partition("\n")[0], _MAX_COMMAND), *parts])[:MAX_SEARCH]
+
+
+def _shortened(text: str, length: int) -> str:
+    """Secrets go before the cut, since half of one would not be recognised."""
+    words = redact(text[: length + 1000]).text.replace(REDACTED, " ").split()
+    return " ".join(word for word in words if len(word) <= _LONGEST_WORD or not word.isascii())[:length]
