@@ -36,6 +36,7 @@ def test_a_fetch_shows_progress_and_happens_once(hub_file, tmp_path):
     assert not is_fetched(folder)
     fetch_model(folder, lambda *step: seen.append(step))
     assert is_fetched(folder)
+    assert (folder / "weights.bin").stat().st_mode & 0o004
     assert seen[-1] == ("weights.bin", len(CONTENT), len(CONTENT))
     hub_file.unlink()
     fetch_model(folder)
@@ -53,7 +54,7 @@ def test_a_download_that_fails_its_checksum_is_not_kept(hub_file, tmp_path, serv
 
 def test_a_failed_download_names_its_cause(hub_file, tmp_path):
     hub_file.unlink()
-    with pytest.raises(ModelUnavailable, match="HTTP 404"):
+    with pytest.raises(ModelUnavailable, match="404"):
         fetch_model(tmp_path / "model")
 
 
@@ -80,7 +81,7 @@ def test_the_folder_can_be_chosen(monkeypatch, tmp_path):
 def test_making_an_embedder_imports_nothing_heavy():
     script = (
         "import sys; from hermit.search.embedding import Embedder; Embedder('.');"
-        "print(sorted({'numpy', 'onnxruntime', 'tokenizers', 'httpx'} & set(sys.modules)))"
+        "print(sorted({'numpy', 'onnxruntime', 'tokenizers', 'pooch'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 

@@ -1,16 +1,15 @@
 """Where the embedding model lives and how it gets there: `python -m hermit.search.model DIR`."""
 
-import hashlib
 import os
+import stat
 import sys
-import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 # Stored beside each vector. It changes whenever the same text would get a different vector.
 MODEL_ID = "minilm-q8-1"
-SOURCE = "https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/main"
+SOURCE = "https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/751bff37182d3f1213fa05d7196b954e230abad9"
 
 Progress = Callable[[str, int, int], None]
 
@@ -59,54 +58,46 @@ def is_fetched(folder: Path) -> bool:
 
 def fetch_model(folder: Path, progress: Progress | None = None) -> None:
     """Download what is missing or damaged, calling `progress(file name, bytes so far, bytes in all)`."""
-    try:
-        for file in FILES:
-            if not _is_intact(folder, file):
-                folder.mkdir(parents=True, exist_ok=True)
-                _install(folder, file, progress)
-    except OSError as error:
-        raise ModelUnavailable(f"Could not store the search model in {folder}: {error}") from error
+    import pooch  # A deployed function has its model already, and lacks this package.
+    from requests import RequestException
+
+    pooch.get_logger().setLevel("WARNING")
+    for file in FILES:
+        url = f"{SOURCE}/{file.source_path}"
+        downloader = pooch.HTTPDownloader(progress and _ProgressBar(file, progress), chunk_size=1 << 18)
+        try:
+            stored = Path(
+                pooch.retrieve(url, f"sha256:{file.sha256}", file.name, folder, downloader=downloader)
+            )
+            # It arrives readable by its owner alone, and Lambda reads a layer as another user.
+            if not stored.stat().st_mode & stat.S_IROTH:
+                stored.chmod(0o644)
+        except RequestException as error:
+            raise ModelUnavailable(f"Could not download {url}: {error}") from error
+        except ValueError as error:
+            raise ModelUnavailable(f"{url} does not match its pinned checksum.") from error
+        except OSError as error:
+            raise ModelUnavailable(f"Could not store the search model in {folder}: {error}") from error
 
 
-def _is_intact(folder: Path, file: ModelFile) -> bool:
-    try:
-        with (folder / file.name).open("rb") as stored:
-            return hashlib.file_digest(stored, "sha256").hexdigest() == file.sha256
-    except FileNotFoundError:
-        return False
+@dataclass
+class _ProgressBar:
+    """What pooch expects of one. It counts in whole chunks, so the end is reported on closing."""
 
+    file: ModelFile
+    report: Progress
+    done: int = 0
 
-def _install(folder: Path, file: ModelFile, progress: Progress | None) -> None:
-    content = _download(file, progress)
-    if hashlib.sha256(content).hexdigest() != file.sha256:
-        raise ModelUnavailable(f"{SOURCE}/{file.source_path} does not match its pinned checksum.")
-    # A private name and a rename: neither a reader nor a second download ever sees half a file.
-    partial = folder / f".{file.name}.{uuid.uuid4().hex}"
-    try:
-        partial.write_bytes(content)
-        partial.replace(folder / file.name)
-    finally:
-        partial.unlink(missing_ok=True)
+    def update(self, size: int) -> None:
+        self.done += size
+        if self.done < self.file.size:
+            self.report(self.file.name, self.done, self.file.size)
 
+    def reset(self) -> None:
+        self.done = self.file.size
 
-def _download(file: ModelFile, progress: Progress | None) -> bytearray:
-    import httpx  # A deployed function has its model already and should not pay for this import.
-
-    url = f"{SOURCE}/{file.source_path}"
-    content = bytearray()
-    try:
-        with httpx.stream("GET", url, follow_redirects=True, timeout=30) as response:
-            if not response.is_success:
-                raise ModelUnavailable(f"Could not download {url}: HTTP {response.status_code}.")
-            for chunk in response.iter_bytes(1 << 18):
-                content += chunk
-                if len(content) > file.size:
-                    break
-                if progress:
-                    progress(file.name, len(content), file.size)
-    except httpx.HTTPError as error:
-        raise ModelUnavailable(f"Could not download {url}: {error}") from error
-    return content
+    def close(self) -> None:
+        self.report(self.file.name, self.file.size, self.file.size)
 
 
 def _print_progress(name: str, done: int, total: int) -> None:
