@@ -88,3 +88,20 @@ def test_any_text_can_be_put_and_searched(text, other):
     assert "a" in rank([index], "anchor", None, limit=5)
     assert set(rank([index], text, None, limit=5) + similar(index, other, random_vector(2))) <= {"a", "b"}
     assert len(review_pairs(index)) <= 1
+
+
+def test_an_index_filled_in_bulk_ranks_like_one_filled_one_by_one():
+    chance = random.Random(2)
+    words = [f"word{letter}{other}" for letter in "abcdefgh" for other in "klmnopqr"]
+    memories = [
+        (str(number), " ".join(chance.choices(words, k=8)), random_vector(number)) for number in range(300)
+    ]
+    again = [("7", "reworded", None), ("new", "first", None), ("new", "second", None)]
+    bulk, single = Index(), Index()
+    bulk.put_many(memories)
+    bulk.put_many(again)
+    for memory in memories + again:
+        single.put(*memory)
+    for query in ("wordak wordbl", "worda", "wrodak", "reworded", "second"):
+        assert rank([bulk], query, None, limit=20) == rank([single], query, None, limit=20) != []
+    assert rank([bulk], "first", None, limit=5) == []

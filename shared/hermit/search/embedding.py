@@ -55,10 +55,9 @@ class _LoadedModel:
         tokenizer.padding = None
         tokenizer.truncation = tokenizers.Truncation(_MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
-        # A line is too little work for more than two threads, and one that spun would compete with requests.
+        # A function has one core, and a line is too little work to gain from a second anywhere else.
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(os.cpu_count() or 1, 2)
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.intra_op_num_threads = 1
         options.inter_op_num_threads = 1
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(

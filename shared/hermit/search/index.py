@@ -1,17 +1,19 @@
 """One project's memories, ready to be searched and updated in place."""
 
 from array import array
-from itertools import chain
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import numpy as np
 
 from hermit.search.postings import Postings
-from hermit.search.terms import analyse
+from hermit.search.terms import analyse_many
 from hermit.search.vectors import VectorTable
 from hermit.search.vocabulary import Vocabulary
 
 _BYTES_PER_MEMORY = 200
 _MIN_VACANT_TO_COMPACT = 32
+_BATCH = 4096
 
 
 class Index:
@@ -42,23 +44,39 @@ class Index:
         if slot is not None and self.texts[slot] == text:
             self.vectors.put(slot, vector)
             return
-        slot = len(self.ids)
-        self.vectors.put(slot, vector)
-        chunks = analyse(text)
-        terms = b"".join([chunk.terms for chunk in chunks])
-        self.postings.add(slot, terms)
-        self.vocabulary.add(chain.from_iterable([chunk.names for chunk in chunks]))
-        self.ids.append(id)
-        self.texts.append(text)
-        self.lengths.append(len(terms) // 8 + 1)
-        self.remove(id)
-        self._slots[id] = len(self.ids) - 1
+        self._append([id], [text], [vector])
+        if slot is not None:
+            self._vacate(slot)
+
+    def put_many(self, memories: Iterable[tuple[str, str, bytes | None]]) -> None:
+        """Like `put` for each (id, text, vector), and far quicker for those that are new."""
+        remaining = iter(memories)
+        while batch := list(islice(remaining, _BATCH)):
+            ids, texts, vectors = zip(*batch, strict=True)
+            if len(set(ids)) == len(ids) and self._slots.keys().isdisjoint(ids):
+                self._append(ids, texts, vectors)
+            else:
+                for memory in batch:
+                    self.put(*memory)
 
     def remove(self, id: str) -> None:
         """Take a memory out, if it is there."""
         slot = self._slots.pop(id, None)
-        if slot is None:
-            return
+        if slot is not None:
+            self._vacate(slot)
+
+    def _append(self, ids: Sequence[str], texts: Sequence[str], vectors: Sequence[bytes | None]) -> None:
+        slots = range(len(self.ids), len(self.ids) + len(ids))
+        self.vectors.put_many(slots, vectors)
+        all_terms, names = analyse_many(texts)
+        self.postings.add_many(slots, all_terms)
+        self.vocabulary.add(names)
+        self.ids += ids
+        self.texts += texts
+        self.lengths.fromlist([len(terms) // 8 + 1 for terms in all_terms])
+        self._slots.update(zip(ids, slots, strict=True))
+
+    def _vacate(self, slot: int) -> None:
         self.texts[slot] = ""
         self.lengths[slot] = 0
         self.vectors.put(slot, None)

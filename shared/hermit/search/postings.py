@@ -5,6 +5,8 @@ to tell millions of words apart. New postings wait until the next look-up, then 
 merged with runs of its own size, so a write never re-sorts the whole index.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -48,9 +50,12 @@ class Postings:
         return len(self._waiting) + sum(run.nbytes for run in self._runs)
 
     def add(self, slot: int, terms: bytes) -> None:
-        self._waiting += terms
-        self._waiting_slots.append(slot)
-        self._waiting_lengths.append(len(terms) // 8)
+        self.add_many([slot], [terms])
+
+    def add_many(self, slots: Sequence[int], all_terms: Sequence[bytes]) -> None:
+        self._waiting += b"".join(all_terms)
+        self._waiting_slots += slots
+        self._waiting_lengths += [len(terms) // 8 for terms in all_terms]
         if len(self._waiting) > _MAX_WAITING_BYTES:
             self._sort_waiting()
 

@@ -5,9 +5,11 @@ Each chunk between spaces gives the stems of its words, and each compound in it 
 """
 
 import re
+import struct
 import unicodedata
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from operator import add
 from typing import NamedTuple
 
@@ -20,7 +22,7 @@ _IN_THREES = ("\u30a1-\u30fa\u30fc-\u30ff", "\u0e00-\u0eff\u1000-\u109f\u1780-\u
 _UNSPACED_RUN = re.compile("({})".format("|".join(f"[{script}]+" for script in _IN_PAIRS + _IN_THREES)))
 _PHONETIC = re.compile(f"[{''.join(_IN_THREES)}]")
 # Indic vowel signs are part of a word although `\w` leaves them out.
-_LETTER = r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])"
+_LETTER = r"(?:[^\W_]++|[\u0900-\u0963\u0966-\u0dff])"
 _COMPOUND = re.compile(
     rf"(?:(?<![\w-])--?(?=[^\W\d_]))?{_LETTER}+(?:(?:[-./\\:@]|_+|::){_LETTER}+)*(?:(?:\+\+|#)(?![^\W\d]))?"
 )
@@ -28,14 +30,23 @@ _SEGMENT_BREAK = re.compile(r"[/\\:@]+")
 _WORD_BREAK = re.compile(r"[-_]+|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _NAME_AND_NUMBER = re.compile(r"([a-z]+(?:\+\+|#)?)(\d+)|(\d+)([a-z]+)")
 _CONTRACTION = re.compile(r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b", re.IGNORECASE)
-_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
+_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670]")
+# These have no plain form in Unicode, but people type them as if they had.
+_PLAIN_LETTERS = str.maketrans(
+    dict(zip("ıłŁøØđĐħĦ", "ilLoOdDhH", strict=True)) | {"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
+)
+# Hebrew and Arabic attach "and", "the" and prepositions to a word, which may also just begin that way.
+_ATTACHED = re.compile("(?=[א-ת])(ו)?(כש|ש)?([בכלמ])?(ה)?|([وف])?([بكل])?(ال|(?<=ل)ل)?")
 _OUTER_PUNCTUATION = ".,:;!?()[]{}<>\"'`*"
+_TERM = struct.Struct("q")
+_MIN_BARE = 3
 _MAX_CACHED_CHUNKS = 50_000
 _MAX_CACHED_LENGTH = 40
 
 # Without its cache a stemmer keeps nothing between calls, so threads can share it.
 _english = Stemmer.Stemmer("english", 0)
 _russian = Stemmer.Stemmer("russian", 0)
+_arabic = Stemmer.Stemmer("arabic", 0)
 
 
 class Token(NamedTuple):
@@ -52,7 +63,9 @@ def fold(text: str) -> str:
     """Without accents and width variants."""
     if text.isascii():
         return text
-    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).translate(
+        _PLAIN_LETTERS
+    )
 
 
 def tokens(chunk: str) -> list[Token]:
@@ -66,7 +79,10 @@ def tokens(chunk: str) -> list[Token]:
         if position % 2:
             found.append(_unspaced_token(run))
         elif run:
-            found += map(_compound_token, _COMPOUND.findall(_CONTRACTION.sub("", run)))
+            found += map(
+                _compound_token,
+                _COMPOUND.findall(_CONTRACTION.sub("", run) if "'" in run or "’" in run else run),
+            )
     return found
 
 
@@ -81,33 +97,39 @@ def _unspaced_token(run: str) -> Token:
 def _compound_token(compound: str) -> Token:
     if compound.isdigit() or (compound.isalpha() and (compound.islower() or compound.istitle())):
         return Token([compound.casefold()], [], [])
+    name = compound.lstrip("-")
+    segments = _SEGMENT_BREAK.split(name)
+    wholes = [compound] * (name != compound) + [name] * (len(segments) > 1)
     words: list[str] = []
-    wholes = [compound] if compound.startswith("-") else []
-    for whole in _nested(compound.lstrip("-")):
-        if "." in whole or _SEGMENT_BREAK.search(whole):
-            wholes.append(whole)
-            continue
-        parts = [word.casefold() for word in _WORD_BREAK.split(whole) if word]
-        words += parts
-        if len(parts) > 1:
-            wholes.append(whole)
-    return Token(words, list(dict.fromkeys(map(_one_spelling, wholes))), _fragments(words))
+    for segment in segments:
+        if "." in segment:
+            wholes.append(segment)
+        for piece in segment.split("."):
+            if piece.isalnum() and piece.islower():
+                words.append(piece.casefold())
+                continue
+            parts = [word.casefold() for word in _WORD_BREAK.split(piece) if word]
+            words += parts
+            if len(parts) > 1:
+                wholes.append(piece)
+    return Token(words, [*dict.fromkeys(map(_one_spelling, wholes))], _fragments(words))
 
 
 def _fragments(words: list[str]) -> list[str]:
-    numbered = filter(None, map(_NAME_AND_NUMBER.fullmatch, words))
-    return [part for match in numbered for part in match.groups() if part and len(part) > 1]
+    found: list[str] = []
+    for word in words:
+        if word.isalpha():
+            found += bare_forms(word)
+        elif numbered := _NAME_AND_NUMBER.fullmatch(word):
+            found += [part for part in numbered.groups() if part and len(part) > 1]
+    return found
 
 
-def _nested(compound: str) -> Iterator[str]:
-    """A path, then its segments, then the names between their dots."""
-    segments = _SEGMENT_BREAK.split(compound)
-    if len(segments) > 1:
-        yield compound
-    for segment in segments:
-        yield segment
-        if "." in segment:
-            yield from segment.split(".")
+def bare_forms(word: str) -> list[str]:
+    """What a Hebrew or Arabic word may be without the small words that are attached to its front."""
+    if word.isascii() or not (attached := _ATTACHED.match(word)):
+        return []
+    return [word[end:] for _, end in attached.regs[1:] if 0 < end <= len(word) - _MIN_BARE]
 
 
 def _one_spelling(compound: str) -> str:
@@ -120,9 +142,16 @@ def _one_spelling(compound: str) -> str:
 
 
 def _stem(word: str) -> str:
-    if not word.isalpha() or word >= "\u0460":
-        return word
-    return str((_russian if word >= "а" else _english).stemWord(word))
+    stemmer = (
+        _english
+        if word < "а"
+        else _russian
+        if word < "\u0460"
+        else _arabic
+        if "ء" <= word < "\u0700"
+        else None
+    )
+    return str(stemmer.stemWord(word)) if stemmer and word.isalpha() else word
 
 
 def term_of(word: str) -> int:
@@ -138,10 +167,13 @@ class Analysis(NamedTuple):
 
 
 def _analyse_chunk(text: str) -> Analysis:
+    if text.isascii() and text.isalpha() and text[1:].islower():
+        word = text.lower()
+        return Analysis(_TERM.pack(term_of(word)), (word,) if 3 < len(word) <= _MAX_CACHED_LENGTH else ())
     terms = array("q")
     names: list[str] = []
     for words, compounds, fragments in tokens(text):
-        if words and _UNSPACED_RUN.match(words[0]):
+        if words and not words[0].isascii() and _UNSPACED_RUN.match(words[0]):
             # These have no stems and no other spellings, and there are two for each character.
             terms.fromlist([*map(hash, words), *map(hash, fragments)])
         else:
@@ -169,3 +201,12 @@ _analyses = _Analyses()
 def analyse(text: str) -> list[Analysis]:
     """One analysis for each chunk of the text."""
     return list(map(_analyses.__getitem__, text.split()))
+
+
+def analyse_many(texts: Sequence[str]) -> tuple[list[bytes], Iterator[str]]:
+    """Each text's terms, and the names in any of them."""
+    chunked = [text.split() for text in texts]
+    analyses = {chunk: _analyses[chunk] for chunk in set().union(*chunked)}
+    terms_of = {chunk: analysis.terms for chunk, analysis in analyses.items()}.__getitem__
+    names = chain.from_iterable([analysis.names for analysis in analyses.values()])
+    return [b"".join(map(terms_of, chunks)) for chunks in chunked], names

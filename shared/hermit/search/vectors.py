@@ -4,6 +4,7 @@ A stored vector is 384 signed bytes of direction, then one byte of legibility: h
 model could read. MiniLM knows English; it puts any two Korean sentences, or any two hashes, close together.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -67,22 +68,27 @@ class VectorTable:
         return self._room.nbytes + len(self._waiting) * DIMENSIONS
 
     def put(self, slot: int, vector: bytes | None) -> None:
-        self._waiting[slot] = vector if vector is not None and _checked(vector)[-1] else _NO_VECTOR
+        self.put_many([slot], [vector])
+
+    def put_many(self, slots: Sequence[int], vectors: Sequence[bytes | None]) -> None:
+        usable = [vector if vector is not None and _checked(vector)[-1] else _NO_VECTOR for vector in vectors]
+        self._waiting.update(zip(slots, usable, strict=True))
 
     def settle(self) -> None:
         """Take in what was put, all at once, which is far quicker than row by row."""
         if not self._waiting:
             return
-        slots = np.array(list(self._waiting))
-        packed = np.frombuffer(b"".join(self._waiting.values()), np.int8).reshape(-1, DIMENSIONS + 1)
+        slots, vectors = np.array(list(self._waiting)), list(self._waiting.values())
+        self.total -= self.directions(slots[slots < len(self.rows)]).sum(axis=0)
         self._grow(int(slots.max()) + 1)
-        self.legibility[slots] = packed[:, -1] / _PEAK
         for start in range(0, len(slots), _BLOCK_ROWS):
-            block, rows = slots[start : start + _BLOCK_ROWS], packed[start : start + _BLOCK_ROWS, :-1]
-            self.total -= self.directions(block).sum(axis=0)
-            self.rows[block] = rows
-            self.scales[block] = _inverse_lengths(rows.astype(np.float32))
-            self.total += self.directions(block).sum(axis=0)
+            block, joined = slots[start : start + _BLOCK_ROWS], b"".join(vectors[start : start + _BLOCK_ROWS])
+            packed = np.frombuffer(joined, np.int8).reshape(-1, DIMENSIONS + 1)
+            rows = packed[:, :-1].astype(np.float32)
+            self.rows[block] = packed[:, :-1]
+            self.legibility[block] = packed[:, -1] / _PEAK
+            self.scales[block] = scales = _inverse_lengths(rows)
+            self.total += scales @ rows
         self._waiting.clear()
 
     def directions(self, slots: Slots) -> Floats:
@@ -103,7 +109,7 @@ class VectorTable:
         if size <= len(self.rows):
             return
         if size > len(self._room):
-            self._room = np.zeros((size + size // 4, DIMENSIONS), np.int8)
+            self._room = np.zeros((size + len(self.rows) // 4, DIMENSIONS), np.int8)
             self._room[: len(self.rows)] = self.rows
         padding = np.zeros(size - len(self.rows), np.float32)
         self.rows = self._room[:size]

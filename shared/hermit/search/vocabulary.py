@@ -2,39 +2,64 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import filterfalse
 
 # A project of logs or hashes has no end of words. Those past the limit are found only by exact spelling.
 _MAX_WORDS = 100_000
 _MIN_PREFIX = 3
 _MIN_MISSPELT = 5
 _MAX_ALTERNATIVES = 8
+_FEW = 16
+
+_Lines = dict[str, str]
 
 
 class Vocabulary:
+    """For each first letter, one line of words between spaces: a tenth of the memory that sets would take."""
+
     def __init__(self) -> None:
-        self._words: set[str] = set()
-        self.by_start: defaultdict[str, list[str]] = defaultdict(list)
-        self.by_end: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
+        self.forwards: _Lines = {}
+        self.backwards: _Lines = {}
+        self._count = 0
 
     @property
     def nbytes(self) -> int:
-        return 150 * len(self._words)
+        return 6000 + 20 * self._count
 
     def add(self, words: Iterable[str]) -> None:
-        if len(self._words) < _MAX_WORDS:
-            for word in filterfalse(self._words.__contains__, words):
-                self._words.add(word)
-                self.by_start[word[:_MIN_PREFIX]].append(word)
-                if word.isalpha():
-                    self.by_end[word[-2:], len(word)].append(word)
+        if self._count < _MAX_WORDS:
+            added = _extend(self.forwards, set(words))
+            _extend(self.backwards, [word[::-1] for word in added if word.isalpha()])
+            self._count += len(added)
+
+
+def _extend(lines: _Lines, words: Iterable[str]) -> list[str]:
+    """Adds the words that are not there yet, and returns them."""
+    by_letter, added = defaultdict(list), []
+    for word in words:
+        by_letter[word[0]].append(word)
+    for letter, group in by_letter.items():
+        line = lines.get(letter, " ")
+        is_few = len(group) < _FEW
+        if (
+            new := [word for word in group if f" {word} " not in line]
+            if is_few
+            else {*group} - {*line.split()}
+        ):
+            lines[letter] = f"{line}{' '.join(new)} "
+            added += new
+    return added
+
+
+def _beginning(all_lines: list[_Lines], start: str) -> set[str]:
+    line = "".join([lines.get(start[0], "") for lines in all_lines])
+    return {start + rest.partition(" ")[0] for rest in line.split(f" {start}")[1:]}
 
 
 def completions(vocabularies: Sequence[Vocabulary], prefix: str) -> list[str]:
     """The shortest words that go on from the prefix. One number is never short for another."""
     if len(prefix) < _MIN_PREFIX or (prefix[-1].isdigit() and len(prefix) < 7):
         return []
-    found = {word for word in _starting_like(vocabularies, prefix) if word.startswith(prefix)} - {prefix}
+    found = _beginning([vocabulary.forwards for vocabulary in vocabularies], prefix) - {prefix}
     return sorted(found, key=lambda word: (len(word), word))[:_MAX_ALTERNATIVES]
 
 
@@ -42,19 +67,14 @@ def corrections(vocabularies: Sequence[Vocabulary], typo: str) -> list[str]:
     """Words one slip away. Codes are left alone: E4012 is not a misspelling of E4013."""
     if len(typo) < _MIN_MISSPELT or not typo.isalpha():
         return []
-    # One slip leaves either the start or the end of a word as it was.
-    lengths = range(len(typo) - 1, len(typo) + 2)
-    found = {word for word in _starting_like(vocabularies, typo) if len(word) in lengths}
-    for key in [(typo[-2:], length) for length in lengths]:
-        found.update(*[vocabulary.by_end.get(key, ()) for vocabulary in vocabularies])
-    letters = set(typo)
-    close = (word for word in found if len(letters.symmetric_difference(word)) <= 2)
+    # One slip leaves one half of a word as it was, the middle letter aside.
+    found = _beginning([vocabulary.forwards for vocabulary in vocabularies], typo[: len(typo) // 2])
+    ending = typo[: len(typo) // 2 : -1]
+    found.update(
+        word[::-1] for word in _beginning([vocabulary.backwards for vocabulary in vocabularies], ending)
+    )
+    close = (word for word in found if abs(len(word) - len(typo)) <= 1)
     return sorted(word for word in close if _one_slip_apart(typo, word))[:_MAX_ALTERNATIVES]
-
-
-def _starting_like(vocabularies: Sequence[Vocabulary], word: str) -> set[str]:
-    start = word[:_MIN_PREFIX]
-    return set[str]().union(*[vocabulary.by_start.get(start, ()) for vocabulary in vocabularies])
 
 
 def _one_slip_apart(typo: str, word: str) -> bool:
