@@ -96,12 +96,14 @@ hermit_cli.checkup hermit_cli.operator.doctor_checks
 hermit_cli.commands hermit_cli.helpers.options
 hermit_cli.completion hermit_cli.commands.completion
 hermit_cli.connect hermit_cli.commands.connect
-hermit_cli.credentials hermit_cli.helpers.credentials
+hermit_cli.credentials hermit.login
+hermit_cli.credentials:save_login hermit_cli.commands.login:save_login
 hermit_cli.credentials:is_loopback hermit.loopback:is_loopback
 hermit_cli.doctor hermit_cli.operator.doctor
 hermit_cli.export_files hermit_cli.helpers.export_files
 hermit_cli.exporting hermit_cli.commands.exporting
 hermit_cli.files hermit_cli.helpers.files
+hermit_cli.files:settings_folder hermit.login:settings_folder
 hermit_cli.hook hermit_cli.commands.hook
 hermit_cli.hook:MAX_BYTES hermit_cli.hooks.wording:MAX_BYTES
 hermit_cli.hook:Result hermit_cli.hooks.deadline:Result

@@ -5,7 +5,7 @@ import httpx
 import pytest
 
 from hermit.errors import InvalidRequest
-from hermit_cli.helpers.credentials import login_file, parse_url
+from hermit.login import login_file, parse_url
 from tests.support.memories import texts
 
 

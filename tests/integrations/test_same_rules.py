@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from hermit_cli.helpers.credentials import Login, current_login, save_login
+from hermit.login import Login, current_login
+from hermit_cli.commands.login import save_login
 from hermit_cli.helpers.repository import project_name
 from integrations.hermes.privacy import without_secrets
 from integrations.hermes.project import project_of

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from hermit.errors import InvalidRequest
+from hermit.login import current_url, environment_key, saved_login
 from hermit_cli.connecting.clients import NAMES, Client
 from hermit_cli.connecting.setup import Setup
-from hermit_cli.helpers import credentials
 from hermit_cli.helpers.api import open_api
 from hermit_cli.helpers.options import ClientCommand, json_option
 from hermit_cli.helpers.terminal import say, say_json
@@ -39,7 +39,7 @@ def connect(client: str, auth: str | None, no_hook: bool, undo: bool, wants_json
         outcome = f"Disconnected {title}." if changed else f"Nothing to undo for {title}."
         return _report(outcome, changed, [], wants_json)
     needs_no_key = no_hook and auth == "browser"
-    url = credentials.current_url()
+    url = current_url()
     if not needs_no_key:
         open_api().get("/me", "account")
     auth = _choose_auth(setup.client, url, auth)
@@ -49,7 +49,7 @@ def connect(client: str, auth: str | None, no_hook: bool, undo: bool, wants_json
 
 
 def _choose_auth(client: Client, url: str, asked: str | None) -> str:
-    saved, given = credentials.saved_login(), credentials.environment_key(url)
+    saved, given = saved_login(), environment_key(url)
     can_use_login = bool(client.helper_field and saved and saved.url == url and given in (None, saved.key))
     if asked == "login" and not client.helper_field:
         raise InvalidRequest(f"{client.title} cannot ask a command for its key. Use --auth env or browser.")

@@ -1,14 +1,25 @@
 """`hermit login`, `logout`, and the `headers` that MCP clients ask for."""
 
+import json
 import os
 import sys
 
 import click
 
 from hermit.errors import InvalidRequest
+from hermit.login import (
+    Login,
+    current_login,
+    current_url,
+    environment_key,
+    login_file,
+    parse_key,
+    parse_url,
+    saved_login,
+)
 from hermit.loopback import is_loopback
-from hermit_cli.helpers import credentials
 from hermit_cli.helpers.api import open_api
+from hermit_cli.helpers.files import write_whole
 from hermit_cli.helpers.options import ClientCommand, json_option
 from hermit_cli.helpers.terminal import remark, say, say_json
 
@@ -21,13 +32,13 @@ def login(url: str | None, wants_json: bool) -> None:
 
     The key is asked for, or read from stdin, which keeps it out of the shell's history.
     """
-    url = credentials.parse_url(url) if url else credentials.current_url()
+    url = parse_url(url) if url else current_url()
     if url.startswith("http:") and not is_loopback(url):
         remark(f"{url} is not encrypted: the key and your memories can be read on the way.")
-    given = credentials.Login(url, _ask_for_key(url))
+    given = Login(url, _ask_for_key(url))
     me = open_api(given).get("/me", "account")
-    credentials.save_login(given)
-    if os.environ.get("HERMIT_KEY", "").strip() not in ("", given.key) or credentials.current_url() != url:
+    save_login(given)
+    if os.environ.get("HERMIT_KEY", "").strip() not in ("", given.key) or current_url() != url:
         remark("HERMIT_URL or HERMIT_KEY is set, and overrides this login.")
     if wants_json:
         say_json({"url": url, **me})
@@ -39,8 +50,8 @@ def login(url: str | None, wants_json: bool) -> None:
 @click.command(cls=ClientCommand)
 def logout() -> None:
     """Delete the saved key from this machine."""
-    saved = credentials.saved_login()
-    credentials.login_file().unlink(missing_ok=True)
+    saved = saved_login()
+    login_file().unlink(missing_ok=True)
     say(f"Logged out of {saved.url}. The key works until you revoke it." if saved else "No login was saved.")
 
 
@@ -48,12 +59,16 @@ def logout() -> None:
 @click.option("--url", required=True)
 def headers(url: str) -> None:
     """Print the Authorization header as JSON, for an MCP client that runs a command to get it."""
-    say_json({"Authorization": f"Bearer {credentials.current_login(url).key}"})
+    say_json({"Authorization": f"Bearer {current_login(url).key}"})
+
+
+def save_login(given: Login) -> None:
+    write_whole(login_file(), json.dumps({"url": given.url, "key": given.key}) + "\n", private=True)
 
 
 def _ask_for_key(url: str) -> str:
     if sys.stdin.isatty():
-        return credentials.parse_key(click.prompt(f"API key for {url}", hide_input=True, err=True))
-    if not (key := sys.stdin.readline().strip() or credentials.environment_key(url)):
+        return parse_key(click.prompt(f"API key for {url}", hide_input=True, err=True))
+    if not (key := sys.stdin.readline().strip() or environment_key(url)):
         raise InvalidRequest("No key came on stdin. Make one in the app under Keys, and pipe it in.")
-    return credentials.parse_key(key)
+    return parse_key(key)

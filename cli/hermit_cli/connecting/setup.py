@@ -4,9 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
+from hermit.login import settings_folder
 from hermit_cli.connecting.clients import CONNECTION_FIELDS, OUR_HOOK, client_named
 from hermit_cli.connecting.config_file import ConfigFile, Place
-from hermit_cli.helpers.files import settings_folder, write_whole
+from hermit_cli.helpers.files import write_whole
 
 
 class Setup:

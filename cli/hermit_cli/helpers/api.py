@@ -14,8 +14,8 @@ import httpx
 
 from hermit import __version__
 from hermit.errors import HermitError, InvalidRequest, Unavailable
+from hermit.login import Login, current_login
 from hermit.loopback import is_loopback
-from hermit_cli.helpers.credentials import Login, current_login
 from hermit_cli.helpers.terminal import remark
 
 Json = dict[str, Any]

@@ -9,10 +9,6 @@ from pathlib import Path
 from typing import IO
 
 
-def settings_folder() -> Path:
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "hermit"
-
-
 @contextmanager
 def replacing(path: Path, *, private: bool = False) -> Iterator[IO[bytes]]:
     """A link is written through. An existing file keeps its mode unless `private`; a new one is 0600."""

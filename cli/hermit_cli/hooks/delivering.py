@@ -7,8 +7,8 @@ from typing import Any
 
 from hermit.errors import HermitError
 from hermit.globs import applies
+from hermit.login import current_login
 from hermit.projects.names import PROFILE, fold
-from hermit_cli.helpers.credentials import current_login
 from hermit_cli.helpers.folders import history_index
 from hermit_cli.helpers.repository import other_names, project_name
 from hermit_cli.hooks.conversation import Conversation, State

@@ -9,8 +9,8 @@ from urllib.request import BaseHandler, HTTPHandler, HTTPSHandler, OpenerDirecto
 
 from hermit import __version__
 from hermit.errors import HermitError, Unavailable
+from hermit.login import Login
 from hermit.loopback import is_loopback
-from hermit_cli.helpers.credentials import Login
 
 _MAX_BYTES = 1_000_000
 _NO_SUCH_ROUTE = (404, 405)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from hermit.errors import InvalidRequest, Unauthorized
 from hermit.loopback import is_loopback
-from hermit_cli.helpers.files import settings_folder, write_whole
 
 DEFAULT_URL = "http://127.0.0.1:4376"
 
@@ -19,6 +18,10 @@ _ADDRESS = re.compile(r"(https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::(\d{1,5}))?)((?:
 class Login:
     url: str
     key: str = field(repr=False)
+
+
+def settings_folder() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "hermit"
 
 
 def login_file() -> Path:
@@ -53,10 +56,6 @@ def saved_login() -> Login | None:
         return Login(parse_url(str(saved["url"])), parse_key(str(saved["key"])))
     except (FileNotFoundError, ValueError, KeyError, TypeError, InvalidRequest):
         return None
-
-
-def save_login(login: Login) -> None:
-    write_whole(login_file(), json.dumps({"url": login.url, "key": login.key}) + "\n", private=True)
 
 
 def parse_url(written: str) -> str:
