@@ -62,8 +62,8 @@ def headers(url: str) -> None:
     say_json({"Authorization": f"Bearer {current_login(url).key}"})
 
 
-def save_login(given: Login) -> None:
-    write_whole(login_file(), json.dumps({"url": given.url, "key": given.key}) + "\n", private=True)
+def save_login(login: Login) -> None:
+    write_whole(login_file(), json.dumps({"url": login.url, "key": login.key}) + "\n", private=True)
 
 
 def _ask_for_key(url: str) -> str:
