@@ -8,7 +8,7 @@ import json
 import re
 from contextvars import ContextVar
 from typing import Any, NoReturn
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.exceptions import RequestValidationError
@@ -23,6 +23,7 @@ from hermit.errors import InvalidRequest, NotFound
 from hermit.gateway import API_PREFIX, Event, Reply
 from hermit.memories.ids import pointer_hint
 
+from .ignored import name_ignored
 from .resolver import Resolver, current_event
 from .validation import explain
 
@@ -64,6 +65,7 @@ class Api:
         self._max_body_bytes = max_body_bytes
         self._resolver = Resolver(enable_validation=True)
         self._resolver.exception_handler(RequestValidationError)(_refuse_invalid)
+        self._resolver.use([name_ignored])
         self._resolver.not_found(_refuse_unknown_route)
         for router in routers:
             self._resolver.include_router(router)
@@ -107,13 +109,14 @@ class Api:
 def _route_path(method: str, raw_path: str) -> tuple[str, str | None, str | None]:
     """The path as routes are declared, with the project name and the memory id in it.
 
-    The gateway has decoded `acme%2Fapi` into two segments. It is encoded into one again, which is
+    A gateway may or may not have decoded `acme%2Fapi` into two segments. Either becomes one, which is
     unambiguous because every project route but DELETE ends in one fixed word.
     """
     path = raw_path.removeprefix(API_PREFIX).rstrip("/")
     ending = "()" if method == "DELETE" else "(/[^/]*)"
     if match := re.fullmatch(f"/projects/(.+){ending}", path, re.DOTALL):
-        return f"/projects/{quote(match[1], safe='', errors='replace')}{match[2]}", match[1], None
+        name = unquote(match[1])  # No name holds a percent sign, so decoding twice does no harm.
+        return f"/projects/{quote(name, safe='', errors='replace')}{match[2]}", name, None
     match = re.match(r"/memories/([^/]+)", path)
     return path or "/", None, match[1] if match else None
 

@@ -1,6 +1,8 @@
-"""pydantic's findings as one sentence for the caller."""
+"""What was wrong with a request's fields, in words for the caller."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 _PLACES = ("body", "query", "path", "header")
@@ -21,3 +23,9 @@ def explain(errors: Sequence[Mapping[str, Any]]) -> str:
         )
         faults.append(f"`{field}` {fault}")
     return "; ".join(faults) + "."
+
+
+def shown_names(names: Iterable[str]) -> list[str]:
+    """A few of the names that a caller made up, in a form that is safe to repeat."""
+    plain = {re.sub(r"[^\w.-]", "?", name[:40]) for name in islice(names, 1000)}
+    return sorted(plain)[:20]

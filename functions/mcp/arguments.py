@@ -1,5 +1,6 @@
 """The tools' arguments, and the flat schemas that every client accepts."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -13,12 +14,33 @@ Project = Annotated[
 Kind = Annotated[str | None, Field(json_schema_extra={"enum": list(KINDS)})]
 Model = Annotated[str | None, Field(description="Your model's name")]
 Expires = Annotated[str | None, Field(description="Last valid date (YYYY-MM-DD), RFC 3339 time, or never")]
+Paths = Annotated[
+    str | list[str] | None, Field(description="Globs it applies to, comma-separated; * for all")
+]
+
+# What models put in an optional argument that they mean to leave out.
+_BLANKS = ("", "null", "None", "undefined")
 
 
 class Arguments(BaseModel):
     """Clients send `"true"` for true and `"890"` for 890, which pydantic's lax mode takes."""
 
     model_config = ConfigDict(defer_build=True)
+
+    @classmethod
+    def meant(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments under their own names, without those that were only filled in."""
+        named = {"dry_run" if name == "dryRun" else name: value for name, value in given.items()}
+        return {name: value for name, value in named.items() if not cls._is_blank(name, value)}
+
+    @classmethod
+    def _is_blank(cls, name: str, value: object) -> bool:
+        if name in cls.model_fields and cls.model_fields[name].is_required():
+            return value is None or (value == "" and name != "text")
+        if name in ("limit", "version", "max_tokens") and value in (0, "0"):
+            return True
+        # Programmers do search for "null".
+        return value in (None, []) or (value in _BLANKS and name != "query")
 
     @classmethod
     def flat_schema(cls) -> dict[str, Any]:
@@ -38,6 +60,7 @@ class Context(Arguments):
     max_tokens: int | None = None
     budget: Annotated[str | None, Field(json_schema_extra={"enum": list(BUDGETS)})] = None
     task: Annotated[str | None, Field(description="What you are about to do")] = None
+    paths: Annotated[Paths, Field(description="Files in hand, comma-separated")] = None
 
 
 class Remember(Arguments):
@@ -48,13 +71,18 @@ class Remember(Arguments):
     model: Model = None
     replaces: Annotated[str | None, Field(description="Id of the memory this corrects")] = None
     expires: Expires = None
+    paths: Paths = None
+    handoff: Annotated[bool | None, Field(description="Where unfinished work stands; replaces your last")] = (
+        None
+    )
 
 
 class Recall(Arguments):
-    query: str
+    query: Annotated[str | None, Field(description="Words or an id; omit for the newest")] = None
     project: Annotated[str | None, Field(description="Omit to search all")] = None
     kind: Kind = None
     limit: int | None = None
+    since: Annotated[str | None, Field(description="Only from this date on (YYYY-MM-DD)")] = None
 
 
 class Update(Arguments):
@@ -65,6 +93,7 @@ class Update(Arguments):
     model: Model = None
     expires: Expires = None
     version: Annotated[int | None, Field(description="Fail unless it is still at this version")] = None
+    paths: Paths = None
 
 
 class Forget(Arguments):
@@ -79,3 +108,5 @@ class Import(Arguments):
     project: Project
     text: Annotated[str, Field(description="The file's contents, up to 200 KB")]
     filename: str | None = None
+    dry_run: bool | None = None
+    commands: Annotated[bool | None, Field(description="Keep shell blocks too")] = None

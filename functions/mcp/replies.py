@@ -1,20 +1,30 @@
 """What the tools say. An agent pays for every token, so each line earns its place."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from hermit.amounts import format_credits
-from hermit.memories.formatting import context_line, detailed_line
-from hermit.memories.memory import Found
+from hermit.memories.formatting import context_line, detailed_line, one_line
+from hermit.memories.memory import Found, Memory
 from hermit.memories.recall import Page
 from hermit.memories.remembering import Saved
 from hermit.projects.project import Project
-from hermit.times import age
+from hermit.times import DAY, age, to_datetime
+
+from ..common.validation import shown_names
 
 if TYPE_CHECKING:
     from hermit.transfer.imports import Import
 
 _REDACTED = "A secret in it was replaced by [redacted] and not stored."
+_WAITS = "It waits for a team owner's approval. Until then only this user's agents see it."
+_PREVIEWED = 20
+_DAYS_BACK = {"today": 0, "yesterday": 1, "week": 14, "recently": 14, "lately": 14, "month": 62}
+_TIME_WORDS = re.compile(
+    r"\b(?:(?:last|this|past) |(?!week|month))(week|month|today|yesterday|recently|lately)\b", re.I
+)
 
 
 def saved(result: Saved, now: int) -> str:
@@ -22,10 +32,16 @@ def saved(result: Saved, now: int) -> str:
     place = _place(result.found.project, result.team)
     if not result.changed:
         lines = [f"Already remembered as [{memory.id}] in {place}; nothing changed."]
-    elif memory.version > 1:
-        lines = [f"Updated [{memory.id}] in {place}, now version {memory.version}."]
+    elif memory.handoff:
+        lines = [f"Saved [{memory.id}] in {place} as your {'new ' if result.before else ''}handoff."]
+    elif result.before:
+        changed = _differences(result.before, memory)
+        lines = [f"Updated [{memory.id}] in {place}, now version {memory.version}: {changed}."]
     else:
         lines = [f"Saved [{memory.id}] in {place}."]
+    lines += result.notices
+    if memory.awaits_approval:
+        lines.append(_WAITS)
     if result.absorbed:
         lines.append(f"The same text saved as {result.absorbed} was merged into it.")
     if memory.has_expired(now):
@@ -41,19 +57,43 @@ def saved(result: Saved, now: int) -> str:
     return "\n".join(lines)
 
 
-def updated(found: Found, redacted: bool, now: int) -> str:
-    lines = [f"Updated in {found.project}:", detailed_line(found.memory, now)]
-    return "\n".join([*lines, _REDACTED] if redacted else lines)
+def updated(found: Found, redacted: bool, now: int, before: Memory | None = None) -> str:
+    memory = found.memory
+    if before == memory:
+        opening = f"Nothing changed in {found.project}, as it already was so:"
+    else:
+        opening = f"Updated in {found.project}{f' ({_differences(before, memory)})' if before else ''}:"
+    remarks = [
+        remark for remark, applies in ((_WAITS, memory.awaits_approval), (_REDACTED, redacted)) if applies
+    ]
+    return "\n".join([opening, detailed_line(memory, now), *remarks])
 
 
 def recalled(page: Page, now: int, *, name_projects: bool) -> str:
-    lines = [
-        detailed_line(found.memory, now, found.project if name_projects else None) for found in page.found
-    ]
-    lines = lines or ["Nothing found."]
+    only_weak = bool(page.found) and all(found.strong is False for found in page.found)
+    lines = [*page.notices, *(["Only weak matches: memory may not hold the answer."] if only_weak else [])]
+    for found in page.found:
+        project = found.project if name_projects or "@" in found.project.rpartition("/")[2] else None
+        lines.append(detailed_line(found.memory, now, project, weak=found.strong is False and not only_weak))
+    if not page.found:
+        lines.append("Nothing found.")
     if page.keywords_only:
         lines.append("(Matched by keywords only: the search model is unavailable.)")
     return "\n".join(lines)
+
+
+def asking_by_time(query: str, now: int) -> str:
+    """Words such as "last week" match no date, so the agent is told the argument that does."""
+    if not (span := _TIME_WORDS.search(query)):
+        return ""
+    since = to_datetime(now - _DAYS_BACK[span[1].lower()] * DAY)
+    return f'\n(To ask by time, pass since="{since:%Y-%m-%d}", with or without a query.)'
+
+
+def ignored(names: Iterable[str], known: Iterable[str]) -> str:
+    if not (shown := shown_names(names)):
+        return ""
+    return f"\nIgnored unknown arguments: {', '.join(shown)}. This tool takes {', '.join(known) or 'none'}."
 
 
 def projects(listed: list[Project], now: int) -> str:
@@ -68,7 +108,13 @@ def projects(listed: list[Project], now: int) -> str:
 def imported(done: "Import") -> str:
     place = _place(done.project.ref, done.project.team)
     cost = f", for {format_credits(done.cost)} credits" if done.new else ""
-    lines = [f"Imported {_count(done.new)} into {place}{cost}."]
+    if done.ids is None:
+        lines = [f"Dry run, so nothing was saved. It would import {_count(done.new)} into {place}{cost}."]
+        new = [item.rule.text for item in done.items if not item.duplicate]
+        lines += [f"- {one_line(text)[:160]}" for text in new[:_PREVIEWED]]
+        lines += [f"(and {len(new) - _PREVIEWED} more)"] if len(new) > _PREVIEWED else []
+    else:
+        lines = [f"Imported {_count(done.new)} into {place}{cost}."]
     if done.duplicates:
         lines.append(f"Skipped {done.duplicates} already there.")
     if done.redacted:
@@ -76,11 +122,25 @@ def imported(done: "Import") -> str:
     if done.skipped:
         reasons = Counter(part.reason for part in done.skipped).most_common()
         lines.append(f"Left out: {'; '.join(f'{reason} ({count})' for reason, count in reasons)}.")
+    if any(part.is_commands for part in done.skipped):
+        lines.append("To keep its shell blocks too, import it again with commands=true.")
     if done.over_cap:
         lines.append(
             f"{done.over_cap} more are over the limit of one import. Import the same file again to add them."
         )
     return "\n".join(lines)
+
+
+def _differences(old: Memory, new: Memory) -> str:
+    until = "no end date" if new.expires_at is None else f"until {to_datetime(new.expires_at):%Y-%m-%d}"
+    said = {
+        "new text": new.text != old.text,
+        f"kind {new.kind}, was {old.kind}": new.kind != old.kind,
+        "pinned" if new.pinned else "unpinned": new.pinned != old.pinned,
+        "new paths" if new.paths else "applies everywhere": new.paths != old.paths,
+        until: new.expires_at != old.expires_at,
+    }
+    return "; ".join(words for words, happened in said.items() if happened) or "only the model's name"
 
 
 def _place(ref: str, team: str | None) -> str:

@@ -9,10 +9,12 @@ from mcp import types
 from pydantic import ValidationError
 
 from hermit.accounts.calls import Call
-from hermit.errors import InvalidRequest
+from hermit.errors import HermitError, InvalidRequest
+from hermit.globs import split_paths
 from hermit.memories.changes import parse_changes
 from hermit.memories.context import load_context
-from hermit.memories.editing import forget_memory, update_memory
+from hermit.memories.editing import edit_memory, forget_memory
+from hermit.memories.filters import parse_filters
 from hermit.memories.ids import parse_memory_id
 from hermit.memories.recall import recall
 from hermit.memories.remembering import remember
@@ -26,6 +28,10 @@ Hermit is the user's long-term memory, shared by every model they use.
 - At the start of a session, call hermit_context with the project: its git remote, or else the folder's name.
 - As you work, save lasting facts, decisions, preferences, lessons and what key files are for with \
 hermit_remember, one statement each, without being asked.
+- Save a fix that took effort as a lesson, quoting the error. Give `paths` to a rule that holds only for \
+some files.
+- Before you stop with work unfinished, save where it stands and what is next, with `handoff: true`. It \
+heads the user's next context, in any model.
 - What is true of the user in every project goes in the project @me.
 - Never save secrets, file contents, transcripts or passing state.
 - Search with hermit_recall before asking the user something they may have told you before.
@@ -58,39 +64,56 @@ class Tool:
         )
 
     def run(self, call: Call, given: Mapping[str, Any]) -> str:
-        # Models fill optional arguments with null or "" as often as they leave them out.
-        present = {
-            name: value
-            for name, value in given.items()
-            if value is not None and (value != "" or name == "text")
-        }
+        meant = self.arguments.meant(given)
+        ignored = replies.ignored(
+            meant.keys() - self.arguments.model_fields.keys(), self.arguments.model_fields
+        )
         try:
-            parsed = self.arguments.model_validate(present)
+            return self.work(call, self._parsed(meant)) + ignored
+        except HermitError as refusal:
+            refusal.message += ignored
+            raise
+
+    def _parsed(self, meant: Mapping[str, Any]) -> arguments.Arguments:
+        try:
+            return self.arguments.model_validate(meant)
         except ValidationError as error:
             raise InvalidRequest(explain(error.errors())) from None
-        return self.work(call, parsed)
 
 
 def _context(call: Call, given: arguments.Context) -> str:
     return load_context(
-        call, given.project, budget=given.budget, max_tokens=given.max_tokens, task=given.task
+        call,
+        given.project,
+        budget=given.budget,
+        max_tokens=given.max_tokens,
+        task=given.task,
+        paths=split_paths(given.paths or ()),
     ).text
 
 
 def _remember(call: Call, given: arguments.Remember) -> str:
-    changes = parse_changes(given.text, given.kind, given.pinned, given.model, given.expires)
+    changes = parse_changes(
+        given.text, given.kind, given.pinned, given.model, given.expires, given.paths, given.handoff
+    )
     return replies.saved(remember(call, given.project, changes, replaces=given.replaces), call.now)
 
 
 def _recall(call: Call, given: arguments.Recall) -> str:
-    limit = _RECALL_LINES if given.limit is None else given.limit
-    page = recall(call, given.query, given.project, kind=given.kind, limit=limit)
-    return replies.recalled(page, call.now, name_projects=given.project is None)
+    query, limit, filters = (
+        given.query or "",
+        given.limit or _RECALL_LINES,
+        parse_filters(given.kind, since=given.since),
+    )
+    page = recall(call, query, given.project, limit=limit, filters=filters, with_profiles=True)
+    text = replies.recalled(page, call.now, name_projects=given.project is None)
+    return text if given.since else text + replies.asking_by_time(query, call.now)
 
 
 def _update(call: Call, given: arguments.Update) -> str:
-    changes = parse_changes(given.text, given.kind, given.pinned, given.model, given.expires)
-    return replies.updated(update_memory(call, given.id, changes, given.version), changes.redacted, call.now)
+    changes = parse_changes(given.text, given.kind, given.pinned, given.model, given.expires, given.paths)
+    found, before = edit_memory(call, given.id, changes, given.version)
+    return replies.updated(found, changes.redacted, call.now, before)
 
 
 def _forget(call: Call, given: arguments.Forget) -> str:
@@ -103,16 +126,19 @@ def _projects(call: Call, _: arguments.Projects) -> str:
 
 
 def _import(call: Call, given: arguments.Import) -> str:
-    from hermit.transfer.imports import save_import  # The parser is a cost that few cold starts need.
+    from hermit.transfer import imports  # The parser is a cost that few cold starts need.
 
-    return replies.imported(save_import(call, given.project, given.text, given.filename))
+    run = imports.preview_import if given.dry_run else imports.save_import
+    return replies.imported(
+        run(call, given.project, given.text, given.filename, commands=bool(given.commands))
+    )
 
 
 _ALL = (
     Tool(
         "hermit_context",
         "Load the project's saved memory. Call this first, at the start of every session. "
-        "Past about 1500 tokens it is a digest.",
+        "Past about 1500 tokens it is a digest of the main rules.",
         arguments.Context,
         _context,
         read_only=True,
@@ -133,9 +159,10 @@ _ALL = (
     ),
     Tool(
         "hermit_update",
-        "Change a memory's text or kind, or pin it. Never secrets.",
+        "Change a memory's text, kind or paths, or pin it. Never secrets.",
         arguments.Update,
         _update,
+        destructive=True,
     ),
     Tool("hermit_forget", "Delete one memory for good.", arguments.Forget, _forget, destructive=True),
     Tool(

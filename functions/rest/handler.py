@@ -8,19 +8,9 @@ from hermit.storage.health import reach
 
 from ..common import probe
 from ..common.api import Api
-from . import account, api_keys, me, memories, projects, teams, transfer
-from . import context as context_routes
+from .routes import ROUTERS
 
-api = Api(
-    memories.router,
-    projects.router,
-    context_routes.router,
-    transfer.router,
-    me.router,
-    api_keys.router,
-    account.router,
-    teams.router,
-)
+api = Api(*ROUTERS)
 
 
 def handler(event: Event, context: object) -> Reply:

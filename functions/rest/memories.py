@@ -6,11 +6,15 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Header, Query
 from aws_lambda_powertools.event_handler.router import Router
 
+from hermit.errors import InvalidRequest
 from hermit.memories import editing
 from hermit.memories.changes import parse_changes
 from hermit.memories.cursors import MAX_LIMIT
+from hermit.memories.filters import parse_filters
+from hermit.memories.ids import check_count
 from hermit.memories.recall import Page, list_memories, recall
-from hermit.memories.remembering import remember
+from hermit.memories.remembering import remember, remember_many
+from hermit.times import rfc3339
 
 from ..common.api import answers, current_call, no_content, respond
 from ..common.parameters import ProjectInPath, Team
@@ -18,8 +22,12 @@ from . import shapes
 
 router = Router()
 
-Search = Annotated[str | None, Query(description="Words to search for.")]
+Search = Annotated[str | None, Query(description="Words to search for, or an id.")]
 KindFilter = Annotated[str | None, Query(description="Only this kind.")]
+Pinned = Annotated[bool | None, Query(description="Only pinned memories, or only the others.")]
+Since = Annotated[str | None, Query(description="Only those written from this date or time on.")]
+Source = Annotated[str | None, Query(description="Only those imported from this file.")]
+Model = Annotated[str | None, Query(description="Only those that this model wrote.")]
 Limit = Annotated[int | None, Query(ge=1, le=MAX_LIMIT, description="10 for a search, otherwise 50.")]
 Cursor = Annotated[str | None, Query(description="The `next` of the previous page.")]
 
@@ -34,20 +42,30 @@ def get_memories(
     kind: KindFilter = None,
     limit: Limit = None,
     cursor: Cursor = None,
+    pinned: Pinned = None,
+    since: Since = None,
+    source: Source = None,
+    model: Model = None,
 ) -> Response[Any]:
+    call, filters = current_call(), parse_filters(kind, pinned, since, source, model)
     if q and q.strip():
-        return _page(recall(current_call(), q, slug, team=team, kind=kind, limit=limit or 10, cursor=cursor))
-    return _page(list_memories(current_call(), slug, team=team, kind=kind, limit=limit or 50, cursor=cursor))
+        return _page(recall(call, q, slug, team=team, filters=filters, limit=limit or 10, cursor=cursor))
+    return _page(list_memories(call, slug, team=team, filters=filters, limit=limit or 50, cursor=cursor))
 
 
 @router.get("/memories", summary="Search all projects", responses=answers(shapes.Memories))
 def search_everywhere(
-    q: Annotated[str, Query(description="Words to search for.")],
+    q: Search = None,
     kind: KindFilter = None,
     limit: Limit = None,
     cursor: Cursor = None,
+    pinned: Pinned = None,
+    since: Since = None,
+    source: Source = None,
+    model: Model = None,
 ) -> Response[Any]:
-    return _page(recall(current_call(), q, kind=kind, limit=limit or 10, cursor=cursor))
+    call, filters = current_call(), parse_filters(kind, pinned, since, source, model)
+    return _page(recall(call, q or "", filters=filters, limit=limit or 10, cursor=cursor))
 
 
 @router.post(
@@ -61,22 +79,48 @@ def add_memory(
         str | None, Header(description="Repeats within a day get the first answer.")
     ] = None,
 ) -> Response[Any]:
-    changes = parse_changes(body.text, body.kind, body.pinned, body.model, body.expires)
     saved = remember(
-        current_call(), slug, changes, team=team, replaces=body.replaces, idempotency_key=idempotency_key
+        current_call(),
+        slug,
+        body.changes(),
+        team=team,
+        replaces=body.replaces,
+        idempotency_key=idempotency_key,
     )
-    reply = shapes.SavedMemory(
-        memory=shapes.Memory.of(saved.found),
-        redacted=saved.redacted,
-        duplicate=saved.duplicate,
-        similar=[shapes.Memory.of(found) for found in saved.similar],
-    )
-    return respond(reply, 200 if saved.duplicate else 201)
+    return respond(shapes.SavedMemory.of(saved), 200 if saved.duplicate else 201)
+
+
+@router.post(
+    "/projects/<slug>/batch", summary="Save many, all or none", responses=answers(shapes.SavedMemories)
+)
+def add_memories(slug: ProjectInPath, body: shapes.NewMemories, team: Team = None) -> Response[Any]:
+    listed = []
+    for number, memory in enumerate(check_count(body.memories, "memories"), 1):
+        try:
+            if memory.replaces:
+                raise InvalidRequest("Send a memory with `replaces` by itself.")
+            listed.append(memory.changes())
+        except InvalidRequest as error:
+            raise InvalidRequest(f"Memory {number}: {error.message} None was saved.") from None
+    results = remember_many(current_call(), slug, listed, team)
+    return respond(shapes.SavedMemories(results=[shapes.SavedMemory.of(saved) for saved in results]))
+
+
+@router.post(
+    "/projects/<slug>/forget", summary="Forget many, all or none", responses=answers(shapes.Forgotten)
+)
+def forget_memories(slug: ProjectInPath, body: shapes.Ids, team: Team = None) -> Response[Any]:
+    return respond(shapes.Forgotten(forgotten=editing.forget_memories(current_call(), slug, body.ids, team)))
+
+
+@router.get("/memories/<id>", summary="One memory", responses=answers(shapes.OneMemory))
+def get_memory(id: str) -> Response[Any]:
+    return respond(shapes.OneMemory(memory=shapes.Memory.of(editing.read_memory(current_call(), id))))
 
 
 @router.patch("/memories/<id>", summary="Change a memory", responses=answers(shapes.ChangedMemory))
 def change_memory(id: str, body: shapes.MemoryChanges) -> Response[Any]:
-    changes = parse_changes(body.text, body.kind, body.pinned, body.model, body.expires)
+    changes = parse_changes(body.text, body.kind, body.pinned, body.model, body.expires, body.paths)
     found = editing.update_memory(current_call(), id, changes, body.version)
     return respond(shapes.ChangedMemory(memory=shapes.Memory.of(found), redacted=changes.redacted))
 
@@ -90,7 +134,11 @@ def forget_memory(id: str) -> Response[Any]:
 @router.get("/memories/<id>/history", summary="A memory's versions", responses=answers(shapes.History))
 def get_history(id: str) -> Response[Any]:
     versions = editing.memory_history(current_call(), id)
-    return respond(shapes.History(versions=[shapes.Memory.of(found) for found in versions]))
+    adjustments = [
+        shapes.Adjustment(at=rfc3339(each.at), by=each.login, action=each.action)
+        for each in reversed(versions[0].memory.adjustments)
+    ]
+    return respond(shapes.History(versions=list(map(shapes.Memory.of, versions)), adjustments=adjustments))
 
 
 @router.post(
@@ -103,4 +151,8 @@ def restore_version(id: str, body: shapes.VersionChoice) -> Response[Any]:
 
 def _page(page: Page) -> Response[Any]:
     memories = [shapes.Memory.of(found) for found in page.found]
-    return respond(shapes.Memories(memories=memories, next=page.next, keywords_only=page.keywords_only))
+    return respond(
+        shapes.Memories(
+            memories=memories, next=page.next, keywords_only=page.keywords_only, notices=list(page.notices)
+        )
+    )

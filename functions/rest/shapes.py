@@ -4,7 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from hermit.memories.changes import Changes, parse_changes
+from hermit.memories.ids import MAX_AT_ONCE
 from hermit.memories.memory import KINDS, MAX_CHARACTERS, Found
+from hermit.memories.remembering import Saved
 from hermit.projects.project import Project
 from hermit.times import rfc3339
 
@@ -14,6 +17,11 @@ from ..common.api import Shape
 Text = Annotated[str, Field(json_schema_extra={"minLength": 1, "maxLength": MAX_CHARACTERS})]
 Kind = Annotated[str, Field(json_schema_extra={"enum": list(KINDS)})]
 Expires = Annotated[str, Field(description="A date, an RFC 3339 time, or `never`.", examples=["2030-01-31"])]
+Paths = Annotated[
+    list[str] | str,
+    Field(description="The globs to which it applies. Empty for everywhere.", examples=[["src/**"]]),
+]
+Notices = Annotated[list[str], Field(description="Sentences about the project that the user should see.")]
 Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
 
 
@@ -56,6 +64,21 @@ class NewMemory(Shape):
         None, description="The id of a memory in this project that the text corrects."
     )
     expires: Expires | None = None
+    paths: Paths | None = None
+    handoff: bool | None = Field(None, description="Where unfinished work stands. It replaces your last one.")
+
+    def changes(self) -> Changes:
+        return parse_changes(
+            self.text, self.kind, self.pinned, self.model, self.expires, self.paths, self.handoff
+        )
+
+
+class NewMemories(Shape):
+    memories: list[NewMemory] = Field(json_schema_extra={"maxItems": MAX_AT_ONCE})
+
+
+class Ids(Shape):
+    ids: list[str] = Field(json_schema_extra={"maxItems": MAX_AT_ONCE})
 
 
 class MemoryChanges(Shape):
@@ -64,6 +87,7 @@ class MemoryChanges(Shape):
     model: str | None = None
     pinned: bool | None = None
     expires: Expires | None = None
+    paths: Paths | None = None
     version: int | None = Field(
         None, description="Refuse the change unless the memory is still at this version."
     )
@@ -80,6 +104,35 @@ class SavedMemory(Shape):
     redacted: bool
     duplicate: bool
     similar: list[Memory]
+    notices: Notices = Field([])
+
+    @classmethod
+    def of(cls, saved: Saved) -> "SavedMemory":
+        return cls(
+            memory=Memory.of(saved.found),
+            redacted=saved.redacted,
+            duplicate=saved.duplicate,
+            similar=[Memory.of(found) for found in saved.similar],
+            notices=list(saved.notices),
+        )
+
+
+class SavedMemories(Shape):
+    """One result for each memory sent, in order. `similar` is left empty."""
+
+    results: list[SavedMemory]
+
+
+class Forgotten(Shape):
+    """The ids that were erased."""
+
+    forgotten: list[str]
+
+
+class OneMemory(Shape):
+    """The memory, even if it has expired."""
+
+    memory: Memory
 
 
 class ChangedMemory(Shape):
@@ -95,12 +148,20 @@ class Memories(Shape):
     memories: list[Memory]
     next: str | None
     keywords_only: bool = Field(description="True when the search could not go by meaning.")
+    notices: Notices = Field([])
+
+
+class Adjustment(Shape):
+    at: Time
+    by: str
+    action: str = Field(description="`pinned`, `unpinned`, `scoped`, `expired`, `rescheduled` or `retired`.")
 
 
 class History(Shape):
     """The current version and the earlier ones, newest first."""
 
     versions: list[Memory]
+    adjustments: list[Adjustment] = Field([], description="The last changes of pin, expiry or scope.")
 
 
 class ProjectSummary(Shape):

@@ -1,10 +1,11 @@
 """What a browser sent: a query, a form, or a form with a file."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
-from email import policy
-from email.parser import BytesParser
 from urllib.parse import parse_qsl
+
+from python_multipart.multipart import File, FormParser, parse_options_header
 
 from hermit.errors import InvalidRequest
 from hermit.gateway import Event, body_of, header
@@ -12,7 +13,10 @@ from hermit.gateway import Event, body_of, header
 # Lambda takes 6 MB, and a body with a file in it arrives in base64.
 MAX_FORM_BYTES = 4_000_000
 _MAX_FIELDS = 5000
-_DAMAGED = "The upload arrived damaged. Choose the file again."
+_TOO_MANY = f"The form has more than {_MAX_FIELDS:,} fields."
+
+# The parser logs the bytes that it rejects.
+logging.getLogger("python_multipart").setLevel(logging.CRITICAL + 1)
 
 
 @dataclass(frozen=True)
@@ -60,10 +64,7 @@ def read_query(event: Event) -> Fields:
 def read_form(event: Event) -> Fields:
     content_type, body = header(event, "content-type") or "", body_of(event, MAX_FORM_BYTES)
     if content_type.startswith("multipart/form-data"):
-        try:
-            return _multipart(content_type, body)
-        except (LookupError, RecursionError, ValueError):  # How the parser reports some malformed headers.
-            raise InvalidRequest(_DAMAGED) from None
+        return _multipart(content_type, body)
     return _url_encoded(body.decode(errors="replace"))
 
 
@@ -71,22 +72,43 @@ def _url_encoded(text: str) -> Fields:
     try:
         return Fields(parse_qsl(text, keep_blank_values=True, max_num_fields=_MAX_FIELDS))
     except ValueError:
-        raise InvalidRequest(f"The form has more than {_MAX_FIELDS:,} fields.") from None
+        raise InvalidRequest(_TOO_MANY) from None
 
 
 def _multipart(content_type: str, body: bytes) -> Fields:
-    head = f"Content-Type: {content_type}\r\n\r\n".encode(errors="replace")
-    message = BytesParser(policy=policy.HTTP).parsebytes(head + body)
-    if message.defects:
-        raise InvalidRequest(_DAMAGED)
-    pairs, upload = [], None
-    for part in message.iter_parts():
-        data = part.get_payload(decode=True)
-        if not isinstance(data, bytes):
-            raise InvalidRequest("That is a saved message or web page, not a text file.")
-        if filename := part.get_filename():
-            upload = Upload(filename, data)
-        else:
-            name = part.get_param("name", "", header="content-disposition")
-            pairs.append((str(name), data.decode(errors="replace")))
-    return Fields(pairs, upload)
+    pairs: list[tuple[str, str]] = []
+    uploads: list[Upload] = []
+    ended: list[bool] = []
+
+    def add(name: bytes | None, value: bytes | None) -> None:
+        if len(pairs) >= _MAX_FIELDS:
+            raise InvalidRequest(_TOO_MANY)
+        pairs.append((_text(name), _text(value)))
+
+    def add_file(file: File) -> None:
+        file.file_object.seek(0)
+        if len(uploads) >= _MAX_FIELDS:
+            raise InvalidRequest(_TOO_MANY)
+        uploads.append(Upload(_text(file.file_name), file.file_object.read()))
+
+    try:
+        parser = FormParser(
+            "multipart/form-data",
+            lambda field: add(field.field_name, field.value),
+            add_file,
+            lambda: ended.append(True),
+            parse_options_header(content_type)[1].get(b"boundary"),
+            config={"MAX_MEMORY_FILE_SIZE": MAX_FORM_BYTES},
+        )
+        parser.write(body)
+        parser.finalize()
+    except ValueError:
+        ended.clear()
+    if not ended:
+        raise InvalidRequest("The upload arrived damaged. Choose the file again.")
+    # A browser sends a file input that was left empty as a file with no name.
+    return Fields(pairs, next((upload for upload in uploads if upload.name), None))
+
+
+def _text(value: bytes | None) -> str:
+    return (value or b"").decode(errors="replace")

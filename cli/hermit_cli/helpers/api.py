@@ -54,6 +54,7 @@ class Api:
     def __init__(self, login: Login, *, retrying: bool = True, max_bytes: int = 20_000_000) -> None:
         self.url, self._retrying, self._max_bytes = login.url, retrying, max_bytes
         self._has_answered = False
+        self._followed: set[str] = set()
         # This machine is never behind a proxy, and loading certificates is most of a local call's time.
         remote = not (is_loopback(login.url) and login.url.startswith("http:"))
         headers = {"Authorization": f"Bearer {login.key}", "User-Agent": f"hermit-cli/{__version__}"}
@@ -71,7 +72,18 @@ class Api:
 
     def write(self, method: str, path: str, expect: str, **fields: object) -> Json:
         body = {name: value for name, value in fields.items() if value is not None}
-        return self._document(self._send(method, path, {}, body), expect)
+        try:
+            return self._document(self._send(method, path, {}, body), expect)
+        except HermitError as error:
+            if error.code != "project_moved" or "project" not in error.details:
+                raise
+            proper = error.details["project"]
+        if proper not in self._followed:
+            self._followed.add(proper)
+            remark(f"This repository's memory is the team project {proper}, so that is used.")
+        ending = path.partition("?")[0].rpartition("/")[2]
+        team, _, name = proper.partition("/")
+        return self._document(self._send(method, Project(name, team).path(ending), {}, body), expect)
 
     def delete(self, path: str) -> None:
         if (answer := self._send("DELETE", path, {})).status != 204:
@@ -157,8 +169,8 @@ class Api:
         match answer.json():
             case {"error": {"code": "unauthorized", "message": str(message)}}:
                 return HermitError(f"{self.url} refused the key. {message}", code="unauthorized")
-            case {"error": {"code": str(code), "message": str(message)}}:
-                return HermitError(message, code=code)
+            case {"error": {"code": str(code), "message": str(message), **details}}:
+                return HermitError(message, code=code, **details)
         if answer.status >= 500 or answer.status == 429:
             return Unavailable(f"Hermit at {self.url} is unavailable (HTTP {answer.status}). Try again.")
         return self._not_hermit(answer)

@@ -28,7 +28,14 @@ def read_memory(call: Call, memory_id: str) -> Found:
 
 
 def update_memory(call: Call, memory_id: str, changes: Changes, version: int | None = None) -> Found:
-    """An agent that rewords an expired memory means it to hold again. The app's form has a field for that."""
+    return edit_memory(call, memory_id, changes, version)[0]
+
+
+def edit_memory(
+    call: Call, memory_id: str, changes: Changes, version: int | None = None
+) -> tuple[Found, Memory]:
+    """The memory as it now is, and as it was."""
+    # An agent that rewords an expired memory means it to hold again. The app's form has a field for that.
     return _update(call, memory_id, changes, version, renews=bool(changes.text) and not call.in_app)
 
 
@@ -58,7 +65,7 @@ def restore_version(call: Call, memory_id: str, version: int) -> Found:
     for earlier in versions:
         if earlier.version == version:
             changes = parse_changes(earlier.text, earlier.kind, model=earlier.model)
-            return _update(call, memory_id, changes, None, renews=False)
+            return _update(call, memory_id, changes, None, renews=False)[0]
     kept = ", ".join(str(memory.version) for memory in versions)
     raise NotFound(f"Version {version} is not in this memory's history, which holds: {kept}.")
 
@@ -75,21 +82,22 @@ def revise(
     return step.memory
 
 
-def _update(call: Call, memory_id: str, changes: Changes, version: int | None, *, renews: bool) -> Found:
+def _update(
+    call: Call, memory_id: str, changes: Changes, version: int | None, *, renews: bool
+) -> tuple[Found, Memory]:
     memory_id = parse_memory_id(memory_id)
     if changes == Changes():
         raise InvalidRequest("Give something to change: `text`, `kind`, `pinned`, `paths` or `expires`.")
 
-    def change(writer: Writer) -> Found:
+    def change(writer: Writer) -> tuple[Found, Memory]:
         old = memory_in(writer.cached, memory_id, call.account.id)
         if version is None or version == old.version:
-            return writer.found(
-                revise(writer, old, steps.renewing(writer, old, changes) if renews else changes)
-            )
+            new = revise(writer, old, steps.renewing(writer, old, changes) if renews else changes)
+            return writer.found(new), old
         # The caller's own edit, sent again because its answer was lost.
         is_own = old.version == version + 1 and old.editor == call.account.display_name
         if is_own and not steps.would_change(writer, old, changes):
-            return writer.found(old)
+            return writer.found(old), old
         raise Conflict(
             f"Memory {memory_id} is at version {old.version}, not {version}: it was changed since "
             "you read it. Read it again, and merge your change.",

@@ -1,19 +1,33 @@
 """Searching and listing."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import islice
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, repeat
+from typing import TYPE_CHECKING, NamedTuple
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
 from hermit.errors import InvalidRequest
-from hermit.memories.cache import open_all_cached, open_cached
+from hermit.memories.cache import open_all_cached
 from hermit.memories.cached_project import CachedProject
 from hermit.memories.changes import check_kind, check_unicode
 from hermit.memories.cursors import check_limit, cursor_at, parse_offset, parse_position
+from hermit.memories.filters import Filters
+from hermit.memories.ids import as_memory_id
 from hermit.memories.memory import MAX_CHARACTERS, Found, Memory
 from hermit.memories.vectors import vector_for
-from hermit.projects.access import existing_project, visible_projects
+from hermit.memories.view import View, view_of
+from hermit.projects import access
+from hermit.projects.names import PROFILE
+from hermit.projects.project import Project
+
+if TYPE_CHECKING:
+    from hermit.search.index import Index
+
+_ANY = Filters()
+# Marks the entry of a change that waits for approval, beside that of the memory which it would change.
+_PROPOSED = "+"
 
 
 @dataclass(frozen=True)
@@ -22,6 +36,14 @@ class Page:
     next: str | None = None
     keywords_only: bool = False
     """True when the model was unavailable, so that the search could not go by meaning."""
+    notices: Sequence[str] = ()
+
+
+class Hit(NamedTuple):
+    place: int
+    """Of its project, among those searched."""
+    memory: Memory
+    strong: bool | None = None
 
 
 def recall(
@@ -33,19 +55,26 @@ def recall(
     kind: str | None = None,
     limit: int = 10,
     cursor: str | None = None,
+    filters: Filters = _ANY,
+    with_profiles: bool = False,
 ) -> Page:
-    """The best matches in one project or, on the caller's own credit, in all that the caller can see."""
-    query, kind, skip = check_query(query, "query"), check_kind(kind), parse_offset(cursor)
-    if not query:
-        raise InvalidRequest("The query is empty. Give a few words to search for.")
-    end = skip + check_limit(limit)
-    projects = visible_projects(call) if project is None else [existing_project(call, project, team)]
-    vector = vector_for(call.runtime, query)
+    """The best matches in one project or, on the caller's own credit, in all that the caller can see.
+
+    An id finds that memory. No words, or `*`, find the newest.
+    """
+    query, skip = check_query(query, "query").strip("* "), parse_offset(cursor)
+    end, filters = skip + check_limit(limit), _in_force(_of_kind(filters, kind))
+    projects, notices = _projects(call, project, team, with_profiles=with_profiles and bool(query))
+    vector = vector_for(call.runtime, query) if query else None
     with open_all_cached(call.runtime, projects) as all_cached:
-        hits = search(all_cached, query, vector, call.now, limit=end + 1, kind=kind)
+        views = [view_of(call, cached) for cached in all_cached]
+        if query:
+            hits = _by_id(views, query) or best_matches(views, query, vector, limit=end + 1, filters=filters)
+        else:
+            hits = list(islice(_newest(views, filters), end + 1))
     pay_for_read(call, None if project is None else projects[0].membership)
-    found = [Found(memory, projects[place].ref) for place, memory in hits[skip:end]]
-    return Page(found, str(end) if len(hits) > end else None, keywords_only=vector is None)
+    found = [Found(hit.memory, projects[hit.place].ref, hit.strong) for hit in hits[skip:end]]
+    return Page(found, str(end) if len(hits) > end else None, bool(query) and vector is None, notices)
 
 
 def list_memories(
@@ -56,16 +85,38 @@ def list_memories(
     kind: str | None = None,
     limit: int = 50,
     cursor: str | None = None,
+    filters: Filters = _ANY,
 ) -> Page:
     """Newest first. Expired memories are listed, so that they can be renewed or forgotten."""
-    kind, limit, before = check_kind(kind), check_limit(limit), parse_position(cursor)
-    opened = existing_project(call, project, team)
-    with open_cached(call.runtime, opened) as cached:
-        wanted = (memory for memory in cached.newest_first(before) if kind in (None, memory.kind))
-        memories = list(islice(wanted, limit + 1))
-    pay_for_read(call, opened.membership)
-    found = [Found(memory, opened.ref) for memory in memories[:limit]]
-    return Page(found, cursor_at(memories[limit - 1]) if len(memories) > limit else None)
+    filters, limit, before = _of_kind(filters, kind), check_limit(limit), parse_position(cursor)
+    projects, notices = _projects(call, project, team, with_profiles=False)
+    with open_all_cached(call.runtime, projects) as (cached,):
+        listed = view_of(call, cached).newest_first(before)
+        memories = list(islice((memory for memory in listed if filters.admit(memory, call.now)), limit + 1))
+    pay_for_read(call, projects[0].membership)
+    found = [Found(memory, projects[0].ref) for memory in memories[:limit]]
+    return Page(found, cursor_at(memories[limit - 1]) if len(memories) > limit else None, notices=notices)
+
+
+def best_matches(
+    views: Sequence[View], query: str, vector: bytes | None, *, limit: int, filters: Filters = _ANY
+) -> list[Hit]:
+    from hermit.search.ranking import matches
+
+    filters = _in_force(filters)
+
+    def locate(entry: str) -> Hit | None:
+        memory_id = entry.removesuffix(_PROPOSED)
+        for place, view in enumerate(views):
+            if stored := view.cached.memories.get(memory_id):
+                memory = view.get(memory_id)
+                is_seen = memory is not None and (memory is stored) == (entry == memory_id)
+                return Hit(place, memory) if memory and is_seen and filters.admit(memory, view.now) else None
+        return None
+
+    indexes = [*(view.cached.index for view in views), *_own_proposals(views)]
+    found = matches(indexes, query, vector, limit=limit, keep=lambda entry: locate(entry) is not None)
+    return [hit._replace(strong=match.strong) for match in found if (hit := locate(match.id))]
 
 
 def search(
@@ -77,20 +128,9 @@ def search(
     limit: int,
     kind: str | None = None,
 ) -> list[tuple[int, Memory]]:
-    """Memories in force, best first, each with the place of its project."""
-    from hermit.search.ranking import rank
-
-    def locate(memory_id: str) -> tuple[int, Memory]:
-        return next(
-            (place, s.memories[memory_id]) for place, s in enumerate(all_cached) if memory_id in s.memories
-        )
-
-    def is_wanted(memory_id: str) -> bool:
-        _, memory = locate(memory_id)
-        return kind in (None, memory.kind) and not memory.has_expired(now)
-
-    ids = rank([cached.index for cached in all_cached], query, vector, limit=limit, keep=is_wanted)
-    return [locate(memory_id) for memory_id in ids]
+    """The best matches among what everyone may see, each with the place of its project."""
+    views = [View(cached, "", now) for cached in all_cached]
+    return [hit[:2] for hit in best_matches(views, query, vector, limit=limit, filters=Filters(kind))]
 
 
 def check_query(query: str, field: str) -> str:
@@ -100,3 +140,55 @@ def check_query(query: str, field: str) -> str:
             f"The {field} holds at most {MAX_CHARACTERS:,} characters; this has {len(query):,}."
         )
     return query.strip()
+
+
+def _projects(
+    call: Call, written: str | None, team: str | None, *, with_profiles: bool
+) -> tuple[list[Project], list[str]]:
+    if written is None:
+        return access.visible_projects(call), []
+    resolved = access.locate(call, written, team)
+    if (project := resolved.project) is None:
+        raise access.unknown_project(call, resolved)
+    found: list[Project | None] = [project]
+    if with_profiles:
+        found.append(access.resolve_in(call, None, PROFILE).project)
+        found.append(project.membership and access.team_profile(call, project.membership))
+    return list({each.id: each for each in found if each}.values()), access.notices(call, resolved)
+
+
+def _of_kind(filters: Filters, kind: str | None) -> Filters:
+    return replace(filters, kind=check_kind(kind)) if kind else filters
+
+
+def _in_force(filters: Filters) -> Filters:
+    return replace(filters, expired=bool(filters.expired))
+
+
+def _by_id(views: Sequence[View], query: str) -> list[Hit]:
+    memory_id = as_memory_id(query) or ""
+    return [Hit(place, memory, True) for place, view in enumerate(views) if (memory := view.get(memory_id))]
+
+
+def _newest(views: Sequence[View], filters: Filters) -> Iterator[Hit]:
+    lists = (map(Hit, repeat(place), view.newest_first()) for place, view in enumerate(views))
+    merged = heapq.merge(*lists, key=lambda hit: hit.memory.created_at, reverse=True)
+    return (hit for hit in merged if filters.admit(hit.memory, views[0].now))
+
+
+def _own_proposals(views: Sequence[View]) -> list["Index"]:
+    """A project's index holds the approved wordings, so that a search gives away no other."""
+    from hermit.search.index import Index
+
+    own = [
+        stored.proposal
+        for view in views
+        for stored in map(view.cached.memories.__getitem__, view.cached.waiting)
+        if stored.proposal and stored.proposal.proposer == view.viewer
+    ]
+    if not own:
+        return []
+    index = Index()
+    for proposal in own:
+        index.put(proposal.id + _PROPOSED, proposal.text, None)
+    return [index]

@@ -14,7 +14,7 @@ from hermit.memories.ids import check_count, parse_memory_id
 from hermit.memories.memory import Found, Memory
 from hermit.memories.view import View, view_of
 from hermit.memories.writer import Writer, write
-from hermit.projects.access import writing_to
+from hermit.projects.access import save_notices, writing_to
 from hermit.storage.table import ConditionFailed
 
 
@@ -159,7 +159,10 @@ def _inheriting(absorbed: Memory, changes: Changes, now: int) -> Changes:
 def _saved(writer: Writer, step: steps.Step, changes: Changes, *, duplicate: bool) -> Saved:
     found, changed = writer.found(step.memory), step.stored is not None
     absorbed = step.removed[0] if step.removed else None
-    return Saved(found, writer.project.team, changes.redacted, duplicate, changed, (), absorbed)
+    notices = save_notices(writer.call, writer.project)
+    return Saved(
+        found, writer.project.team, changes.redacted, duplicate, changed, (), absorbed, None, notices
+    )
 
 
 def _first_answer(writer: Writer, changes: Changes, receipt: Receipt | None) -> Saved | None:
