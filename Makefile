@@ -48,12 +48,17 @@ test-deploy: .venv/.dev .venv-sam/.installed .venv-rehearsal/.installed
 	$(BIN)/uv pip install --quiet --python .venv-rehearsal --target .venv-rehearsal/runtime awslambdaric
 	@touch $@
 
-lint: .venv/.dev
+# Also needs npm on PATH.
+lint: .venv/.dev .cache/biome/node_modules/.bin/biome
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/cfn-lint template.yaml
+	.cache/biome/node_modules/.bin/biome lint --error-on-warnings
+
+.cache/biome/node_modules/.bin/biome:
+	npm install --silent --no-save --no-package-lock --ignore-scripts --prefix .cache/biome @biomejs/biome@2.6.11
 
 openapi: .venv/.dev
 	$(BIN)/python -m hermit_local.openapi

@@ -11,6 +11,7 @@ COMMANDS = {
     "connect": "hermit_cli.commands.connect:connect",
     "context": "hermit_cli.commands.memories:context",
     "remember": "hermit_cli.commands.memories:remember",
+    "update": "hermit_cli.commands.memories:update",
     "recall": "hermit_cli.commands.memories:recall",
     "forget": "hermit_cli.commands.memories:forget",
     "projects": "hermit_cli.commands.memories:projects",

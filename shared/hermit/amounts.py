@@ -6,12 +6,16 @@ PER_CREDIT = 100
 READ = 1
 WRITE = 5
 
+# A comma counts only between thousands: `1,5` is one and a half to many people.
+_WRITTEN = re.compile(r"(?=\.?[0-9])([0-9]{0,12}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,3})(?:\.([0-9]{0,2})0*)?")
+
 
 def parse_credits(text: str) -> int:
-    match = re.fullmatch(r"([0-9]{1,12})(?:\.([0-9]{1,2})0*)?", text.strip())
-    if not match:
-        raise ValueError("Give a number of credits with at most two decimals, such as 50 or 0.25.")
-    return int(match[1]) * PER_CREDIT + int((match[2] or "").ljust(2, "0"))
+    if not (match := _WRITTEN.fullmatch(text.strip())):
+        raise ValueError(
+            "Give a number of credits with at most two decimals after a point, such as 0.25 or 1,000."
+        )
+    return int(match[1].replace(",", "") or 0) * PER_CREDIT + int((match[2] or "").ljust(2, "0"))
 
 
 def as_credits(amount: int) -> float:

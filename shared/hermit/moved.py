@@ -91,9 +91,11 @@ hermit.teams.membership hermit.accounts.membership
 hermit.teams.purging hermit.maintenance.purging
 hermit_cli.admin hermit_cli.operator.admin
 hermit_cli.api hermit_cli.helpers.api
+hermit_cli.api:Answer hermit_client.exchange:Answer
 hermit_cli.check hermit_cli.commands.check
 hermit_cli.checkup hermit_cli.operator.doctor_checks
 hermit_cli.commands hermit_cli.helpers.options
+hermit_cli.commands:KINDS hermit.memories.memory:KINDS
 hermit_cli.completion hermit_cli.commands.completion
 hermit_cli.connect hermit_cli.commands.connect
 hermit_cli.credentials hermit.login

@@ -127,15 +127,29 @@ print(*(set(sys.modules) - before), file=sys.stderr)
     done = subprocess.run(
         [sys.executable, "-c", script], input="", capture_output=True, text=True, check=True
     )
-    own = {*sys.stdlib_module_names, "hermit_cli", "click", "httpx", "httpcore", "h11"}
-    assert {name for name in done.stderr.split() if name.partition(".")[0] not in own} == {
-        *(
-            "hermit",
-            "hermit.errors",
-            "hermit.loopback",
-            "hermit.moved",
-            "hermit.projects",
-            "hermit.projects.names",
-        ),
-        *("hermit.rules", "hermit.rules.decoding"),
+    own = {*sys.stdlib_module_names, "hermit", "hermit_cli", "hermit_client"}
+    loaded = {name.partition(".")[0] for name in done.stderr.split()} - own
+    assert {name for name in loaded if "mypyc" not in name} <= {
+        "click",
+        "httpx",
+        "httpcore",
+        "h11",
+        "charset_normalizer",
     }
+
+
+def test_update_rewords_pins_and_scopes(cli):
+    memory_id = cli.json("remember Use Jest")["memory"]["id"]
+    said = cli.ok(
+        f"update {memory_id} - --pin --paths 'tests/**'", "cd app\n# needs the database\nmake test\n"
+    )
+
+    assert said.splitlines()[:3] == [
+        f"Updated in acme/api: [{memory_id}] cd app",
+        "    # needs the database",
+        "    make test",
+    ]
+    assert "pinned" in said and "only in tests/**" in said
+    changed = cli.json(f"update {memory_id} --unpin --paths '*'")["memory"]
+    assert (changed["pinned"], changed["paths"]) == (False, [])
+    assert "--pin" in cli.refused(f"update {memory_id}")

@@ -1,4 +1,4 @@
-"""`hermit context`, `remember`, `recall`, `forget` and `projects`."""
+"""`hermit context`, `remember`, `update`, `recall`, `forget` and `projects`."""
 
 import re
 import sys
@@ -6,12 +6,20 @@ import sys
 import click
 
 from hermit.errors import HermitError, InvalidRequest
+from hermit.globs import split_paths
+from hermit.memories.memory import KINDS
 from hermit.rules.decoding import UnreadableFile, decode_file
-from hermit_cli.helpers.api import Project, open_api
-from hermit_cli.helpers.options import KINDS, ClientCommand, json_option, project_option, team_option
+from hermit_cli.helpers.api import Json, Project, open_api
+from hermit_cli.helpers.options import ClientCommand, json_option, project_option, team_option
 from hermit_cli.helpers.repository import project_name
-from hermit_cli.helpers.terminal import counted, memory_line, remark, say, say_json
+from hermit_cli.helpers.terminal import counted, memory_lines, remark, say, say_json
 
+_PATHS = click.option(
+    "--paths",
+    metavar="GLOBS",
+    multiple=True,
+    help="Where it applies, such as 'tests/**'; '*' for everywhere.",
+)
 _KIND = click.Choice(KINDS, case_sensitive=False)
 
 
@@ -21,6 +29,7 @@ _KIND = click.Choice(KINDS, case_sensitive=False)
 @click.option("--budget", type=click.Choice(["auto", "full", "digest"]), help="By default, auto.")
 @click.option("--max-tokens", type=int, help="1,500 unless the budget is full.")
 @click.option("--task", help="What you are about to do. A digest favours it.")
+@click.option("--paths", metavar="PATHS", multiple=True, help="The files in hand, for their scoped memories.")
 @json_option
 def context(
     project: str | None,
@@ -28,11 +37,14 @@ def context(
     budget: str | None,
     max_tokens: int | None,
     task: str | None,
+    paths: tuple[str, ...],
     wants_json: bool,
 ) -> None:
     """Print the project's memory, as an agent gets it."""
     path = Project(project_name(project), team).path("context")
-    reply = open_api().get(path, "tokens", budget=budget, maxTokens=max_tokens, task=task)
+    reply = open_api().get(
+        path, "tokens", budget=budget, maxTokens=max_tokens, task=task, paths=",".join(paths) or None
+    )
     if wants_json:
         say_json(reply)
     else:
@@ -48,23 +60,65 @@ def context(
 @click.option("--replaces", metavar="ID", help="The memory that this one corrects.")
 @click.option("--expires", metavar="WHEN", help="A date, an RFC 3339 time, or never.")
 @click.option("--model", help="The model that learned it.")
+@_PATHS
+@click.option(
+    "--handoff", is_flag=True, default=None, help="Where unfinished work stands. It replaces your last."
+)
 @json_option
 def remember(
-    text: tuple[str, ...], project: str | None, team: str | None, pin: bool, wants_json: bool, **details: str
+    text: tuple[str, ...],
+    project: str | None,
+    team: str | None,
+    pin: bool,
+    paths: tuple[str, ...],
+    wants_json: bool,
+    **details: str,
 ) -> None:
     """Save one memory. A TEXT of - reads stdin."""
     path = Project(project_name(project), team).path("memories")
     words = _from_stdin() if text == ("-",) else " ".join(text)
-    reply = open_api().write("POST", path, "memory", text=words, pinned=pin or None, **details)
+    reply = open_api().write(
+        "POST", path, "memory", text=words, pinned=pin or None, paths=_globs(paths), **details
+    )
     if wants_json:
         return say_json(reply)
-    saved = reply["memory"]
-    say(f"{'Already in' if reply['duplicate'] else 'Saved to'} {saved['project']}: {memory_line(saved)}")
-    if reply["redacted"]:
-        remark("A secret in it became [redacted].")
+    _say_stored("Already in" if reply["duplicate"] else "Saved to", reply)
     if reply["similar"]:
-        say("Similar, so forget any that is now wrong:", *(f"  {memory_line(m)}" for m in reply["similar"]))
+        say("Similar, so forget any that is now wrong:")
+        say(*(f"  {line}" for memory in reply["similar"] for line in memory_lines(memory)))
     return None
+
+
+@click.command(cls=ClientCommand)
+@click.argument("memory_id", metavar="ID")
+@click.argument("text", nargs=-1)
+@click.option("--text", "named_text", metavar="TEXT", help="The same as TEXT.")
+@click.option("-k", "--kind", type=_KIND)
+@click.option("--pin/--unpin", "pinned", default=None, help="A pin puts it first in every context.")
+@_PATHS
+@click.option("--expires", metavar="WHEN", help="A date, an RFC 3339 time, or never.")
+@click.option("--version", type=int, help="Refuse unless it is still at this version.")
+@json_option
+def update(
+    memory_id: str,
+    text: tuple[str, ...],
+    named_text: str | None,
+    paths: tuple[str, ...],
+    wants_json: bool,
+    **details: object,
+) -> None:
+    """Reword, pin or scope a memory. A TEXT of - reads stdin."""
+    words = " ".join(text) if text else named_text
+    if words is None and not paths and all(value is None for value in details.values()):
+        raise InvalidRequest(
+            "Give something to change: a new text, --kind, --pin, --unpin, --paths or --expires."
+        )
+    path, words = f"/memories/{_parse_id(memory_id)}", _from_stdin() if words == "-" else words
+    reply = open_api().write("PATCH", path, "memory", text=words, paths=_globs(paths), **details)
+    if wants_json:
+        say_json(reply)
+    else:
+        _say_stored("Updated in", reply)
 
 
 @click.command(cls=ClientCommand)
@@ -74,6 +128,7 @@ def remember(
 @click.option("-a", "--all", "everywhere", is_flag=True, help="Search all your projects.")
 @click.option("-k", "--kind", type=_KIND, help="Only this kind.")
 @click.option("-n", "--limit", type=click.IntRange(1, 200), default=10, show_default=True)
+@click.option("--since", metavar="DATE", help="Only those written from this date or time on.")
 @json_option
 def recall(
     query: tuple[str, ...],
@@ -82,19 +137,21 @@ def recall(
     everywhere: bool,
     kind: str | None,
     limit: int,
+    since: str | None,
     wants_json: bool,
 ) -> None:
     """Search memories. With no QUERY, list the newest."""
     if everywhere and (project or team or not query):
         raise InvalidRequest("--all needs words to search for, and takes no --project or --team.")
     path = "/memories" if everywhere else Project(project_name(project), team).path("memories")
-    reply = open_api().get(path, "memories", q=" ".join(query) or None, kind=kind, limit=limit)
+    reply = open_api().get(path, "memories", q=" ".join(query) or None, kind=kind, limit=limit, since=since)
     if wants_json:
-        say_json(reply)
-    elif reply["memories"]:
-        say(*(memory_line(memory, with_project=everywhere) for memory in reply["memories"]))
-    else:
-        remark("No memories match.")
+        return say_json(reply)
+    found = reply["memories"]
+    for notice in reply.get("notices", ()):
+        remark(notice)
+    say(*(line for memory in found for line in memory_lines(memory, with_project=everywhere)))
+    return None if found else remark("No memories match.")
 
 
 @click.command(cls=ClientCommand)
@@ -105,7 +162,7 @@ def forget(ids: tuple[str, ...], wants_json: bool) -> None:
     wanted, api = list(dict.fromkeys(map(_parse_id, ids))), open_api()
     for memory_id in wanted:
         try:
-            api.delete(f"/memories/{memory_id}")
+            api.client.forget(memory_id)
         except HermitError as error:
             raise HermitError(f"Could not forget [{memory_id}]. {error}", code=error.code) from error
         if not wants_json:
@@ -128,6 +185,17 @@ def projects(wants_json: bool) -> None:
             say(f"{one['ref']:{width}}  {counted(one['memories']):>15}  {one['lastWriteAt'][:10]}{team}")
     else:
         remark("No projects yet. `hermit remember` or `hermit import` starts one.")
+
+
+def _say_stored(verb: str, reply: Json) -> None:
+    first, *rest = memory_lines(reply["memory"])
+    say(f"{verb} {reply['memory']['project']}: {first}", *rest)
+    for notice in [*reply.get("notices", ()), *(["A secret in it became [redacted]."] * reply["redacted"])]:
+        remark(notice)
+
+
+def _globs(given: tuple[str, ...]) -> list[str] | None:
+    return split_paths(",".join(given)) if given else None
 
 
 def _from_stdin() -> str:

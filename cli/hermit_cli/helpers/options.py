@@ -9,8 +9,6 @@ import click
 from hermit.errors import HermitError
 from hermit_cli.helpers.terminal import inert
 
-KINDS = ("fact", "decision", "file", "preference", "note", "lesson", "procedure")
-
 json_option = click.option("--json", "wants_json", is_flag=True, help="Print the result as JSON.")
 team_option = click.option("--team", metavar="SLUG", help="The team whose project it is.")
 project_option = click.option(

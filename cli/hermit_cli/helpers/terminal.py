@@ -37,16 +37,28 @@ def say_json(value: object) -> None:
     click.echo(as_json(value).encode())
 
 
-def memory_line(memory: Mapping[str, Any], *, with_project: bool = False) -> str:
+def memory_lines(memory: Mapping[str, Any], *, with_project: bool = False) -> list[str]:
+    """The first starts with its id, and any others are indented."""
     details = [
         memory["kind"],
+        memory.get("match") == "weak" and "weak match",
+        memory.get("handoff") and "handoff",
         with_project and f"in {memory['project']}",
         memory["pinned"] and "pinned",
         memory["updatedAt"][:10],
+        memory.get("paths") and f"only in {', '.join(memory['paths'])}",
         memory["expiresAt"] and f"until {memory['expiresAt'][:10]}",
+        memory.get("awaitsApproval") and "awaits approval",
     ]
-    text = _ID_IN_TEXT.sub(r"(\1)", " ".join(memory["text"].split()))
-    return f"[{memory['id']}] {text} ({' · '.join(detail for detail in details if detail)})"
+    shown = f"({' · '.join(detail for detail in details if detail)})"
+    first, *rest = _ID_IN_TEXT.sub(r"(\1)", memory["text"]).expandtabs(4).splitlines() or [""]
+    if not rest:
+        return [f"[{memory['id']}] {first} {shown}"]
+    return [f"[{memory['id']}] {first}", *(f"    {line}" for line in (*rest, shown))]
+
+
+def memory_line(memory: Mapping[str, Any], *, with_project: bool = False) -> str:
+    return " ".join(" ".join(memory_lines(memory, with_project=with_project)).split())
 
 
 def counted(number: int, one: str = "memory", many: str = "memories") -> str:
