@@ -19,6 +19,8 @@ COMMANDS = {
     "export": "hermit_cli.commands.exporting:export",
     "restore": "hermit_cli.commands.restoring:restore",
     "check": "hermit_cli.commands.check:check",
+    "history": "hermit_cli.commands.history:history",
+    "skills": "hermit_cli.commands.skills:skills",
     "hook": "hermit_cli.commands.hook:hook",
     "headers": "hermit_cli.commands.login:headers",
     "completion": "hermit_cli.commands.completion:completion",

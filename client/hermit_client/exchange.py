@@ -150,7 +150,7 @@ class Server:
             case {"error": {"code": str(code), "message": str(message), **details}}:
                 opening = f"{self.url} refused the key. " if code == "unauthorized" else ""
                 error = _BY_STATUS.get(answer.status, HermitError)(opening + message, code=code)
-                error.details = details
+                error.details = {str(name): str(value) for name, value in details.items()}
                 return error
         if answer.status >= 500 or answer.status == 429:
             return Unavailable(f"Hermit at {self.url} is unavailable (HTTP {answer.status}). Try again.")

@@ -1,6 +1,5 @@
 """What the tools say. An agent pays for every token, so each line earns its place."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -11,7 +10,7 @@ from hermit.memories.memory import Found, Memory
 from hermit.memories.recall import Page
 from hermit.memories.remembering import Saved
 from hermit.projects.project import Project
-from hermit.times import DAY, age, to_datetime
+from hermit.times import age, split_time_words, to_datetime
 
 from ..common.validation import shown_names
 
@@ -21,10 +20,6 @@ if TYPE_CHECKING:
 _REDACTED = "A secret in it was replaced by [redacted] and not stored."
 _WAITS = "It waits for a team owner's approval. Until then only this user's agents see it."
 _PREVIEWED = 20
-_DAYS_BACK = {"today": 0, "yesterday": 1, "week": 14, "recently": 14, "lately": 14, "month": 62}
-_TIME_WORDS = re.compile(
-    r"\b(?:(?:last|this|past) |(?!week|month))(week|month|today|yesterday|recently|lately)\b", re.I
-)
 
 
 def saved(result: Saved, now: int) -> str:
@@ -84,10 +79,8 @@ def recalled(page: Page, now: int, *, name_projects: bool) -> str:
 
 def asking_by_time(query: str, now: int) -> str:
     """Words such as "last week" match no date, so the agent is told the argument that does."""
-    if not (span := _TIME_WORDS.search(query)):
-        return ""
-    since = to_datetime(now - _DAYS_BACK[span[1].lower()] * DAY)
-    return f'\n(To ask by time, pass since="{since:%Y-%m-%d}", with or without a query.)'
+    _, since = split_time_words(query, now)
+    return f'\n(To ask by time, pass since="{since}", with or without a query.)' if since else ""
 
 
 def ignored(names: Iterable[str], known: Iterable[str]) -> str:

@@ -74,7 +74,7 @@ class Tool:
             refusal.message += ignored
             raise
 
-    def _parsed(self, meant: Mapping[str, Any]) -> arguments.Arguments:
+    def _parsed(self, meant: Mapping[str, Any]) -> object:
         try:
             return self.arguments.model_validate(meant)
         except ValidationError as error:

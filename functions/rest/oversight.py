@@ -85,7 +85,7 @@ def get_waiting(slug: ProjectInPath, team: Team = None) -> Response[Any]:
     waiting = [
         WaitingMemory(
             proposed=Memory.of(Found(each.proposed, project.ref)),
-            current=each.current and Memory.of(Found(each.current, project.ref)),
+            current=Memory.of(Found(each.current, project.ref)) if each.current else None,
         )
         for each in found[:MAX_LIMIT]
     ]

@@ -1,5 +1,6 @@
 """Time as Hermit stores it: whole microseconds since the epoch, in UTC."""
 
+import re
 import time
 from datetime import UTC, date, datetime, timedelta
 
@@ -11,6 +12,9 @@ HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 NEVER = "never"
 
+# Generous, as "last week" may mean the seven days or the week before them.
+_DAYS_BACK = {"today": 1, "yesterday": 2, "week": 14, "recently": 14, "lately": 14, "month": 62}
+_TIME_WORDS = r"(?i)\b(?:(?:last|this|past) |(?!week|month))(week|month|today|yesterday|recently|lately)\b"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -76,3 +80,11 @@ def parse_expiry(written: str) -> int | None:
             f"`expires` must be a date (2030-01-31), a time (2030-01-31T17:00:00Z) or `{NEVER}`, "
             "in the years 1971 to 9998."
         ) from None
+
+
+def split_time_words(question: str, now: int) -> tuple[str, str | None]:
+    """The question without words such as "last week", and the date from which they ask, if it has any."""
+    if not (span := re.search(_TIME_WORDS, question)):
+        return question, None
+    since = to_datetime(now - _DAYS_BACK.get(span[1].lower(), 1) * DAY)
+    return question.replace(span[0], " "), f"{since:%Y-%m-%d}"

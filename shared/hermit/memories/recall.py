@@ -153,7 +153,7 @@ def _projects(
     found: list[Project | None] = [project]
     if with_profiles:
         found.append(access.resolve_in(call, None, PROFILE).project)
-        found.append(project.membership and access.team_profile(call, project.membership))
+        found.append(access.team_profile(call, project.membership) if project.membership else None)
     return list({each.id: each for each in found if each}.values()), access.notices(call, resolved)
 
 

@@ -1,0 +1,117 @@
+"""`hermit skills`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from hermit.errors import InvalidRequest
+from hermit.memories.suspicion import suspicion
+from hermit_cli.helpers.api import open_api
+from hermit_cli.helpers.files import replacing
+from hermit_cli.helpers.options import ClientCommand, json_option, project_option, team_option
+from hermit_cli.helpers.repository import project_name, root_of
+from hermit_cli.helpers.skill_files import skill_name, skill_text, written_by_hermit
+from hermit_cli.helpers.terminal import remark, say, say_json
+from hermit_client import Memory
+
+# Between them these reach Claude Code, Codex, Gemini CLI, Pi, Cursor and Copilot.
+FOLDERS = (".agents/skills", ".claude/skills")
+
+_WORDS = {
+    "written": ("Wrote", "Would write"),
+    "removed": ("Removed", "Would remove"),
+    "kept": ("Kept, as someone has edited it:",) * 2,
+}
+
+
+class Change(NamedTuple):
+    action: str
+    file: Path
+    text: str = ""
+
+
+@click.command(cls=ClientCommand)
+@project_option
+@team_option
+@click.option("--dry-run", is_flag=True, help="Only show what would change.")
+@json_option
+def skills(project: str | None, team: str | None, dry_run: bool, wants_json: bool) -> None:
+    """Write the project's procedures as Agent Skills.
+
+    Run it again to bring them up to date. It never touches a file that someone else wrote or edited.
+    """
+    root, name = root_of(Path.cwd()) or Path.cwd().resolve(), project_name(project)
+    folders, client = list(dict.fromkeys(_inside(root, root / each) for each in FOLDERS)), open_api().client
+    procedures: list[Memory] = []
+    names, ids = {name.casefold()}, set[str]()
+    for page in client.export_pages(name, team=team):
+        names.add(page["project"].casefold())
+        memories = list(map(Memory.from_json, page["memories"]))
+        ids.update(memory.id for memory in memories)
+        procedures += filter(_is_a_skill, memories)
+    changes = [change for folder in folders for change in _changes(root, folder, procedures, names, ids)]
+    if not dry_run:
+        for change in changes:
+            _make(change)
+    shown = [(change.action, change.file.relative_to(root).as_posix()) for change in changes]
+    if wants_json:
+        files = {action: [file for done, file in shown if done == action] for action in _WORDS}
+        return say_json({"dryRun": dry_run, "skills": len(procedures), **files})
+    say(*(f"{_WORDS[action][dry_run]} {file}" for action, file in shown))
+    if not procedures:
+        return remark(f"{name} has no procedures. Save one with `hermit remember --kind procedure`.")
+    return None if changes else remark("The skills are up to date.")
+
+
+def _is_a_skill(memory: Memory) -> bool:
+    has_expired = memory.expires_at is not None and memory.expires_at <= datetime.now(UTC)
+    # Skills get committed, and so would reach the people whom approval shields.
+    if memory.kind != "procedure" or has_expired or memory.handoff or memory.awaits_approval:
+        return False
+    if reason := suspicion(memory.text):
+        remark(f"Left out [{memory.id}], which Review flags: {reason}")
+    return not reason
+
+
+def _changes(
+    root: Path, folder: Path, procedures: Sequence[Memory], names: set[str], ids: set[str]
+) -> Iterator[Change]:
+    wanted = {folder / skill_name(memory) / "SKILL.md": memory for memory in procedures}
+    for file in sorted(folder.glob("*/SKILL.md")):
+        text = file.read_bytes().decode(errors="replace") if file.is_file() and file.resolve() == file else ""
+        written = written_by_hermit(text)
+        if written is None or not (written.project.casefold() in names or written.memory_id in ids):
+            if wanted.pop(file, None):
+                yield Change("kept", file)
+        elif not written.is_untouched:
+            # Nor is it written again under another name, which would give the agent two versions.
+            wanted = {path: memory for path, memory in wanted.items() if memory.id != written.memory_id}
+            yield Change("kept", file)
+        elif file not in wanted:
+            yield Change("removed", file)
+        elif text.replace("\r\n", "\n") == skill_text(wanted[file]):
+            del wanted[file]
+    for file, memory in wanted.items():
+        yield Change("written", _inside(root, file), skill_text(memory))
+
+
+def _make(change: Change) -> None:
+    if change.action == "written":
+        change.file.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(change.file) as file:
+            file.write(change.text.encode())
+        change.file.chmod(0o644)
+    elif change.action == "removed":
+        change.file.unlink()
+        with suppress(OSError):  # Someone has put files of their own beside it.
+            change.file.parent.rmdir()
+
+
+def _inside(root: Path, path: Path) -> Path:
+    if not (resolved := path.resolve()).is_relative_to(root):
+        raise InvalidRequest(f"{path} is a link that leaves the repository, so nothing was written.")
+    return resolved
