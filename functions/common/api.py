@@ -128,7 +128,7 @@ def _refuse_invalid(error: RequestValidationError) -> NoReturn:
 def _refuse_unknown_route(_: Exception) -> NoReturn:
     event = current_event()
     # The gateway sends the importer only names of up to three segments.
-    if event.http_method == "POST" and re.fullmatch("/projects/[^/]+/(import|restore)", event.path):
+    if event.http_method == "POST" and re.fullmatch("/projects/[^/]+/(import|restore|sync)", event.path):
         raise InvalidRequest("Name the project here as `acme/api`, not by a URL or a path.")
     raise NotFound(
         f"There is no such route for this method. The routes are listed at {API_PREFIX}/openapi.json"

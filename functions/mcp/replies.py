@@ -115,7 +115,7 @@ def imported(done: "Import") -> str:
     if done.skipped:
         reasons = Counter(part.reason for part in done.skipped).most_common()
         lines.append(f"Left out: {'; '.join(f'{reason} ({count})' for reason, count in reasons)}.")
-    if any(part.is_commands for part in done.skipped):
+    if done.skipped_commands:
         lines.append("To keep its shell blocks too, import it again with commands=true.")
     if done.over_cap:
         lines.append(

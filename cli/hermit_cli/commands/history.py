@@ -11,13 +11,13 @@ import click
 
 from hermit.errors import InvalidRequest
 from hermit.times import split_time_words, system_clock
+from hermit_cli.helpers.folders import history_index
 from hermit_cli.helpers.options import ClientCommand, json_option
 from hermit_cli.helpers.repository import git
 from hermit_cli.helpers.terminal import progress, remark, say, say_json
 from hermit_cli.history import index as turns
 from hermit_cli.history.transcripts import find_transcripts, storable
 from hermit_cli.history.words import passage, terms_of
-from hermit_cli.hooks.places import history_index
 
 _SHOWN_CHARACTERS = 2000
 
@@ -46,7 +46,7 @@ def history(
     if bool(query) + bool(around) + clear != 1:
         raise InvalidRequest("Give words to search for, or else --around NUMBER or --clear.")
     if clear:
-        cleared = turns.clear(Path(history_index()))
+        cleared = turns.clear(history_index())
         return (
             say_json({"cleared": cleared})
             if wants_json
@@ -58,7 +58,7 @@ def history(
     if not (terms := terms_of(words) or terms_of(question)):
         raise InvalidRequest("Give words to search for.")
     covers = (lambda _: True) if everywhere else _this_repository()
-    with turns.opened(Path(history_index())) as index:
+    with turns.opened(history_index()) as index:
         has_transcripts = _catch_up(index, covers)
         found = turns.search(
             index, terms, covers, f"{since:%Y-%m-%d}" if since else implied or "", limit or 8
@@ -85,7 +85,7 @@ def history(
 def _show_around(written: str, each_side: int, wants_json: bool) -> None:
     if not (number := written.removeprefix("#")).isdecimal() or len(number) > 15:
         raise InvalidRequest("--around takes the number of a result, such as 12.")
-    if not (path := Path(history_index())).exists():
+    if not (path := history_index()).exists():
         raise InvalidRequest("There is no index yet. Search first.")
     with turns.opened(path) as index:
         found = turns.around(index, int(number), each_side)

@@ -11,7 +11,6 @@ CLAIMS = "CLAIM#"
 MEMORIES = "MEMORY#"
 HISTORY = "HISTORY#"
 ACTIVITY = "ACTIVITY#"
-SOURCES = "SOURCE#"
 KEPT_PAIRS = "KEPT#"
 ACCOUNTS = "ACCOUNTS"
 ACTIVE_SHARDS = "0123456789abcdef"
@@ -162,8 +161,8 @@ def activity(project_id: str, revision: int) -> Key:
     return Key(project_partition(project_id), f"{ACTIVITY}{revision:012}")
 
 
-def source(project_id: str, name_digest: str) -> Key:
-    return Key(project_partition(project_id), SOURCES + name_digest)
+def sources(project_id: str) -> Key:
+    return Key(project_partition(project_id), "SOURCES")
 
 
 def kept_pair(project_id: str, pair: str) -> Key:
