@@ -39,7 +39,7 @@ test-deploy: .venv/.dev .venv-sam/.installed .venv-rehearsal/.installed
 
 .venv-sam/.installed: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(LAMBDA_PYTHON) .venv-sam
-	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-sam aws-sam-cli==1.170.0 httpx uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-sam aws-sam-cli==1.170.0 pooch uv
 	@touch $@
 
 .venv-rehearsal/.installed: | $(BIN)/uv

@@ -7,8 +7,8 @@ from typing import Any, Generic, Self, TypeVar
 import httpx
 
 from hermit.errors import InvalidRequest
+from hermit.login import Login, current_login, current_url, parse_key, parse_url
 from hermit.loopback import is_loopback
-from hermit_cli.helpers.credentials import Login, current_login, current_url, parse_key, parse_url
 from hermit_client.exchange import Answer, Items, Pages, Plan, Server, Wait
 from hermit_client.operations import Operations
 

@@ -12,8 +12,8 @@ import httpx
 
 from hermit import __version__, errors
 from hermit.errors import HermitError, InvalidRequest, RateLimited, Unavailable
+from hermit.login import Login
 from hermit.loopback import is_loopback
-from hermit_cli.helpers.credentials import Login
 from hermit_client.results import Json
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import click
 
 from hermit.errors import Conflict
-from hermit_cli.helpers.credentials import Login, current_login
+from hermit.login import Login, current_login
 from hermit_cli.helpers.terminal import remark
 from hermit_client import Hermit
 from hermit_client.exchange import Wait

@@ -10,8 +10,8 @@ _WORD = re.compile(r"[^\s\"'’`?!,;:()\[\]{}<>*，。？！、]+")
 # Words of the asking, not of what is asked about.
 _ASKING = """
 a about again agree agreed an and any are as at be by can conclude decide decided decision did discuss
-discussed do does for from had has have how i in is it me my of on or our s said say so talk talked tell that the
-there this to us was we were what when where which who why with you
+discussed do does for from had has have how i in is it me my of on or our s said say so talk talked tell
+that the there this to us was we were what when where which who why with you
 """
 _MAX_TERMS = 32
 _PASSAGE_CHARACTERS = 320
