@@ -104,7 +104,7 @@ class SavedMemory(Shape):
     redacted: bool
     duplicate: bool
     similar: list[Memory]
-    notices: Notices = Field([])
+    notices: Notices = Field([], exclude_if=lambda notices: not notices)
 
     @classmethod
     def of(cls, saved: Saved) -> "SavedMemory":
@@ -148,7 +148,7 @@ class Memories(Shape):
     memories: list[Memory]
     next: str | None
     keywords_only: bool = Field(description="True when the search could not go by meaning.")
-    notices: Notices = Field([])
+    notices: Notices = Field([], exclude_if=lambda notices: not notices)
 
 
 class Adjustment(Shape):

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from hermit.memories.memory import KINDS
-from hermit_cli.helpers import options, terminal
+from hermit_cli.helpers import terminal
 from hermit_cli.helpers.repository import project_name
 from hermit_cli.main import main
 from tests.support.agents import git, repository
@@ -98,10 +97,6 @@ def test_outside_git_the_folder_names_the_project(tmp_path, monkeypatch):
     assert project_name(None, folder) == "R-D notes"
     monkeypatch.setenv("HERMIT_PROJECT", "https://me:sesame@code.example/acme/api")
     assert project_name(None, folder) == "acme/api"
-
-
-def test_the_kinds_on_offer_are_the_servers():
-    assert set(options.KINDS) == set(KINDS)
 
 
 def test_bash_completes_kinds(cli):

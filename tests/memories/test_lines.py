@@ -16,7 +16,7 @@ def test_a_block_keeps_its_lines_and_pasted_back_is_the_same_memory(user):
 
     for text in shown(user, "database"):
         assert f"[{memory['id']}] cd app\n    # needs the database\n    make test\n" in text + "\n"
-    recalled = user.tool("hermit_recall", project="shop", query="database").text
+    recalled = user.tool("hermit_recall", project="shop", query="database").text.partition("\n(Matched")[0]
     assert post(user, recalled).json()["duplicate"]
 
 

@@ -20,7 +20,7 @@ def people(hermit):
 
 
 def switch(owner, **rules):
-    owner.api.patch("/teams/acme", json=rules).raise_for_status()
+    owner.api.patch("/teams/acme/settings", json=rules).raise_for_status()
 
 
 def waiting(user):

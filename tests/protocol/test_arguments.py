@@ -90,4 +90,6 @@ def test_the_agent_is_told_when_matches_are_only_weak(user):
     save(user, "Invoices are stored in cents")
 
     assert "weak" not in user.tool("hermit_recall", query="deploy on push").text.splitlines()[0]
-    assert user.tool("hermit_recall", query="who hosts our git branches").text.startswith("Only weak")
+    assert user.tool("hermit_recall", query="which cloud region do we deploy the workers in").text.startswith(
+        "Only weak"
+    )

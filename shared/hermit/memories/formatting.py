@@ -118,7 +118,7 @@ def _as_data(text: str) -> str:
 def _harmless_tag(tag: re.Match[str]) -> str:
     name = tag["name"].lower()
     closes_its_own = name in _HTML or f"<{tag['name']}" in tag.string[: tag.start()]
-    is_tag = tag["end"] or not tag["rest"].startswith("/")  # `wc </etc/hosts` is the shell's.
+    is_tag = not tag["rest"].startswith("/") or tag["rest"] == "/"  # `wc </etc/hosts` is the shell's.
     if is_tag and (_WRAPPER.fullmatch(name) or (tag["closing"] and tag["end"] and not closes_its_own)):
         return f"‹{tag[0][1:].removesuffix('>')}{tag['end'] and '›'}"
     return tag[0]
