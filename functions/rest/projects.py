@@ -6,10 +6,13 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.projects import lifecycle
+from hermit.projects.access import existing_project
+from hermit.projects.project import Project
+from hermit.transfer.sharing import share_memories
 
 from ..common.api import answers, current_call, no_content, respond
 from ..common.parameters import ProjectInPath, Team
-from . import shapes
+from . import shapes, team_shapes
 
 router = Router()
 
@@ -40,3 +43,55 @@ def move_project(slug: ProjectInPath, body: shapes.Destination) -> Response[Any]
 def delete_project(slug: ProjectInPath, team: Team = None) -> Response[Any]:
     lifecycle.delete_project(current_call(), slug, team)
     return no_content()
+
+
+@router.get(
+    "/projects/<slug>/repositories",
+    summary="A team project's repository names",
+    responses=answers(team_shapes.RepositoryNames),
+)
+def get_repositories(slug: ProjectInPath, team: Team = None) -> Response[Any]:
+    return _repositories(existing_project(current_call(), slug, team))
+
+
+@router.post(
+    "/projects/<slug>/add-repository",
+    summary="Let a repository's name mean this team project",
+    responses=answers(team_shapes.RepositoryNames),
+)
+def add_repository(slug: ProjectInPath, body: team_shapes.RepositoryName, team: Team = None) -> Response[Any]:
+    return _repositories(lifecycle.add_repository_name(current_call(), slug, body.name, team))
+
+
+@router.post(
+    "/projects/<slug>/remove-repository",
+    summary="Take a repository's name from this team project",
+    responses=answers(team_shapes.RepositoryNames),
+)
+def remove_repository(
+    slug: ProjectInPath, body: team_shapes.RepositoryName, team: Team = None
+) -> Response[Any]:
+    return _repositories(lifecycle.remove_repository_name(current_call(), slug, body.name, team))
+
+
+@router.post(
+    "/projects/<slug>/share",
+    summary="Copy chosen memories of a personal project into a team's",
+    responses=answers(team_shapes.SharedMemories),
+)
+def share(slug: ProjectInPath, body: team_shapes.ChosenMemories) -> Response[Any]:
+    shared = share_memories(current_call(), slug, body.ids, body.to)
+    return respond(
+        team_shapes.SharedMemories(
+            project=shared.project.ref,
+            saved=len(shared.saved),
+            ids=[memory.id for memory in shared.saved],
+            duplicates=shared.duplicates,
+            awaits_approval=any(memory.awaits_approval for memory in shared.saved),
+        )
+    )
+
+
+def _repositories(project: Project) -> Response[Any]:
+    names = lifecycle.repository_names(current_call(), project)
+    return respond(team_shapes.RepositoryNames(project=project.ref, repositories=names))

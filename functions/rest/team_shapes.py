@@ -1,8 +1,8 @@
 """The JSON bodies of the team routes."""
 
-from pydantic import Field, StrictInt
+from pydantic import Field, StrictBool, StrictInt
 
-from hermit.accounts.membership import Membership, Role
+from hermit.accounts.membership import Membership, Role, Team
 from hermit.amounts import as_credits
 from hermit.teams.roster import Person, Roster, Spending
 from hermit.teams.rows import Invite
@@ -44,6 +44,28 @@ class Teams(Shape):
     teams: list[TeamSummary]
 
 
+class JoinedTeam(OneTeam):
+    """The team, your role in it, and what joining has done to the names of your own projects."""
+
+    warnings: list[str] = Field([], exclude_if=lambda warnings: not warnings)
+
+
+class TeamSettings(Shape):
+    """What the team's owners have reserved to themselves."""
+
+    only_owners_pin: bool = Field(description="Only owners pin, or change or forget what is pinned.")
+    needs_approval: bool = Field(description="What a member saves reaches others once an owner approves.")
+
+    @classmethod
+    def of(cls, team: Team) -> "TeamSettings":
+        return cls(only_owners_pin=team.only_owners_pin, needs_approval=team.needs_approval)
+
+
+class NewTeamSettings(Shape):
+    only_owners_pin: StrictBool | None = None
+    needs_approval: StrictBool | None = None
+
+
 class MemberUsage(Shape):
     reads: int
     writes: int
@@ -81,12 +103,22 @@ class TeamDetails(Shape):
     payer: str
     payer_offered_to: str | None
     members: list[TeamMember]
+    settings: TeamSettings
+    usage: MemberUsage | None = Field(
+        description="For owners: this month's, with that of people who have gone."
+    )
 
     @classmethod
     def of(cls, roster: Roster) -> "TeamDetails":
         team, members = roster.membership.team, [TeamMember.of(person) for person in roster.people]
-        summary = TeamSummary.of(roster.membership)
-        return cls(team=summary, payer=team.payer, payer_offered_to=team.offered_to, members=members)
+        return cls(
+            team=TeamSummary.of(roster.membership),
+            payer=team.payer,
+            payer_offered_to=team.offered_to,
+            members=members,
+            settings=TeamSettings.of(team),
+            usage=MemberUsage.of(roster.total) if roster.membership.member.role == "owner" else None,
+        )
 
 
 class NewRole(Shape):
@@ -146,3 +178,36 @@ class Invitation(Shape):
     members: int
     expires_at: Time
     already_member: bool
+    warnings: list[str] = Field(
+        [],
+        description="What joining does to the names of your own projects.",
+        exclude_if=lambda warnings: not warnings,
+    )
+
+
+class RepositoryName(Shape):
+    name: str = Field(description="A repository's name or its git remote.", examples=["acme-inc/shop"])
+
+
+class RepositoryNames(Shape):
+    """The other names that lead the team's members to this project."""
+
+    project: str
+    repositories: list[str]
+
+
+class ChosenMemories(Shape):
+    ids: list[str] = Field(description="At most 300 memories of the personal project.")
+    to: str | None = Field(
+        None, description="The team's project. By default, the one that has the same name."
+    )
+
+
+class SharedMemories(Shape):
+    """The copies that the team's project now has."""
+
+    project: str
+    saved: int
+    ids: list[str]
+    duplicates: int
+    awaits_approval: bool

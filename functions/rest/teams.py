@@ -10,6 +10,8 @@ from aws_lambda_powertools.event_handler.router import Router
 from hermit.accounts.membership import Membership
 from hermit.amounts import parse_credits
 from hermit.errors import InvalidRequest
+from hermit.projects.copies import projects_under
+from hermit.projects.names import PROFILE
 from hermit.teams import invites, members, payer, teams
 from hermit.teams.roster import team_roster
 from hermit.times import rfc3339
@@ -43,6 +45,20 @@ def get_team(team: TeamSlug) -> Response[Any]:
 @router.patch("/teams/<team>", summary="Rename a team", responses=answers(shapes.OneTeam))
 def rename_team(team: TeamSlug, body: shapes.TeamName) -> Response[Any]:
     return _team(teams.rename_team(current_call(), team, body.name))
+
+
+@router.patch(
+    "/teams/<team>/settings",
+    summary="Reserve pinning, or require approval",
+    responses=answers(shapes.TeamSettings),
+)
+def change_settings(team: TeamSlug, body: shapes.NewTeamSettings) -> Response[Any]:
+    if body.only_owners_pin is None and body.needs_approval is None:
+        raise InvalidRequest("Give `onlyOwnersPin` or `needsApproval`, as true or false.")
+    changed = teams.set_switches(
+        current_call(), team, only_owners_pin=body.only_owners_pin, needs_approval=body.needs_approval
+    )
+    return respond(shapes.TeamSettings.of(changed))
 
 
 @router.delete("/teams/<team>", summary="Delete a team and all its projects", responses=answers(None))
@@ -117,14 +133,24 @@ def revoke_invite(team: TeamSlug, id: str) -> Response[Any]:
 )
 def preview_invite(body: shapes.InviteToken) -> Response[Any]:
     found = invites.preview_invite(current_call(), body.token)
-    return respond(
-        shapes.Invitation.model_validate(asdict(found) | {"expires_at": rfc3339(found.expires_at)})
-    )
+    shown = {"expires_at": rfc3339(found.expires_at), "warnings": _warnings(found.slug)}
+    return respond(shapes.Invitation.model_validate(asdict(found) | shown))
 
 
-@router.post("/invites/accept", summary="Join a team", responses=answers(shapes.OneTeam))
+@router.post("/invites/accept", summary="Join a team", responses=answers(shapes.JoinedTeam))
 def accept_invite(body: shapes.InviteToken) -> Response[Any]:
-    return _team(invites.accept_invite(current_call(), body.token))
+    # First, as nothing that can fail may come between joining and saying so.
+    warnings = _warnings(invites.preview_invite(current_call(), body.token).slug)
+    joined = invites.accept_invite(current_call(), body.token)
+    return respond(shapes.JoinedTeam(team=shapes.TeamSummary.of(joined), warnings=warnings))
+
+
+def _warnings(slug: str) -> list[str]:
+    return [
+        f"In this team {name} means the team's project, and saves to it are refused while you have your own. "
+        f"Call yours {PROFILE}/{name}, or bring its memories across and then rename or delete it."
+        for name in (project.head.name for project in projects_under(current_call(), slug))
+    ]
 
 
 def _team(membership: Membership, status: int = 200) -> Response[Any]:

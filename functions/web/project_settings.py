@@ -1,15 +1,26 @@
-"""Renaming, moving and deleting a project."""
+"""Renaming, moving and deleting a project, its repository names, and bringing its memories to a team."""
 
 from aws_lambda_powertools.event_handler.router import Router
 
-from hermit.projects.access import existing_project
-from hermit.projects.lifecycle import delete_project, move_project, rename_project
+from hermit.errors import Conflict, InvalidRequest, NotFound
+from hermit.projects.access import existing_project, visible_projects
+from hermit.projects.copies import counterparts
+from hermit.projects.lifecycle import (
+    add_repository_name,
+    delete_project,
+    move_project,
+    plan_move,
+    remove_repository_name,
+    rename_project,
+    repository_names,
+)
 from hermit.teams.teams import list_teams
+from hermit.transfer.sharing import choices, personal_project, share_memories
 
 from .messages import counted
 from .projects import show_project
 from .request import current_call, current_visit, named_project
-from .responses import Page, confirmation, done, or_back_to, project_url
+from .responses import Page, confirmation, done, or_back_to, project_url, show
 
 router = Router()
 
@@ -17,31 +28,93 @@ router = Router()
 @router.get("/app/project/settings")
 def settings() -> Page:
     call = current_call()
-    existing_project(call, *named_project())
+    names = repository_names(call, existing_project(call, *named_project()))
     owned = [membership.team for membership in list_teams(call) if membership.member.role == "owner"]
-    return show_project("projects/settings.html", owned_teams=owned)
+    return show_project("projects/settings.html", owned_teams=owned, repositories=names)
 
 
 @router.post("/app/project/rename")
 @or_back_to(settings)
 def rename() -> Page:
-    name, team = named_project()
-    renamed = rename_project(current_call(), name, current_visit().form["name"], team)
-    return done(project_url(renamed, "settings"), "renamed")
+    call, (name, team) = current_call(), named_project()
+    old = existing_project(call, name, team)
+    was_a_copy = counterparts(call, old)
+    renamed = rename_project(call, name, current_visit().form["name"], team)
+    outcome = "set-aside" if was_a_copy and not counterparts(call, renamed) else "renamed"
+    return done(project_url(renamed, "settings"), outcome)
 
 
 @router.post("/app/project/move")
 @or_back_to(settings)
 def move() -> Page:
-    call, team = current_call(), current_visit().form["team"]
-    project = existing_project(call, *named_project())
+    call, form = current_call(), current_visit().form
+    moving = (named_project()[0], form["team"], form["as"].strip() or None)
+    project, target = plan_move(call, *moving)
+    charged = ", and the team's paying owner is charged for it" if call.runtime.settings.metering else ""
     return confirmation(
-        f"Move {project.ref} to team {team}?",
-        "Everyone in the team will be able to read and change its memories, and the team's paying owner is "
-        "charged for it. Its edit history is erased, and it cannot be moved back.",
+        f"Move {project.ref} to the team, as {target.ref}?",
+        f"Everyone in the team will be able to read and change its memories{charged}. Agents that ask for "
+        f"{project.head.name} are led to {target.ref}. "
+        "Its edit history is erased, and it cannot be moved back.",
         "Move project",
         back=project_url(project, "settings"),
-    ) or done(project_url(move_project(call, named_project()[0], team)), "moved")
+    ) or done(project_url(move_project(call, *moving)), "moved")
+
+
+@router.post("/app/project/repositories/add")
+@or_back_to(settings)
+def add_repository() -> Page:
+    name, team = named_project()
+    project = add_repository_name(current_call(), name, current_visit().form["repository"], team)
+    return done(project_url(project, "settings"), "repository-added")
+
+
+@router.post("/app/project/repositories/remove")
+@or_back_to(settings)
+def remove_repository() -> Page:
+    call, (name, team), doomed = current_call(), named_project(), current_visit().form["doomed"]
+    back = project_url(existing_project(call, name, team), "settings")
+    if question := confirmation(
+        "Remove this repository name?",
+        "Agents that use it will no longer get this project, and their next save starts a private one.",
+        "Remove name",
+        back=back,
+        quote=doomed,
+    ):
+        return question
+    remove_repository_name(call, name, doomed, team)
+    return done(back, "repository-removed")
+
+
+@router.get("/app/project/share")
+def sharing() -> Page:
+    call, query = current_call(), current_visit().query
+    project = personal_project(call, query["project"])
+    suggested = counterparts(call, project)
+    to = query["to"].strip() or next(iter(suggested), "")
+    try:
+        listed = choices(call, project, to, query["cursor"]) if to else None
+    except (InvalidRequest, NotFound, Conflict) as refusal:
+        current_visit().refusal, listed = refusal, None
+    return show(
+        "projects/share.html",
+        project=project,
+        stored=project,
+        suggested=suggested,
+        known=[one.ref for one in visible_projects(call) if one.team],
+        to=to,
+        choices=listed,
+    )
+
+
+@router.post("/app/project/share")
+@or_back_to(sharing)
+def share() -> Page:
+    call, visit = current_call(), current_visit()
+    project, to = personal_project(call, visit.query["project"]), visit.query["to"]
+    saved = share_memories(call, visit.query["project"], visit.form.all("keep"), to).saved
+    outcome = "proposed" if any(memory.awaits_approval for memory in saved) else "shared"
+    return done(project_url(project, "share", to=to, cursor=visit.query["cursor"]), outcome, count=len(saved))
 
 
 @router.post("/app/project/delete")

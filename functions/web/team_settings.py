@@ -1,4 +1,4 @@
-"""A team's usage and limits, its name, who pays for it, and leaving or deleting it."""
+"""A team's usage and limits, its name and switches, who pays for it, and leaving or deleting it."""
 
 from aws_lambda_powertools.event_handler.router import Router
 
@@ -7,12 +7,12 @@ from hermit.errors import InvalidRequest
 from hermit.teams.managing import as_member, as_owner
 from hermit.teams.members import leave_team, set_monthly_cap
 from hermit.teams.payer import accept_paying, cancel_offer, offer_paying
-from hermit.teams.teams import delete_team, rename_team
+from hermit.teams.teams import delete_team, rename_team, set_switches
 
 from .messages import counted
 from .request import current_call, current_visit
 from .responses import Page, confirmation, done, or_back_to
-from .teams import show_team, team_url
+from .teams import about_their_links, show_team, team_url
 
 router = Router()
 
@@ -46,6 +46,14 @@ def rename(slug: str) -> Page:
     return _changed(slug)
 
 
+@router.post("/app/teams/<slug>/switches")
+@or_back_to(settings)
+def switch(slug: str) -> Page:
+    form = current_visit().form
+    set_switches(current_call(), slug, only_owners_pin="pins" in form, needs_approval="approval" in form)
+    return _changed(slug)
+
+
 @router.post("/app/teams/<slug>/paying/offer")
 @or_back_to(settings)
 def offer(slug: str) -> Page:
@@ -63,9 +71,10 @@ def cancel(slug: str) -> Page:
 @router.post("/app/teams/<slug>/paying/accept")
 @or_back_to(settings)
 def accept(slug: str) -> Page:
+    cost = "come out of your credit" if current_call().runtime.settings.metering else "count as yours"
     if question := confirmation(
         "Pay for this team?",
-        "Every read and write in its projects will come out of your credit, until another owner takes over.",
+        f"Every read and write in its projects will {cost}, until another owner takes over.",
         "Take over paying",
         back=team_url(slug, "settings"),
     ):
@@ -79,7 +88,8 @@ def accept(slug: str) -> Page:
 def leave(slug: str) -> Page:
     if question := confirmation(
         f"Leave {as_member(current_call(), slug).team.name}?",
-        "You and your agents lose access to its projects at once. Coming back takes an invite link.",
+        "You and your agents lose access to its projects at once. Coming back takes an invite link."
+        + about_their_links(slug, current_call().account.id, "Your"),
         "Leave team",
         back=team_url(slug, "settings"),
     ):

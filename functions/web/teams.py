@@ -2,25 +2,40 @@
 
 from aws_lambda_powertools.event_handler.router import Router
 
-from hermit.errors import NotFound
+from hermit import runtime
+from hermit.accounts.tokens import has_use
+from hermit.errors import HermitError, NotFound
+from hermit.projects.copies import private_copies, projects_under
 from hermit.signin.browser import csrf_token
+from hermit.teams.alerts import team_alerts
 from hermit.teams.invites import (
+    TOKEN_USE,
     NewInvite,
     accept_invite,
+    check_invite,
     create_invite,
+    invites_made_by,
     list_invites,
     preview_invite,
     revoke_invite,
 )
-from hermit.teams.managing import MAX_MEMBERS, as_member
+from hermit.teams.managing import MAX_MEMBERS, as_member, as_owner
 from hermit.teams.members import remove_member, set_role
-from hermit.teams.roster import team_roster
+from hermit.teams.roster import Person, team_roster
 from hermit.teams.teams import create_team, list_teams
 
+from .messages import counted
 from .request import current_call, current_visit
 from .responses import Page, confirmation, done, or_back_to, pages, show
 
 router = Router()
+
+
+# For teams/notices.html, which the pages of projects show too.
+pages.environment.globals.update(
+    team_alerts=lambda slug=None: team_alerts(current_call(), slug),
+    copies_among=lambda projects: private_copies(current_call(), projects),
+)
 
 
 def team_url(slug: str, view: str = "") -> str:
@@ -30,9 +45,28 @@ def team_url(slug: str, view: str = "") -> str:
 def show_team(template: str, slug: str, /, **values: object) -> Page:
     roster = team_roster(current_call(), slug)
     team, is_owner = roster.membership.team, roster.membership.member.role == "owner"
+    here = team_url(team.slug)
     return show(
-        template, team=team, people=roster.people, is_owner=is_owner, here=team_url(team.slug), **values
+        template, team=team, roster=roster, people=roster.people, is_owner=is_owner, here=here, **values
     )
+
+
+def about_their_links(slug: str, account_id: str, whose: str) -> str:
+    """A sentence for whoever is about to stop being an owner, if that ends any invite links."""
+    call = current_call()
+    links = invites_made_by(call.runtime.table, as_member(call, slug).team, account_id, call.now)
+    return f" {whose} {counted(len(links), 'open invite link')} will stop working." if links else ""
+
+
+def closed_invite(path: str) -> HermitError | None:
+    """Why this address, if it is an invite's, admits no one. Nobody need sign up to learn that."""
+    token = path.removeprefix("/app/join/").rstrip("/")
+    try:
+        if has_use(token, TOKEN_USE):
+            check_invite(runtime.current(), token)
+    except HermitError as refusal:
+        return refusal
+    return None
 
 
 @router.get("/app/teams")
@@ -78,7 +112,20 @@ def revoke(slug: str) -> Page:
 @or_back_to(people)
 def change_role(slug: str) -> Page:
     form = current_visit().form
-    set_role(current_call(), slug, form["member"], form["role"])
+    person = _person(slug, form["member"])
+    if form["role"] == "owner":
+        role, consequence = (
+            "an owner",
+            ("Owners can invite and remove people, and delete the team's projects or the whole team."),
+        )
+    else:
+        role, consequence = "a member", "They keep the team's projects, but can no longer manage it."
+        consequence += about_their_links(slug, person.account_id, "Their")
+    if question := confirmation(
+        f"Make {person.name} {role}?", consequence, f"Make {role.split()[1]}", back=team_url(slug)
+    ):
+        return question
+    set_role(current_call(), slug, person.account_id, form["role"])
     return done(team_url(slug), "team-changed")
 
 
@@ -86,12 +133,11 @@ def change_role(slug: str) -> Page:
 @or_back_to(people)
 def remove(slug: str) -> Page:
     call, member = current_call(), current_visit().form["member"]
-    person = next((one for one in team_roster(call, slug).people if one.account_id == member), None)
-    if person is None:
-        raise NotFound("That person is no longer in the team.")
+    person = _person(slug, member)
     if question := confirmation(
         f"Remove {person.name} from the team?",
-        "They and their agents lose access at once. The memories they wrote stay with the team.",
+        "They and their agents lose access at once. The memories they wrote stay with the team."
+        + about_their_links(slug, member, "Their"),
         "Remove",
         back=team_url(slug),
     ):
@@ -103,9 +149,11 @@ def remove(slug: str) -> Page:
 @router.get("/app/join/<token>")
 def invitation(token: str) -> Page:
     visit = current_visit()
+    found = preview_invite(visit.call, token)
     return pages.page(
         "teams/join.html",
-        invitation=preview_invite(visit.call, token),
+        invitation=found,
+        clashes=projects_under(visit.call, found.slug),
         account=visit.call.account,
         csrf=csrf_token(visit.event),
         here=f"/app/join/{token}",
@@ -114,8 +162,17 @@ def invitation(token: str) -> Page:
 
 @router.post("/app/join/<token>")
 def join(token: str) -> Page:
+    clashes = projects_under(current_call(), preview_invite(current_call(), token).slug)
     accept_invite(current_call(), token)
-    return done("/app", "joined")
+    return done("/app", "joined-with-clashes" if clashes else "joined")
+
+
+def _person(slug: str, account_id: str) -> Person:
+    as_owner(current_call(), slug)
+    for person in team_roster(current_call(), slug).people:
+        if person.account_id == account_id:
+            return person
+    raise NotFound("That person is no longer in the team.")
 
 
 def _show_people(slug: str, created: NewInvite | None) -> Page:

@@ -1,20 +1,41 @@
 """`hermit admin`: accounts, credit and backups, in a data folder or a deployed stack."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 from click.core import ParameterSource
 
 from hermit.amounts import format_credits
+from hermit_cli.helpers.terminal import counted, say, say_json
 from hermit_cli.operator.hosting import data_option, hosting
 
-stack_option = click.option("--stack", metavar="NAME", help="A deployed stack, with your AWS credentials.")
+F = TypeVar("F", bound=Callable[..., Any])
+
+_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def stack_option(command: F) -> F:
+    """--stack, and where to find it. `_operate` reads the other two from the context."""
+
+    def keep(context: click.Context, option: click.Parameter, value: str | None) -> None:
+        if value is not None:
+            context.meta.setdefault(__name__, {})[option.name] = value
+
+    for name, text in (("profile", "An AWS profile"), ("region", "The AWS region")):
+        option = click.option(
+            f"--{name}", metavar="NAME", help=f"{text}, for --stack.", expose_value=False, callback=keep
+        )
+        command = option(command)
+    return click.option("--stack", metavar="NAME", help="A deployed stack, with your AWS credentials.")(
+        command
+    )
 
 
 @click.group()
 def admin() -> None:
-    """Make keys, grant credit, sign in and back up, whether or not the server is running."""
+    """Manage accounts, keys, credit and backups, whether or not the server is running."""
 
 
 @admin.command()
@@ -37,7 +58,7 @@ def key(name: str, scope: str, wallet: str | None, data: Path, stack: str | None
 def grant(name: str, credits: str, data: Path, stack: str | None) -> None:
     """Add credit that never expires.
 
-    NAME may also be an account's id, its wallet address, or github:ID.
+    NAME may also be an account's id, its wallet address, its GitHub login, or github:ID.
     """
     amount = _operate(data, stack, "grant", name=name, credits=credits)
     click.echo(f"Granted {format_credits(amount)} credits to {name}.")
@@ -50,6 +71,104 @@ def grant(name: str, credits: str, data: Path, stack: str | None) -> None:
 def login(name: str, data: Path, stack: str | None) -> None:
     """Print a single-use link that signs NAME in to the app."""
     click.echo(_operate(data, stack, "login", name=name))
+
+
+@admin.command()
+@_json_option
+@data_option
+@stack_option
+def users(as_json: bool, data: Path, stack: str | None) -> None:
+    """List every account, with this month's reads and writes.
+
+    Calls in a team's projects count for the account that pays for the team, which a * marks.
+    """
+    found = _operate(data, stack, "users")
+    if as_json:
+        say_json({"users": found})
+        return
+    metered = any(user["credit"] is not None for user in found)
+    _say_table(
+        ["NAME", "ID", "SIGNS IN", "PROJECTS", "READS", "WRITES", *["CREDIT"] * metered, "STATE", "TEAMS"],
+        [
+            [
+                user["name"],
+                user["id"],
+                _ways_in(user),
+                *(f"{user[count]:,}" for count in ("projects", "reads", "writes")),
+                *([f"{user['credit']:,.2f}"] if metered else []),
+                "disabled" if user["disabled"] else "active",
+                ", ".join(slug + "*" * (slug in user["paysFor"]) for slug in user["teams"]),
+            ]
+            for user in found
+        ],
+    )
+
+
+@admin.command()
+@click.argument("name")
+@data_option
+@stack_option
+def disable(name: str, data: Path, stack: str | None) -> None:
+    """End an account's keys, apps, browsers and sign-ins. Its memories are kept.
+
+    NAME may also be an account's id, its wallet address, its GitHub login, or github:ID.
+    """
+    user = _operate(data, stack, "set_disabled", name=name, disabled=True)
+    say(f"Disabled {user['name']} ({user['id']}). Its keys, apps, browsers and invite links no longer work.")
+    for slug in user["paysFor"]:
+        say(f"It pays for team {slug}, which keeps working. Another owner can take over in its settings.")
+
+
+@admin.command()
+@click.argument("name")
+@data_option
+@stack_option
+def enable(name: str, data: Path, stack: str | None) -> None:
+    """Undo `disable`."""
+    user = _operate(data, stack, "set_disabled", name=name, disabled=False)
+    say(f"Enabled {user['name']} ({user['id']}). Its keys, apps and browsers work again.")
+
+
+@admin.command()
+@click.argument("name")
+@_json_option
+@data_option
+@stack_option
+def keys(name: str, as_json: bool, data: Path, stack: str | None) -> None:
+    """List an account's API keys, newest first."""
+    found = _operate(data, stack, "keys", name=name)
+    if as_json:
+        say_json({"keys": found})
+        return
+    if not found:
+        say(f"{name} has no keys.")
+        return
+    _say_table(
+        ["ID", "SCOPE", "MADE", "LAST USED", "EXPIRES", "NAME"],
+        [
+            [
+                one["id"],
+                one["scope"] + " (some projects)" * one["limited"],
+                *((one[moment] or "never")[:10] for moment in ("createdAt", "lastUsedAt", "expiresAt")),
+                one["name"],
+            ]
+            for one in found
+        ],
+    )
+
+
+@admin.command()
+@click.argument("name")
+@click.argument("key_id", required=False)
+@click.option("--all", "everything", is_flag=True, help="Revoke every key of the account.")
+@data_option
+@stack_option
+def revoke(name: str, key_id: str | None, everything: bool, data: Path, stack: str | None) -> None:
+    """Revoke one of an account's API keys for good, or all of them."""
+    if everything == (key_id is not None):
+        raise click.UsageError(f"Give a key's id or --all. `hermit admin keys {name}` lists the ids.")
+    revoked = _operate(data, stack, "revoke", name=name, key_id=key_id)
+    say(f"Revoked {counted(len(revoked), 'key', 'keys')} of {name}.")
 
 
 @admin.command()
@@ -74,14 +193,27 @@ def restore(file: Path, data: Path) -> None:
 
 
 def _operate(data: Path, stack: str | None, order: str, **arguments: Any) -> Any:
-    data_was_given = click.get_current_context().get_parameter_source("data") is ParameterSource.COMMANDLINE
-    if stack is not None and data_was_given:
+    context = click.get_current_context()
+    aws = context.meta.get(__name__, {})
+    if stack is not None and context.get_parameter_source("data") is ParameterSource.COMMANDLINE:
         raise click.UsageError("Give --data or --stack, not both.")
+    if stack is None and aws:
+        raise click.UsageError("--region and --profile go with --stack.")
     with hosting():
         if stack is not None:
             from hermit_local.deployed import ask_deployed
 
-            return ask_deployed(stack, order, **arguments)
+            return ask_deployed(stack, order, **aws, **arguments)
         from hermit_local.control import ask
 
         return ask(data, order, **arguments)
+
+
+def _ways_in(user: dict[str, Any]) -> str:
+    ways = {"operatorName": "operator", "githubId": f"github:{user['githubId']}", "wallet": "wallet"}
+    return ", ".join(way for field, way in ways.items() if user[field])
+
+
+def _say_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
+    say(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in (headings, *rows)))

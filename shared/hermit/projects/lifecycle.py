@@ -14,7 +14,7 @@ from hermit.projects.access import ResolvedName
 from hermit.projects.head import Head, advance
 from hermit.projects.names import PROFILE, TEAM_PROFILE, fold, parse_name
 from hermit.projects.project import Project
-from hermit.projects.repositories import RepositoryName
+from hermit.projects.repositories import RepositoryName, name_in
 from hermit.storage.actions import Action, Delete
 from hermit.storage.items import Key
 from hermit.teams.managing import commit_as
@@ -149,9 +149,7 @@ def remove_repository_name(call: Call, written: str, name: str, team: str | None
         if claim is None:
             raise NotFound(f"That is not one of the repository names of {project.ref}.")
         # Otherwise the name would go on leading here for whoever moved the project.
-        movers = [
-            key for key in head.old_names if key.pk != head.owner and key.sk.partition("#")[2] == folded
-        ]
+        movers = [key for key in head.old_names if key.pk != head.owner and name_in(key) == folded]
         commit_as(call, membership, [claim.erased(), *_release_names(call, head, movers)])
         return project
 
@@ -184,7 +182,7 @@ def _claims_of(call: Call, project: Project) -> list[RepositoryName]:
 def _yield_to_teams(call: Call, head: Head) -> list[Action]:
     """Renaming a private copy is how its owner lets its old name lead to the team's project."""
     old = [key for key in head.old_names if key.pk == call.account.owner == head.owner]
-    claimed = [key for key in old if access.teams_projects_for(call, key.sk.partition("#")[2])]
+    claimed = [key for key in old if access.teams_projects_for(call, name_in(key))]
     return _release_names(call, head, (key for key in claimed if key != catalog.name_key(head)))
 
 

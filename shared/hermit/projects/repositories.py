@@ -61,6 +61,11 @@ def held_by(call: Call, slug: str) -> list[RepositoryName]:
     return list(map(RepositoryName.from_item, call.runtime.table.query(*keys.repository_name(slug, ""))))
 
 
+def name_in(key: Key) -> str:
+    """The folded name that one of a head's `old_names` stands for."""
+    return key.sk.partition("#")[2]
+
+
 def _list_earlier_moves(call: Call, slug: str) -> None:
     """Release 1.0.0 kept the name before a move only on the project's head. This runs once for a team."""
 
@@ -80,7 +85,7 @@ def _list_earlier_moves(call: Call, slug: str) -> None:
 
 def _name_before_move(team: Team, head: Head) -> RepositoryName | None:
     """Only one of its personal names: those that it had lost before the move were never shared."""
-    names = [(key.pk == team.owner, key.sk.partition("#")[2]) for key in head.old_names]
+    names = [(key.pk == team.owner, name_in(key)) for key in head.old_names]
     personal = [name for in_team, name in names if not in_team]
     arrived_as = next((name for in_team, name in names if in_team), fold(head.name))
     # A name that was given up and taken back keeps its first place in the list.

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from hermit.accounts.accounts import load_account
 from hermit.accounts.calls import Call
 from hermit.errors import Conflict, Forbidden, InvalidRequest
 from hermit.storage import keys
@@ -33,7 +34,9 @@ def accept_paying(call: Call, slug: str) -> None:
         team, account_id = caller.team, call.account.id
         if team.payer == account_id:
             return
-        if team.offered_to != account_id:
+        payer = load_account(call.reads, team.payer)
+        # A payer who has been disabled can make no offer, and the team would be tied to them for good.
+        if team.offered_to != account_id and not (payer and payer.disabled):
             raise Conflict(f"You have not been asked to take over paying for team {team.slug}.")
         taken_over = change_team(team, replace(team, payer=account_id, offered_to=None))
         commit_as(call, caller, [taken_over, ConditionCheck(keys.account(account_id))])
