@@ -75,6 +75,8 @@ def _refuse(event: Event, error: Exception) -> Page:
             response.headers["Retry-After"] = str(refusal.retry_after)
         return response
     if isinstance(refusal, Unauthorized):
+        if closed := teams.closed_invite(event["rawPath"]):
+            return pages.refusal(closed)
         return redirect(signin_url(_page_to_reprefetch_for(event)))
     return pages.refusal(refusal)
 

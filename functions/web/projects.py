@@ -6,7 +6,7 @@ from hermit.errors import InvalidRequest
 from hermit.memories import recall
 from hermit.memories.context import DEFAULT_TOKENS, load_context
 from hermit.memories.review import review_project
-from hermit.projects.access import ResolvedName, locate, project_to_write
+from hermit.projects.access import ResolvedName, locate, project_to_start
 from hermit.projects.lifecycle import list_projects
 from hermit.projects.names import PROFILE, fold
 from hermit.projects.project import Project
@@ -65,7 +65,7 @@ def new_project() -> Page:
 def choose_name() -> Page:
     form = current_visit().form
     team, name = form["team"] or None, form["name"].strip()
-    project = project_to_write(current_call(), name, team)
+    project = project_to_start(current_call(), name, team)
     if project.team and not team:
         raise InvalidRequest(
             f"{name} would belong to team {project.team}. For your own, use {PROFILE}/{name}."

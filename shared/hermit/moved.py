@@ -86,7 +86,8 @@ hermit.signin.linking hermit.signin.identities
 hermit.signin.links hermit.signin.operator_links
 hermit.storage.reads:Reads.turn_to prefetch_for
 hermit.teams.joining hermit.teams.invites
-hermit.teams.managing:revise hermit.teams.managing:update_team
+hermit.teams.managing:drop_from_account hermit.teams.rows:drop_from_account
+hermit.teams.managing:revise hermit.teams.rows:update_team
 hermit.teams.membership hermit.accounts.membership
 hermit.teams.purging hermit.maintenance.purging
 hermit_cli.admin hermit_cli.operator.admin

@@ -101,7 +101,7 @@ def test_a_monthly_limit_stops_a_member_until_it_is_lifted(demo, guest):
 def test_paying_is_handed_over_and_the_team_is_left_renamed_and_deleted(demo, guest):
     demo.make_team("Acme", guest)
     assert demo.confirm(f"{TEAM}/leave").status_code == 409
-    demo.post(f"{TEAM}/role", member=guest.user.id, role="owner")
+    demo.confirm(f"{TEAM}/role", member=guest.user.id, role="owner")
     assert "until guest accepts" in demo.post(f"{TEAM}/paying/offer", member=guest.user.id).text
     assert "Ask to take over" in demo.post(f"{TEAM}/paying/cancel").text
     demo.post(f"{TEAM}/paying/offer", member=guest.user.id)

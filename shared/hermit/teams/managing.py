@@ -11,7 +11,6 @@ from hermit.storage import keys
 from hermit.storage.actions import Action, Update
 from hermit.teams import rows
 from hermit.teams.names import is_slug
-from hermit.teams.rows import drop_from_account, update_team  # noqa: F401
 
 MAX_MEMBERS = 1000
 MAX_TEAMS = 50
