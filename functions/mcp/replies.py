@@ -92,7 +92,13 @@ def ignored(names: Iterable[str], known: Iterable[str]) -> str:
 def projects(listed: list[Project], now: int) -> str:
     lines = [
         f"{project.ref}: {_count(project.head.count)}, last write {age(project.head.last_write_at, now)}"
-        + (" (team)" if project.team else "")
+        + (
+            " (rules for all the team's projects)"
+            if project.is_team_profile
+            else " (team)"
+            if project.team
+            else ""
+        )
         for project in listed
     ]
     return "\n".join(lines) or "No projects yet. The first hermit_remember creates one."
@@ -108,6 +114,7 @@ def imported(done: "Import") -> str:
         lines += [f"(and {len(new) - _PREVIEWED} more)"] if len(new) > _PREVIEWED else []
     else:
         lines = [f"Imported {_count(done.new)} into {place}{cost}."]
+    lines += done.project.notices
     if done.duplicates:
         lines.append(f"Skipped {done.duplicates} already there.")
     if done.redacted:
