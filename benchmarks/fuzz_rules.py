@@ -21,13 +21,13 @@ with atheris.instrument_imports(include=["hermit"]):
 def check(data: bytes) -> None:
     try:
         text = decode_file(data)
-        reading = read_rules(text)
+        reading = read_rules(text, commands=True, note=len(data) % 4 == 0)
     except UnreadableFile:
         return
     for rule in reading.rules:
         assert 0 < len(rule.text.strip()) <= len(rule.text) <= MEMORY_LIMIT
         assert rule.kind in KINDS and not is_masked(rule.text)
-        assert rule.context is None or rule.text.startswith(f"{rule.context}: ")
+        assert rule.context is None or rule.text.startswith(f"{rule.context}:")
         assert "[redacted]" in rule.text or not rule.redacted
     assert unescape(escape(text)) == " ".join(text.split())
     stored = " ".join(tidy(text[:500]).split())

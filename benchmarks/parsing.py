@@ -72,6 +72,13 @@ SHAPES: dict[str, Shape] = {
     "wide table": lambda size: (
         "|name" * (size // 28) + "\n" + "|-" * (size // 28) + "\n" + "|a\n" * (size // 20)
     ),
+    "one block of commands": repeated(lambda n: f"# Step {n}\nmake t{n}\n", "```sh\n", "```"),
+    "one long command": repeated(lambda _: "a  #  ' ", "```\ngit ", "\n```"),
+    "one comment over commands": lambda size: (
+        "```sh\n" + "# no\n" * (size // 10) + "ls\n\n" * (size // 8) + "```"
+    ),
+    "nested fences": repeated(lambda _: "```\n```a\n```\n\n"),
+    "reasons": repeated(lambda n: f"- Why: reason {n}\n", "- A rule\n"),
     "piled accents": repeated(lambda _: "\u0301\u0316", "a"),
     "Chinese without breaks": repeated(lambda _: "提交前运行全部测试"),
 }
@@ -81,7 +88,7 @@ def seconds(text: str) -> float:
     timings = []
     for _ in range(3):
         start = time.process_time()
-        read_rules(text)
+        read_rules(text, commands=True)
         timings.append(time.process_time() - start)
     return min(timings)
 
@@ -94,7 +101,10 @@ def main() -> int:
         small, large = seconds(build(LIMIT // 4)), seconds(text)
         ratio = large / max(small, 1e-6)
         linear &= ratio <= WORST_RATIO or large < NOISE_SECONDS
-        print(f"{name:28} {len(read_rules(text).rules):6} {large:8.3f}s {ratio:15.1f}", flush=True)
+        print(
+            f"{name:28} {len(read_rules(text, commands=True).rules):6} {large:8.3f}s {ratio:15.1f}",
+            flush=True,
+        )
     return 0 if linear else 1
 
 

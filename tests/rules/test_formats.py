@@ -1,12 +1,15 @@
 """Other tools' memory files, and files as people save them."""
 
+import gzip
 import json
 import unicodedata
+import zlib
 
 import pytest
 
 from hermit.rules.decoding import UnreadableFile, decode_file
 from hermit.rules.reading import read_rules
+from hermit.times import parse_time
 
 CLEAN = "# Café\n\n**Never:**\n- Skip the “naïve” test\n    - Not even once\n\n"
 CLEAN += "```\nx\n```\nTitle\n-----\n- Use pnpm\n"
@@ -37,16 +40,48 @@ def test_a_file_reads_the_same_however_it_was_saved(saved):
 
 
 def test_one_stray_byte_does_not_garble_a_utf8_file():
-    assert decode_file("é ü ".encode() + b"\x92") == "é ü \ufffd"
+    assert decode_file("é ü ñ ".encode() + b"\x92") == "é ü ñ \ufffd"
+
+
+ENGLISH = "# Rules\n" + "- Run the tests before each commit, and keep changes small\n" * 30
+
+
+@pytest.mark.parametrize("above", ["", ENGLISH], ids=["alone", "below English"])
+@pytest.mark.parametrize(
+    ("line", "encoding"),
+    [
+        ("- The café’s menu is in `menu.json`", "cp1252"),
+        ("- Größe prüfen, ação obrigatória", "cp1252"),
+        ("- Всегда запускайте тесты", "cp1251"),
+        ("- Use pnpm, не npm", "cp1251"),
+        ("- コミットの前にテストを実行する", "cp932"),
+        ("- pnpm を使う", "cp932"),
+        ("├── api → db — 测试", "utf-8"),
+        ("- Тесты и テスト", "utf-16"),
+    ],
+)
+def test_text_is_not_garbled(above, line, encoding):
+    assert decode_file((above + line).encode(encoding)) == above + line
+
+
+@pytest.mark.parametrize("text", ["GIF89a is the header", "%PDF-1.7 starts every invoice"])
+def test_text_that_starts_like_a_binary_file_is_text(text):
+    assert texts(decode_file(text.encode())) == [text]
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"),
-    [(b"%PDF-1.7", "PDF"), (b"PK\x03\x04..", "docx"), (b"\x89PNG\r\n", "PNG"), (bytes(range(256)), "binary")],
-    ids=range(4),
+    "data",
+    [
+        b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\nstream\n" + zlib.compress(ENGLISH.encode()),
+        b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + zlib.compress(ENGLISH.encode()),
+        gzip.compress(ENGLISH.encode(), mtime=0),
+        bytes(range(256)),
+        "커밋 전에 항상 테스트를 실행하세요".encode("euc_kr"),
+    ],
+    ids=range(5),
 )
-def test_a_binary_file_is_refused_by_name(data, cause):
-    with pytest.raises(UnreadableFile, match=cause):
+def test_what_cannot_be_read_is_refused(data):
+    with pytest.raises(UnreadableFile, match=r"binary.*UTF-8"):
         decode_file(data)
 
 
@@ -94,6 +129,91 @@ def test_hermits_json_export_keeps_texts_kinds_and_pins():
     (rule,) = read_rules(json.dumps({"format": 1, "project": "p", "memories": [memory], "next": None})).rules
     assert (rule.text, rule.kind, rule.pinned) == (memory["text"], "procedure", True)
     assert texts(json.dumps({"format": 1, "project": "p", "memories": [], "next": None})) == []
+
+
+def export_of(*memories):
+    listed = [{"id": "1", "kind": "fact", "version": 1, **memory} for memory in memories]
+    return json.dumps({"format": "hermit-export-1", "project": "p", "memories": listed}, indent=1)
+
+
+@pytest.mark.parametrize("wrapper", ["{}", "```json\n{}\n```", "Here it is:\n\n```\n{}\n```\n"])
+def test_an_export_keeps_end_dates_and_scopes_and_skips_what_has_no_text(wrapper):
+    export = export_of(
+        {"text": None},
+        {"text": "Frozen", "expiresAt": "2031-01-02T03:04:05Z", "paths": ["db/**"]},
+        {"text": "Closed", "expiresAt": "soon"},
+    )
+    reading = read_rules(wrapper.replace("{}", export))
+    assert [(rule.text, rule.expires_at, rule.paths) for rule in reading.rules] == [
+        ("Frozen", parse_time("2031-01-02T03:04:05Z"), ("db/**",))
+    ]
+    assert [left.reason.split()[-1] for left in reading.skipped] == ["text", "read"]
+
+
+def test_an_export_that_is_cut_short_is_refused():
+    with pytest.raises(UnreadableFile, match="cut short"):
+        read_rules(export_of({"text": "One"}, {"text": "Two"})[:-20])
+
+
+def test_a_mem0_memory_keeps_its_end_date():
+    listed = [{"id": "1", "memory": "On leave", "expiration_date": "2031-05-01"}, {"id": "2", "memory": None}]
+    (rule,) = read_rules(json.dumps(listed)).rules
+    assert rule.expires_at == parse_time("2031-05-01T23:59:59Z")
+
+
+@pytest.mark.parametrize("marker", [{"type": "_aim", "source": "tool"}, {"schema": 2, "by": "tool"}])
+def test_a_marker_line_among_records_is_skipped(marker):
+    entity = {"type": "entity", "name": "api", "entityType": "", "observations": ["In Go"]}
+    assert texts(f"{json.dumps(marker)}\n{json.dumps(entity)}") == ["api: In Go"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "paths"),
+    [
+        ("globs: **/*.sql", ("**/*.sql",)),
+        ("globs: *.ts,*.tsx\nalwaysApply: false", ("*.ts", "*.tsx")),
+        ("globs: [\"src/**/*.{ts,tsx}\", 'app/[id]/*']", ("src/**/*.{ts,tsx}", "app/[id]/*")),
+        ('paths:\n  - "api/**" # routes\n  - lib/\ndescription: x', ("api/**", "lib/")),
+        ("applyTo: 'a/**, b/**'", ("a/**", "b/**")),
+        ("globs: [\n  a/*,\n  b/*\n]", ("a/*", "b/*")),
+        ("description: >\n  paths: are long\nglobs:", ()),
+        ("globs: db/**\nalwaysApply: true", ()),
+        ("trigger: always_on\nglobs: db/**", ()),
+        ("applyTo: '**'", ()),
+        ("globs: null", ()),
+    ],
+)
+def test_front_matter_gives_the_scope(settings, paths):
+    source = f"---\n{settings}\n---\n- One\n- Two\n"
+    for saved in (source, f"```markdown\n{source}```"):
+        assert [rule.paths for rule in read_rules(saved).rules] == [paths, paths]
+
+
+def test_a_scope_too_long_to_keep_is_refused():
+    with pytest.raises(UnreadableFile, match="20 globs"):
+        read_rules(f"---\nglobs: {','.join(f'{n}/*' for n in range(21))}\n---\n- One")
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "---\nname: feedback_real_database\ndescription: Use a real database\ntype: feedback\n---\n",
+        "---\nname: Real database\nmetadata:\n  node_type: memory\n  type: feedback\n---\n\n",
+        "# Real database\n",
+        "",
+    ],
+)
+def test_a_note_is_one_memory_with_its_subject_reason_and_kind(top):
+    body = "Use a real one, see [[ci]].\n\n**Why:** mocks hid a bug.\n\n```sh\n# once\nmake db\n```\n"
+    (rule,) = read_rules(top + body, "memory/feedback_real_database.md", note=True).rules
+    assert rule.text == "Real database: Use a real one, see ci.\nWhy: mocks hid a bug.\n# once\nmake db"
+    assert rule.kind == "lesson"
+
+
+def test_a_long_note_is_read_by_its_sections():
+    note = "".join(f"## Step {n}\n{'Wait for the queue to drain. ' * 20}\n" for n in range(4))
+    rules = read_rules(f"Read first.\n{note}", "release_day.md", note=True).rules
+    assert [rule.context for rule in rules] == ["Release day", *(f"Release day: Step {n}" for n in range(4))]
 
 
 def test_other_json_gives_its_values_under_their_keys():

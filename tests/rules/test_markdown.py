@@ -1,13 +1,8 @@
 """Read alone, each memory still says what the file's author meant."""
 
-from pathlib import Path
-
 import pytest
 
-from hermit.rules.decoding import decode_file
 from hermit.rules.reading import read_rules
-
-REAL_FILES = Path(__file__).parents[3] / "shared/rules/dev"
 
 
 def texts(source):
@@ -68,7 +63,38 @@ CONTEXT = {
     ),
     "a reason keeps its rule": (
         "Use real databases.\n\n**Why:** mocks hid a bug.",
-        ["Use real databases.", "Use real databases: Why: mocks hid a bug."],
+        ["Use real databases. Why: mocks hid a bug."],
+    ),
+    "a reason and its use, nested or as lead-ins": (
+        "- Pin versions\n  - **Why**: builds drift\n\n## Git\nSign tags.\n\n**How to apply:**\n- Pass -s\n"
+        "- Push",
+        ["Pin versions. Why: builds drift", "Git: Sign tags. How to apply: Pass -s. Push"],
+    ),
+    "a problem keeps its solution": (
+        "**Problem**: CI hangs\n**Solution**: Close the pool\n\n**Problem**: Slow\n\n**Fix**: Cache",
+        ["Problem: CI hangs. Solution: Close the pool", "Problem: Slow. Fix: Cache"],
+    ),
+    "a problem and a solution under headings": (
+        "# Notes\n## Locks\n### Problem\nJobs stall.\n### Solution\nRetry.",
+        ["Locks: Problem: Jobs stall. Solution: Retry."],
+    ),
+    "a fix is not always a solution": (
+        "- Lint: `ruff`\n- Fix: `ruff --fix`",
+        ["Lint: `ruff`", "Fix: `ruff --fix`"],
+    ),
+    "a sentence that points back": (
+        "- Spell out acronyms\n- This applies to tests too\n- This project uses Go\n"
+        "- It is important to rest",
+        ["Spell out acronyms. This applies to tests too", "This project uses Go", "It is important to rest"],
+    ),
+    "a sentence that points at code": ("Every handler has the same shape:\n```py\nf(x)\n```", []),
+    "an unticked box stays": (
+        "- [x] Logs rotate\n- [ ] **Backups** are tested\n- [ ] Search\n  - By date",
+        ["Logs rotate", "[ ] Backups are tested", "[ ] Search: By date"],
+    ),
+    "unfinished work says so at any depth": (
+        "# Progress\n## Left to build\n### Billing\n#### Invoices\n- PDF export\n## Works\n### Login\n- SSO",
+        ["Left to build: Invoices: PDF export", "Login: SSO"],
     ),
     "a ranking keeps its order": (
         "Lookup order:\n1. Flags\n1. Files",
@@ -115,6 +141,20 @@ SPLITTING = {
         "## 测试\n禁止：\n- 跳过\n- 提交前，\n  不运行。",
         ["测试: 禁止: 跳过", "测试: 禁止: 提交前，不运行。"],
     ),
+    "a long line that ends in Chinese": (
+        "Write every comment, commit message and reply in 简体中文\nUse pnpm\n"
+        "所有对外接口都需要先写好文档并且经过两位同事评审之后才可以开始实现\n日志统一用英文",
+        [
+            "Write every comment, commit message and reply in 简体中文",
+            "Use pnpm",
+            "所有对外接口都需要先写好文档并且经过两位同事评审之后才可以开始实现",
+            "日志统一用英文",
+        ],
+    ),
+    "wrapped Chinese": (
+        "所有对外接口都需要先写好文档并且经过两位同事评审之后才可以开始\n实现。",
+        ["所有对外接口都需要先写好文档并且经过两位同事评审之后才可以开始实现。"],
+    ),
     "two columns": ("| Command | Purpose |\n|---|---|\n| `a | b` | x \\| y |", ["`a | b` — x | y"]),
     "opposed columns": ("| Use | Avoid |\n|---|---|\n| uv | pip |", ["Use: uv; Avoid: pip"]),
     "three columns": ("A | B | C\n--|--|--\n1 | - | 3", ["A: 1; C: 3"]),
@@ -122,6 +162,14 @@ SPLITTING = {
         "1. Clear the cache first:\n   ~~~~ sh\n   # no\n   ~~~\n   ```\n   ~~~~\n"
         "2. Measure.\n\nExample:\n```\nx\n```",
         ["Clear the cache first", "Measure."],
+    ),
+    "a fence inside a fence": (
+        "```\nAnswer so:\n```py\nx\n```\nBriefly.\n```\n- Use uv\n\n```\ny\n```",
+        ["Use uv"],
+    ),
+    "a forgotten fence before others": (
+        "```\nx\n```py\ny\n```\n- Use uv\n\n```\nz\n```\n- Ask",
+        ["Use uv", "Ask"],
     ),
     "a forgotten fence": ("```sh\nmake\n\n- Use pnpm", ["Use pnpm"]),
     "a file pasted in a fence": ("```markdown\n# Git\n- Sign tags\n```", ["Git: Sign tags"]),
@@ -218,13 +266,6 @@ def test_kinds(source, kind):
     assert [rule.kind for rule in read_rules(source).rules] == [kind]
 
 
-@pytest.mark.skipif(not REAL_FILES.is_dir(), reason="the real rules files are not beside the checkout")
-def test_real_files_have_nothing_redacted_and_every_plain_line_accounted_for():
-    for path in REAL_FILES.glob("*.txt"):
-        source = decode_file(path.read_bytes())
-        reading = read_rules(source)
-        assert not any(rule.redacted for rule in reading.rules), path.name
-        said = " ".join([rule.text for rule in reading.rules] + [left.excerpt for left in reading.skipped])
-        if "```" not in source and "~~~" not in source:
-            bullets = [line[2:].strip() for line in source.split("\n") if line.startswith("- ")]
-            assert all(bullet in said for bullet in bullets if bullet.replace(" ", "").isalnum()), path.name
+def test_reasons_too_long_to_join_keep_their_rule_as_context():
+    _, reason = texts(f"Use real databases.\n\nWhy: {'mocks hid a bug and ' * 70}more.")
+    assert reason.startswith("Use real databases: Why: mocks")

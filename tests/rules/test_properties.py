@@ -11,6 +11,7 @@ from hermit.redaction import redact
 from hermit.rules.kinds import KINDS
 from hermit.rules.markdown_export import MARKER, PIN, render_markdown
 from hermit.rules.reading import read_rules
+from hermit.times import parse_expiry
 
 seeded = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 
@@ -26,13 +27,25 @@ stored_text = (
     .filter(lambda text: text.strip() and "\ufdd0" not in text and "\ufdd1" not in text)
 )
 memories = st.lists(
-    st.builds(SimpleNamespace, text=stored_text, kind=st.sampled_from(KINDS), pinned=st.booleans()),
+    st.builds(
+        SimpleNamespace,
+        text=stored_text,
+        kind=st.sampled_from(KINDS),
+        pinned=st.booleans(),
+        paths=st.sampled_from([(), ("*.py",), ("a b/**", "{x,y}/[id]")]),
+        expires_at=st.sampled_from([None, parse_expiry("2031-01-31"), 1_900_000_000_123_456]),
+    ),
     max_size=5,
 )
 
 
 def summary(items):
-    return sorted((" ".join(item.text.split()), item.kind, item.pinned) for item in items)
+    def lines(text):
+        return [line.split() for line in text.strip().splitlines()]
+
+    return sorted(
+        (lines(item.text), item.kind, item.pinned, item.paths, item.expires_at or 0) for item in items
+    )
 
 
 @seeded
@@ -62,7 +75,7 @@ def test_no_line_is_dropped_in_silence(lines):
 @seeded
 @given(markup, memories, memories, st.sampled_from(["\n", "\r\n"]))
 def test_joined_pages_of_an_export_read_back_exactly(project, first, second, line_end):
-    export = render_markdown(project, first) + render_markdown(project, second)
+    export = render_markdown(project, first, expired=2) + render_markdown(project, second)
     reading = read_rules(export.replace("\n", line_end))
     assert summary(reading.rules) == summary(first + second)
     assert reading.skipped == [] and all(rule.context is None for rule in reading.rules)
@@ -73,10 +86,10 @@ def test_joined_pages_of_an_export_read_back_exactly(project, first, second, lin
 def test_exported_text_renders_as_that_text(text):
     export = render_markdown("p", [SimpleNamespace(text=text, kind="fact", pinned=False)])
     tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(export.split("## Facts", 1)[1])
-    assert [token.tag for token in tokens] == ["ul", "li", "p", "", "p", "li", "ul"]
-    parts = tokens[3].children
-    assert {part.type for part in parts} <= {"text", "code_inline"}
-    assert "".join(part.content for part in parts).replace("`", "").replace(" ", "") == "".join(
+    assert " ".join(token.tag for token in tokens[2:-2]) in ("p  p", "p  p code", "code")
+    parts = [part for token in tokens if token.content for part in token.children or [token]]
+    assert {part.type for part in parts} <= {"text", "code_inline", "fence"}
+    assert "".join("".join(part.content for part in parts).replace("`", "").split()) == "".join(
         text.replace("`", "").split()
     )
 
@@ -101,3 +114,14 @@ def test_an_export_is_readable_and_takes_added_lines():
         "Never: Force-push",
         "Mine: Use uv",
     ]
+
+
+def test_an_export_shows_lines_scopes_end_dates_and_what_it_left_out():
+    text = "Test it:\ncd app\n\n# needs the database\nif up; then\n\tmake test\nfi"
+    memory = SimpleNamespace(
+        text=text, kind="fact", pinned=False, paths=("app/**",), expires_at=parse_expiry("2031-01-31")
+    )
+    export = render_markdown("shop", [memory], expired=3)
+    assert "Expired memories left out: 3." in export
+    assert "- Test it: *(only in `app/**` · until 2031-01-31)*\n  ```\n  cd app\n\n  # needs" in export
+    assert [rule.text for rule in read_rules(export, commands=True).rules] == [text]

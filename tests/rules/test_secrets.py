@@ -27,6 +27,8 @@ HIDING_PLACES = {
     "invisible character": f"- ghp_\u200b{BODY}",
     "link target": f"- [repo](https://me:{BODY}@example.com/x)",
     "excerpt": f"```\n{'x ' * 30}{TOKEN}\n```",
+    "command": f"Log in:\n```sh\n$ curl -u me:{BODY} \\\n  https://example.com\n```",
+    "front matter": f"---\ndescription: {TOKEN}\nglobs: a/*\n---\n- a rule",
     "long text": f"{'word ' * 397}{TOKEN}",
     "PEM": f"Deploy key\n\n{PEM}\n\n- a rule",
     "quoted PEM": "\n".join(f"> {line}" for line in KEY_LINES),
@@ -43,9 +45,10 @@ HIDING_PLACES = {
 }
 
 
+@pytest.mark.parametrize("commands", [False, True])
 @pytest.mark.parametrize("place", HIDING_PLACES)
-def test_a_secret_appears_nowhere_in_the_reading(place):
-    reading = read_rules(HIDING_PLACES[place])
+def test_a_secret_appears_nowhere_in_the_reading(place, commands):
+    reading = read_rules(HIDING_PLACES[place], commands=commands)
     assert BODY[:8] not in repr(reading) and BODY[-8:] not in repr(reading)
     assert all(rule.redacted == ("[redacted]" in rule.text) for rule in reading.rules)
     assert all(len(rule.text) <= 2000 for rule in reading.rules)

@@ -38,6 +38,7 @@ class Block:
     position: int = 0
     follows_directly: bool = False
     commands: tuple[str, ...] = ()
+    is_unticked: bool = False
 
     @property
     def numbered(self) -> bool:
@@ -239,7 +240,16 @@ class _Scanner:
             position += self.blocks[-1].position
         for offset, item in enumerate(paragraphs.split_run_on(text.strip(), int(number) if number else None)):
             place = position + offset if number else 0
-            self.blocks.append(Block(Shape.ITEM, first.number, first.indent, item, position=place))
+            self.blocks.append(
+                Block(
+                    Shape.ITEM,
+                    first.number,
+                    first.indent,
+                    item,
+                    position=place,
+                    is_unticked="[ ]" in marker[0],
+                )
+            )
         return lines[own:]
 
     @staticmethod

@@ -15,6 +15,13 @@ _OPENER = re.compile(
 _SHOWS_CODE = re.compile(r"\b(?:examples?|following|like (?:this|so)|as follows|these|here|e\.g)\b", re.I)
 _SAYS_WHEN = re.compile(r"\w (?:before|after|first)\b")
 _BREAKS_OFF = re.compile(r"\b(?:run|use|prefer|using|via|with)$", re.I)
+_POINTS_AT_CODE = re.compile(
+    r"\b(?:(?:following|same|this|these|below|common|standard) (?:\w+ )?(?:pattern|format|structure|shape|"
+    r"layout|"
+    r"template|approach|signature|syntax|schema|form|way)s?|looks? like(?: this)?|(?:shown |see )below|is|"
+    r"are)$",
+    re.I,
+)
 
 
 def why_left_out(source: str, text: str, heading: str) -> str | None:
@@ -30,6 +37,8 @@ def why_left_out(source: str, text: str, heading: str) -> str | None:
 
 def says_nothing_without_code(lead_in: str) -> bool:
     words = word_count(lead_in)
+    if words <= 14 and "`" not in lead_in and _POINTS_AT_CODE.search(lead_in):
+        return True
     if _SHOWS_CODE.search(lead_in) or _BREAKS_OFF.search(lead_in):
         still_instructs = "`" in lead_in or is_ban(lead_in) or is_order(lead_in)
         return words <= (5 if still_instructs else 9)

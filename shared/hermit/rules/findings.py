@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+# Without them it would apply for longer, or more widely, than its author meant.
+UNREADABLE_LIMITS = "memory whose end date or paths cannot be read"
+
 
 class Draft(NamedTuple):
     body: str

@@ -8,7 +8,15 @@ from dataclasses import dataclass
 
 from hermit.rules.findings import Draft, Findings
 from hermit.rules.masking import mask, short_label
-from hermit.rules.wording import is_ban, is_sentence, limits_scope, sentences, without_colon, word_count
+from hermit.rules.wording import (
+    changes_meaning,
+    is_ban,
+    is_sentence,
+    limits_scope,
+    sentences,
+    without_colon,
+    word_count,
+)
 
 _NUMBERING = re.compile(
     r"(?:\d{1,2}(?:\.\d{1,2})*[.)、]|\d{1,2}(?:\.\d{1,2})+(?= [A-Z])|"
@@ -27,7 +35,8 @@ _VAGUE = re.compile(
 )
 _VAGUE_TAG = re.compile(
     r".*(?:rules?|instructions?|context|prompt|guidelines?|reminder)|important|critical|system|note|item|"
-    r"content|section|text|description|details|div|p|span|center|[uo]l|li|t[rdh]|table|t?body|thead|html|root",
+    r"content|section|text|description|details|div|p|span|center|[uo]l|li|t[rdh]|table|t?body|thead|html|"
+    r"root",
     re.I,
 )
 _CONDITION = re.compile(r"\b(if|when|unless|for|scope|name|title|paths?|globs?|applyTo)=([\"'])(.*?)\2")
@@ -122,7 +131,7 @@ class Headings:
         for outer in reversed(self._open):
             ambiguous = self._repeats[text] > 1 or _VAGUE.fullmatch(text)
             is_title = outer.level == self._title_level
-            needed = is_ban(outer.text) if is_title else ambiguous or limits_scope(outer.text)
+            needed = changes_meaning(outer.text) if is_title else ambiguous or limits_scope(outer.text)
             if needed and outer.text:
                 inherited.insert(0, outer.labels[-1])
                 text = outer.text[:200]

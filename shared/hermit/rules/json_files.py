@@ -9,7 +9,7 @@ from hermit.errors import InvalidRequest
 from hermit.globs import parse_globs
 from hermit.rules import field_names
 from hermit.rules.decoding import UnreadableFile
-from hermit.rules.findings import Draft, Findings
+from hermit.rules.findings import UNREADABLE_LIMITS, Draft, Findings
 from hermit.rules.kinds import KINDS
 from hermit.rules.masking import mask, short_label, tidy
 from hermit.times import parse_expiry
@@ -139,8 +139,7 @@ def _read_record(record: Any, found: Findings, line: int | None = None) -> None:
         expires_at = parse_expiry(str(expiry)) if expiry else None
         scope = parse_globs([*map(str, paths)] if isinstance(paths, list | tuple) else str(paths))
     except InvalidRequest:
-        # Without them it would apply for longer, or more widely, than its author meant.
-        found.omit("record whose end date or paths cannot be read", line, drafts[0].body)
+        found.omit(UNREADABLE_LIMITS, line, drafts[0].body)
         return
     found.drafts += [draft._replace(expires_at=expires_at, paths=scope) for draft in drafts]
 

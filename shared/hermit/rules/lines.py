@@ -13,6 +13,8 @@ _FENCE = re.compile(r"( *(?:[-*+] +|\d{1,3}[.)] +)?)(`{3,}+(?!.*`)|~{3,}+(?!.*~)
 _LINK_DEFINITION = re.compile(r" *\[([^\[\]^]+)\]: +<?([^\s<>]*[/.#][^\s<>]*+)>?(?: +[\"(].*)?")
 _LONGEST_LINK_TARGET = 500
 _MARKDOWN = ("markdown", "md", "mdc")
+# A prompt or a template may show a code block of its own, in a fence no shorter than the outer one.
+_MAY_NEST = (*_MARKDOWN, "", "text")
 
 
 class Line(NamedTuple):
@@ -124,14 +126,16 @@ class _Source:
 
     def _closing_fence(self, start: int) -> int | None:
         opening = self.fences[start]
-        nests, depth = self.fences_nest and opening.info in _MARKDOWN, 0
+        nests, depth, inner_end = self.fences_nest and opening.info in _MAY_NEST, 0, 0
         for index in range(start + 1, len(self.rows)):
             fence = self.fences.get(index)
             if fence and fence.mark.startswith(opening.mark):
                 if not fence.info and depth == 0:
-                    return index
+                    opens_another = self.rows[index - 1][-1:] in ("", ":") and opening.info not in _MARKDOWN
+                    return inner_end if inner_end and opens_another else index
                 if nests:
                     depth += 1 if fence.info else -1
+                    inner_end = inner_end or (0 if fence.info else index)
         self.fences_nest = False
         return self._closing_fence(start) if nests else None
 

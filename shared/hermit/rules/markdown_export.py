@@ -1,15 +1,18 @@
 """A project's memories as an AGENTS.md.
 
-Each memory is one bullet on one line. Whatever Markdown would act on is escaped, except plain code
-spans: their contents are inert, and an agent reading the file must see commands as they are typed.
+Each memory is one bullet, with any further lines in a code block. Whatever Markdown would act on is escaped,
+except code: it is inert, and an agent reading the file must see commands as they are typed.
 """
 
 import re
 from collections.abc import Sequence
 from typing import Protocol
 
+from hermit.times import rfc3339
+
 MARKER = "<!-- hermit-export 1 -->"
 PIN = " <!-- pinned -->"
+EXPIRED = "*Expired memories left out: {}. The JSON export has them.*"
 SECTIONS = {
     "decision": "## Decisions",
     "preference": "## Preferences",
@@ -31,6 +34,8 @@ _ESCAPED = re.compile(rf"({_CODE_SPAN})|\\([!-/:-@\[-`{{-~])|&lt;|&#(\d{{1,3}});
 
 
 class ExportedLine(Protocol):
+    """It may also have `paths` and `expires_at`."""
+
     @property
     def text(self) -> str: ...
     @property
@@ -39,13 +44,34 @@ class ExportedLine(Protocol):
     def pinned(self) -> bool: ...
 
 
-def render_markdown(project: str, memories: Sequence[ExportedLine]) -> str:
+def render_markdown(project: str, memories: Sequence[ExportedLine], expired: int = 0) -> str:
     """Grouped by kind, pinned memories first. Pages of one export can be joined end to end."""
     bullets: dict[str, list[str]] = {kind: [] for kind in SECTIONS}
     for memory in sorted(memories, key=lambda memory: not memory.pinned):
-        bullets[memory.kind].append(f"- {escape(memory.text)}{PIN if memory.pinned else ''}")
+        bullets[memory.kind].append(_bullet(memory))
     sections = [f"{SECTIONS[kind]}\n\n" + "\n".join(lines) for kind, lines in bullets.items() if lines]
-    return "\n\n".join([f"# {escape(project)}", MARKER, *sections]) + "\n"
+    notice = [EXPIRED.format(expired)] if expired else []
+    return "\n\n".join([f"# {escape(project)}", MARKER, *notice, *sections]) + "\n"
+
+
+def _bullet(memory: ExportedLine) -> str:
+    first, *rest = lines = memory.text.strip().splitlines() or [""]
+    if rest and not first.endswith((":", ".", "：", "。")):
+        first, rest = "", lines
+    bullet = f"- {escape(first)}".rstrip() + _limits(memory) + (PIN if memory.pinned else "")
+    if not rest:
+        return bullet
+    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", memory.text)))
+    return "\n".join([bullet, *(f"  {line}".rstrip() for line in (fence, *rest, fence))])
+
+
+def _limits(memory: ExportedLine) -> str:
+    limits = []
+    if paths := getattr(memory, "paths", ()):
+        limits.append("only in " + ", ".join(f"`{glob.replace('`', '?')}`" for glob in paths))
+    if expires_at := getattr(memory, "expires_at", None):
+        limits.append(f"until {rfc3339(expires_at).removesuffix('T23:59:59Z')}")
+    return f" *({' · '.join(limits)})*" if limits else ""
 
 
 def escape(text: str) -> str:

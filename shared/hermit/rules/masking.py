@@ -8,7 +8,7 @@ import re
 import unicodedata
 
 from hermit.redaction import REDACTED, redact, strip_invisible
-from hermit.rules.wording import shorten
+from hermit.rules.wording import is_ban, sentences, shorten, word_count
 
 LONGEST_LABEL = 160
 
@@ -17,6 +17,7 @@ _MASK = _MASK_CHARACTER * len(REDACTED)
 _AUTHORS_OWN = "\ufdd1"
 _MASK_RUN = re.compile(f"{_MASK_CHARACTER}{{1,{len(_MASK)}}}")
 _LINE_END = re.compile("\r\r?\n|[\r\x0b\x0c\x85\u2028\u2029]")
+_NAMED_PART = re.compile(r"(.{3,60}?)(?:: |：| [-–—] )")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,30}m")
 _SPACE = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f]")
 _UNSTORABLE = re.compile(f"[\ud800-\udfff{_MASK_CHARACTER}{_AUTHORS_OWN}]")
@@ -68,6 +69,15 @@ def reveal(text: str) -> str:
 def short_label(text: str) -> str:
     """Redacted before it is cut, since half a secret is no longer recognised."""
     return shorten(mask(text), LONGEST_LABEL) if len(text) > LONGEST_LABEL else text
+
+
+def gist(parent: str) -> str:
+    """What a long parent is shortened to, since each child repeats it."""
+    if len(parent) > 100:
+        parent = sentences(mask(parent))[0]
+    if len(parent) > 100 and (named := _NAMED_PART.match(parent)) and not is_ban(parent):
+        parent = named[1] if named[1].count("`") % 2 == 0 and word_count(named[1]) > 1 else parent
+    return parent.rstrip(".。;, ")
 
 
 def cut_point(text: str, start: int, limit: int) -> int:

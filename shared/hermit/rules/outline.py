@@ -9,11 +9,13 @@ from hermit.rules.boilerplate import says_nothing_without_code, why_left_out
 from hermit.rules.findings import Draft, Findings
 from hermit.rules.headings import Headings, heading_text
 from hermit.rules.inline import is_bold, plain_text
+from hermit.rules.joining import joined
 from hermit.rules.lines import visible_lines
-from hermit.rules.masking import LONGEST_LABEL, is_masked, mask, short_label
+from hermit.rules.masking import LONGEST_LABEL, gist, is_masked, short_label
 from hermit.rules.scopes import LISTED, Role, Scope, Style, holds
 from hermit.rules.wording import (
     COLONS,
+    changes_meaning,
     ends_sentence,
     has_words,
     is_ban,
@@ -25,11 +27,9 @@ from hermit.rules.wording import (
 )
 
 _POINTS_AHEAD = re.compile(r"\b(?:following|below|as follows|these|folgende\w*)\b|以下|如下|次の", re.I)
-_NEEDS_LAST_RULE = re.compile(r"(?:why|reason|rationale|exceptions?|how to apply): |otherwise\b", re.I)
 # Under such a label an item's number is part of what it says.
 _RANKS = re.compile(r"\b(?:order(?! to\b)|precedence|priorities|sequence|ranked)\b", re.I)
 _ADMONITION = re.compile(r"\W{0,3}(?:note|tip|warning|caution|important):?", re.I)
-_NAMED_PART = re.compile(r"(.{3,60}?)(?:: |：| [-–—] )")
 _SETTING = re.compile(r"\"?([\w .-]{1,60})\"?:(?: +(.*))?")
 _BLOCK_SCALARS = ("|", ">", "|-", ">-", "|+", "[", "{")
 _MOST_LABELS = 6
@@ -38,7 +38,9 @@ _LONGEST_JOINED = 400
 
 def read_markdown(text: str, found: Findings, commands: bool = False) -> None:
     lines, links = visible_lines(text, found, commands)
+    start = len(found.drafts)
     _Outline(read_blocks(lines, found, commands), links, found).read()
+    found.drafts[start:] = joined(sorted(found.drafts[start:], key=lambda draft: draft.line or 0))
 
 
 class _Outline:
@@ -49,7 +51,6 @@ class _Outline:
             block.text = heading_text(plain_text(block.text, links))
         self.headings = Headings(((block.level, block.text) for block in headings), found)
         self.scopes: list[Scope] = []
-        self.last_rule, self.last_gist = Draft(""), ""
         self.previous = Block(Shape.BREAK, 0)
         self.command_labels: tuple[str, ...] = ()
 
@@ -126,7 +127,8 @@ class _Outline:
         elif block.shape is Shape.KEY or (block.shape is Shape.ITEM and self._is_setting(block, text)):
             self._read_setting(block, text)
         elif block.shape is Shape.ITEM:
-            self._read_item(block, text, following)
+            # Without its box, unfinished work would read as fact.
+            self._read_item(block, f"[ ] {text}" if block.is_unticked else text, following)
         elif block.shape is Shape.PARAGRAPH:
             self._read_paragraph(block, text, following)
         else:
@@ -165,7 +167,7 @@ class _Outline:
         else:
             self._emit(block, text)
             if has_children:
-                self._open(Role.PARENT, block, _gist(text))
+                self._open(Role.PARENT, block, gist(text))
 
     def _read_paragraph(self, block: Block, text: str, following: Block) -> None:
         bold, before_list = is_bold(block.text), following.shape in LISTED
@@ -214,7 +216,7 @@ class _Outline:
             self.found.omit("label of a code block", block.line, last)
             return
         if len(text) > LONGEST_LABEL:
-            text = last if word_count(last) > 4 else f"{_gist(earlier[0])}: {last}"
+            text = last if word_count(last) > 4 else f"{gist(earlier[0])}: {last}"
         self._open(role, block, short_label(text), pending=last if only_labels else "", style=style)
 
     def _open(
@@ -227,7 +229,7 @@ class _Outline:
         if label:
             labels += (short_label(label),)
         if len(labels) > _MOST_LABELS:
-            spare = next((i for i, kept in enumerate(labels) if not is_ban(kept)), 0)
+            spare = next((i for i, kept in enumerate(labels) if not changes_meaning(kept)), 0)
             self.found.omit("context nested too deeply to repeat", block.line, labels[spare])
             labels = labels[:spare] + labels[spare + 1 :]
         self.scopes.append(Scope(role, block, labels, pending, style, is_ban(label)))
@@ -258,11 +260,6 @@ class _Outline:
     def _emit(self, block: Block, text: str) -> None:
         labels = self._use(self.scopes)
         rule = Draft(text.strip(), labels, block.line)
-        if self.last_rule.labels == labels and self.last_rule.body and _NEEDS_LAST_RULE.match(text):
-            self.last_gist = self.last_gist or short_label(_gist(self.last_rule.body))
-            rule = rule._replace(labels=(*labels, self.last_gist))
-        else:
-            self.last_rule, self.last_gist = rule, ""
         if block.numbered and labels and _RANKS.search(labels[-1]):
             rule = rule._replace(body=f"{rule.body} (position {block.position})")
         self.found.drafts.append(rule)
@@ -329,12 +326,3 @@ def _unmarked_lead_in(text: str, touches_list: bool) -> str | None:
     if runs_into_list or _POINTS_AHEAD.search(last):
         return last.rstrip(".。 ")
     return None
-
-
-def _gist(parent: str) -> str:
-    """What a long parent is shortened to, since each child repeats it."""
-    if len(parent) > 100:
-        parent = sentences(mask(parent))[0]
-    if len(parent) > 100 and (named := _NAMED_PART.match(parent)) and not is_ban(parent):
-        parent = named[1] if named[1].count("`") % 2 == 0 and word_count(named[1]) > 1 else parent
-    return parent.rstrip(".。;, ")

@@ -10,8 +10,10 @@ from hermit.rules.lines import Line
 from hermit.rules.wording import CJK, COLONS, ends_sentence, is_order, is_title, word_count
 
 _CJK = re.compile(f"[{CJK}]")
+_CJK_ORDER = re.compile("不要|禁止|必须|务必|请|始终|总是|所有|必ず|常に")
 _UNFINISHED = re.compile(
-    r"(?:[,，、(（&+=—–→]|\b(?:a|an|the|and|or|but|of|to|in|on|at|by|for|with|from|as|is|are|be|not|that|"
+    r"(?:[,，、(（&+=—–→的和或与をはがにのて]|\b(?:a|an|the|and|or|but|of|to|in|on|at|by|for|with|from|as|is|are|be|not|"
+    r"that|"
     r"than|via|use|see|e\.g\.|i\.e\.|und|oder|der|die|das|den|dem|mit|von|für|eine?[nmr]?))$"
 )
 _REFERS_BACK = re.compile(
@@ -56,13 +58,17 @@ def split_rules(lines: Sequence[Line], column: int | None) -> list[list[Line]]:
     for previous, line in pairwise(lines):
         opens = len(groups[-1]) == 1
         own_order = lowercase_list and is_order(line.text) and not _UNFINISHED.search(previous.text[-12:])
-        if own_order or _starts_rule(previous, line, column, listed, opens):
+        if own_order or _starts_rule(
+            previous, line, column, listed, opens, lines[-1].text.endswith(tuple("。！？："))
+        ):
             groups.append([])
         groups[-1].append(line)
     return groups
 
 
-def _starts_rule(previous: Line, line: Line, column: int | None, listed: bool, opens: bool) -> bool:
+def _starts_rule(
+    previous: Line, line: Line, column: int | None, listed: bool, opens: bool, punctuated: bool
+) -> bool:
     before, text = previous.text, line.text
     full = column is not None and column - 4 <= _width(previous) + len(text.split()[0]) <= column + 30
     if before.rstrip("*").endswith(COLONS):
@@ -75,10 +81,19 @@ def _starts_rule(previous: Line, line: Line, column: int | None, listed: bool, o
         return True
     if _FIELD.match(text) and (not full or text.startswith("**")):
         return True
-    if text[0].islower() or text[0] in "(（" or _REFERS_BACK.match(text):
+    if text[0] in "(（" or _REFERS_BACK.match(text):
         return False
     if _CJK.match(before[-1]):
-        return ends_sentence(before) or len(before) < 28
+        # Such text wraps anywhere, so only a full stop further on shows that a sentence is still open.
+        width = len(before) + len(_CJK.findall(before))
+        return (
+            ends_sentence(before)
+            or not punctuated
+            or width not in _WRAP_COLUMNS
+            or bool(_CJK_ORDER.match(text))
+        )
+    if text[0].islower():
+        return False
     if full and not (listed and is_order(text)):
         return False
     if ends_sentence(before) or (opens and is_title(before) and before.istitle()):

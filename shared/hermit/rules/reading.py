@@ -24,13 +24,13 @@ _EXCERPT_LIMIT = 80
 # of thousands of items under long lead-ins, each rule is searched with the nearest part of its context.
 _CONTEXT_BUDGET = 400_000
 _LEAST_REACH = 40
-_BARE_WORDS = re.compile(r"[a-z]{3,8}(?:,? [a-z]{3,8})*,?")
+_BARE_WORDS = re.compile(r"(?:\[ \] )?[a-z]{3,8}(?:,? [a-z]{3,8})*,?")
 _SHORTEST_SEED_PHRASE = 12
 
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    """`text` starts with `context` and a colon, when there is a context."""
+    """`text` starts with `context` and a colon, when there is a context. Empty `paths` means everywhere."""
 
     text: str
     kind: str
@@ -98,7 +98,7 @@ def _without_listed_seed_phrases(drafts: list[Draft]) -> Iterator[Draft]:
     """A seed phrase written as a list shows only once the bullets and quotes are gone."""
     for bare, group in groupby(drafts, key=lambda draft: _BARE_WORDS.fullmatch(draft.body) is not None):
         run = list(group)
-        words = "\n".join(draft.body for draft in run) if bare and len(run) > 1 else ""
+        words = "\n".join(draft.body.removeprefix("[ ] ") for draft in run) if bare and len(run) > 1 else ""
         if len(words.split()) >= _SHORTEST_SEED_PHRASE and is_masked(masked := mask(words)):
             run = [draft._replace(body=body) for draft, body in zip(run, masked.split("\n"), strict=False)]
         yield from run

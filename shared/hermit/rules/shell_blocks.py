@@ -13,10 +13,11 @@ _SMALL = 200
 _LONGEST_SEQUENCE = 600
 
 _SHELL = re.compile(
-    r"(?:ba|z|k|c|fi|pw|nu|power)?sh(?:ell)?(?:[-_]?(?:session|script))?|console|terminal|ps1?|cmd|bat(?:ch)?|dos"
+    r"(?:ba|z|k|c|fi|pw|nu|power)?sh(?:ell)?(?:[-_]?(?:session|script))?|console|terminal|ps1?|cmd|"
+    r"bat(?:ch)?|dos"
 )
 # Such a tag says nothing either way. A block tagged `make` is as often `make test` as a Makefile.
-_UNTOLD = re.compile(r"|te?xt|plain(?:text)?|none|cli|commands?|make(?:file)?|just")
+_UNTOLD = re.compile(r"|te?xt|plain(?:text)?|none|cli|commands?|git(?:-?commit)?|make(?:file)?|just")
 _PROMPT = re.compile(
     r" *(?:\([\w.-]+\) )?(?:(?:[\w.-]+@[\w.:~/-]+ ?)?[$%❯➜]|PS(?: [^>]*)?>|[A-Z]:\\[^>]*>) +(?=\S)"
 )
@@ -24,14 +25,14 @@ _COMMENT = re.compile(r" *(?:#|:: |REM |// )")
 _REMARK = re.compile(r"(?<=\S) +# +(?=[^\"']*$|\w)")
 _SCRIPT = re.compile(r"#!/|(?:function +[\w-]+|[\w-]+ ?\(\)) *\{$")
 _TREE = re.compile(r"[├└│┌┐┘]|^ *[|`+]-- ")
-_SETTING = re.compile(r"(?:[A-Z_][A-Z0-9_]*=(?:\"[^\"]*\"|'[^']*'|\S*) +)*")
+_SETTINGS = re.compile(r"^(?:[A-Z_][A-Z0-9_]*+=(?:\"[^\"]*\"|'[^']*'|\S*+) +)++(?!#)")
 _PROGRAM = re.compile(
     r"(?:p?npm|p?npx|yarn|bunx?|deno|node|nx|turbo|tsc|vite(?:st)?|jest|eslint|prettier|uvx?|pip[3x]?|pipenv|"
     r"poetry|pdm|hatch|tox|nox|conda|python[\d.]*|pytest|ruff|mypy|black|pre-commit|cargo|rustup|go|gofmt|"
     r"golangci-lint|c?make|ctest|ninja|meson|bazel|just|task|mise|nix|mvn|gradle|sbt|dotnet|swift|xcodebuild|"
     r"flutter|dart|mix|zig|bundle|rake|rails|rspec|composer|php|docker(?:-compose)?|podman|kubectl|helm|"
     r"terraform|aws|gcloud|git|gh|brew|apt(?:-get)?|sudo|curl|ssh|cd|cp|mv|rm|ls|mkdir|chmod|grep|rg|"
-    r"source|(?:ba|z)?sh|pwsh|export(?= [A-Z_]+=)|"
+    r"source|(?:ba|z)?sh|pwsh|export(?= [A-Z_]+=)|[A-Z_][A-Z0-9_]*=\S*|"
     r"(?:Get|Set|New|Remove|Invoke|Start|Stop|Import|Install|Test)-[A-Z]\w+|"
     r"(?:\.{1,2}|~|\.?venv|(?:vendor/)?bin|scripts?)[/\\][\w./\\-]*\w(?<!\.md))(?: +(?![=:(-] |[=:(])|$)"
 )
@@ -43,6 +44,11 @@ _QUOTED = re.compile(r"\\.|\"(?:[^\"\\]|\\.)*+\"|(?<!\w)'[^']*+'|(?:^|(?<= ))#.*
 _OPENS = re.compile(r"(?:^|[;&|] *)(?:if(?= .*(?:then|\])$)|for(?= \w+ in )|while|until|case)\b|[{(]$")
 _CLOSES = re.compile(r"(?:^|; *)(?:fi|done|esac)\b|^[})]")
 _HEREDOC = re.compile(r"<<-? ?['\"]?([A-Z_]+)")
+# The form of a commit message or of a branch's name, which is typed as a command is.
+_GIT_FORM = re.compile(
+    r"[<\[{]?(?:type|scope|area|component|feat(?:ure)?|fix|docs(?!/)|chore|refactor)[>\]}]?"
+    r"(?:(?:\([^()]*\)|\[[^\[\]]*\])?!?: [^;]*$|/[<\[{a-zA-Z][^\s./]*$)"
+)
 _CHANGES_FOLDER = re.compile(r"(?:cd|pushd|Set-Location) +\S+(?: +#.*)?")
 
 
@@ -60,7 +66,7 @@ class _Run:
 
 
 def commands_in(info: str, rows: Sequence[str]) -> tuple[str, ...]:
-    """The pieces of a code block whose fence says `info`. None for output, a tree or source code."""
+    """The pieces of a code block whose fence says `info`. There are none in output, a tree or source code."""
     language = re.split(r"[^\w-]", info.lstrip("{. "), maxsplit=1)[0]
     is_tagged = _SHELL.fullmatch(language) is not None
     if not is_tagged and not _UNTOLD.fullmatch(language):
@@ -70,6 +76,9 @@ def commands_in(info: str, rows: Sequence[str]) -> tuple[str, ...]:
         rows, is_tagged = list(_typed(rows)), True
     elif any(_SCRIPT.match(row) or _TREE.search(_QUOTED.sub("", row[:300])) for row in rows):
         return ()
+    written = "\n".join(filter(None, rows))
+    if len(written) <= 2 * _SMALL and _GIT_FORM.match(written.partition("\n")[0]) and not is_tagged:
+        return (written,)
     runs = _runs(rows)
     commands = [command for run in runs for command in run.commands]
     if is_tagged and language not in ("console", "terminal"):
@@ -131,8 +140,8 @@ def _command_end(rows: Sequence[str], start: int) -> int:
 
 
 def _first_line(command: str) -> str:
-    line = command.partition("\n")[0].strip()[:300]
-    return line[setting.end() :] if (setting := _SETTING.match(line)) else line
+    """From the program's name on."""
+    return _SETTINGS.sub("", command.partition("\n")[0].strip()[:300])
 
 
 def _is_command(command: str) -> bool:

@@ -24,6 +24,15 @@ _BAN = re.compile(
     r"禁止|不要|避免|严禁|不得|しない|금지|нельзя|запрещ|никогда|[❌🚫⛔✗✘]",
     re.I,
 )
+_UNFINISHED = re.compile(
+    r"\b(?:left to \w+|what['’]?s (?:left|next|missing)|to-?dos?|to do$|roadmap|backlog|planned|"
+    r"upcoming|wish ?list|next steps|in progress|proposed|ideas|yet to|(?:still )?to be (?:built|done|"
+    r"implemented)|"
+    r"future(?:$| (?:work|plans?|features?|ideas|\w+ments|considerations))|"
+    r"(?:remaining|pending|outstanding|open|missing)(?:$| (?:work|tasks?|items?|features?))|"
+    r"unfinished|unimplemented|geplant|pendientes?|à faire)\b|待办|待完成|待实现|未完成|未実装|今後|планы",
+    re.I,
+)
 _CONDITION = re.compile(
     r"(?:when|whenever|if|unless|before|after|while|during|only|for)\b|.*\bonly\W*$", re.I
 )
@@ -64,8 +73,13 @@ def is_ban(label: str) -> bool:
     return _BAN.search(label.replace("_", " ")) is not None
 
 
+def changes_meaning(label: str) -> bool:
+    """A ban, or a list of what is not built yet."""
+    return is_ban(label) or _UNFINISHED.search(label) is not None
+
+
 def limits_scope(label: str) -> bool:
-    return is_ban(label) or _CONDITION.match(label) is not None
+    return changes_meaning(label) or _CONDITION.match(label) is not None
 
 
 def without_colon(text: str) -> str:
