@@ -43,8 +43,24 @@ def import_file(slug: ProjectInPath, body: shapes.RulesFile, team: Team = None) 
     "/projects/<slug>/restore", summary="Restore a JSON export", responses=answers(shapes.RestoreReport)
 )
 def restore(slug: ProjectInPath, body: shapes.ExportToRestore, team: Team = None) -> Response[Any]:
-    document, dry_run = {"format": body.format, "memories": body.memories}, bool(body.dry_run)
-    done = restore_export(current_call(), slug, document, team=team, dry_run=dry_run, upcoming=body.upcoming)
+    document = {
+        "format": body.format,
+        "memories": body.memories,
+        "project": body.project,
+        "owner": body.owner,
+    }
+    dry_run = bool(body.dry_run)
+    done = restore_export(
+        current_call(),
+        slug,
+        document,
+        team=team,
+        dry_run=dry_run,
+        upcoming=body.upcoming,
+        share=bool(body.share),
+        beside=body.beside,
+        offset=body.offset,
+    )
     report = shapes.RestoreReport(
         dry_run=dry_run,
         project=done.project,
@@ -54,6 +70,10 @@ def restore(slug: ProjectInPath, body: shapes.ExportToRestore, team: Team = None
         cost=shapes.Cost.of(done.cost),
         saved=done.saved,
         remaining=done.remaining,
+        team=done.team,
+        kept_from=done.kept_from,
+        notices=list(done.notices),
+        shortfall=done.shortfall,
     )
     return respond(report)
 

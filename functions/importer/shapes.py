@@ -69,7 +69,14 @@ class ImportReport(Shape):
 
 class ExportToRestore(Shape):
     format: str
-    memories: list[dict[str, Any]]
+    memories: list[dict[str, Any]] = Field(fail_fast=True)
+    project: str | None = Field(None, description="The name that the export gives.")
+    owner: dict[str, Any] | None = Field(None, description="As in the export. Without it, it is personal.")
+    share: bool | None = Field(None, description="Lets it into a team that it did not come from.")
+    beside: list[str] = Field(
+        [], max_length=5000, fail_fast=True, description="The other projects in an account's export."
+    )
+    offset: int = Field(0, ge=0, description="Memories on earlier pages, so that a refusal counts them too.")
     dry_run: bool | None = None
     upcoming: int = Field(
         0, ge=0, description="New memories on later pages, so that the whole cost is checked first."
@@ -92,3 +99,7 @@ class RestoreReport(Shape):
     cost: Cost
     saved: int
     remaining: int
+    team: str | None = Field(description="The team that will see it, and pay.")
+    kept_from: str | None = Field(description="The team whose project of this name was passed over.")
+    notices: list[str]
+    shortfall: str | None = Field(description="In a dry run, why the credit will not cover it.")

@@ -1,6 +1,6 @@
 """Exports."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Query
@@ -15,11 +15,17 @@ from .shapes import Memory
 router = Router()
 
 
+class Owner(Shape):
+    kind: Literal["account", "team"]
+    name: str
+
+
 class ProjectExport(Shape):
     """The project, oldest first. With `format=md`, Markdown, with the next cursor in `X-Next-Cursor`."""
 
     format: str
     project: str
+    owner: Owner
     memories: list[Memory]
     next: str | None
 

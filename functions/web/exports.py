@@ -4,6 +4,8 @@ from urllib.parse import quote
 
 from aws_lambda_powertools.event_handler.router import Router
 
+from hermit.amounts import as_credits
+from hermit.credit.charging import own_credit
 from hermit.errors import InvalidRequest, TooLarge
 from hermit.gateway import parse_json
 from hermit.projects.access import locate
@@ -58,18 +60,28 @@ def restore_page() -> Page:
     document = parse_json(form.upload.data) if form.upload else None
     if not isinstance(document, dict):
         raise InvalidRequest("Send one page of a JSON export as a file.")
-    # Someone who has left the team gets its project back as their own.
-    team = form["team"] if form["team"] in call.account.teams else None
-    upcoming = form.number("upcoming", "The number of memories to come")
     result = restore_export(
-        call, form["project"], document, team=team, dry_run="check" in form, upcoming=upcoming
+        call,
+        form["project"],
+        document,
+        # Someone who has left the team gets its project back as their own.
+        team=form["team"] if form["team"] in call.account.teams else None,
+        dry_run="check" in form,
+        upcoming=form.number("upcoming", "The number of memories to come"),
+        share="share" in form,
+        beside=form.all("beside"),
+        offset=form.number("offset", "The number of memories before") if "offset" in form else 0,
     )
-    place = locate(call, form["project"], team)
+    call.reads.expire()
     return json_response(
         {
             "project": result.project,
-            "url": project_url(place),
-            "shared": place.membership is not None,
+            "url": project_url(locate(call, result.project, result.team)),
+            "shared": result.team is not None,
+            "team": result.team,
+            "notices": result.notices,
+            "shortfall": result.shortfall,
+            "balance": as_credits(own_credit(call).balance) if call.runtime.settings.metering else None,
             "new": result.new,
             "saved": result.saved,
             "remaining": result.remaining,

@@ -6,6 +6,7 @@ import pytest
 from hermit.transfer import account_exports, exports, restoring
 from hermit_cli.helpers import export_files
 from tests.support.memories import exported, fill, save, texts
+from tests.support.teams import create_team, join
 
 
 def export_of(repo, memories):
@@ -81,7 +82,7 @@ def test_the_cost_of_every_page_is_checked_before_any_is_saved(cli, hermit, demo
 
 def test_a_bad_memory_on_a_later_page_is_named_before_any_is_saved(cli, demo, repo, small_pages):
     export_of(repo, [*numbered(22), {"text": "Odd", "kind": "rumour"}])
-    assert "Memory 23 of shop" in cli.refused("restore e.json")
+    assert "shop: Memory 23 of the export" in cli.refused("restore e.json")
     assert texts(demo) == []
 
 
@@ -118,3 +119,33 @@ def test_pages_fit_in_a_request():
     pages = [page for _, page in project.pages()]
     assert sum(map(len, pages)) == 500
     assert max(len(json.dumps(json.dumps(page))) for page in pages) < 6_000_000
+
+
+def test_private_notes_reach_a_team_only_with_share(cli, hermit, demo):
+    save(demo, "Private", "acme/api")
+    everything, owner = cli.ok("export --all"), hermit.user("owner", scope="admin")
+    demo.api.delete("/projects/acme/api").raise_for_status()
+    create_team(owner)
+    join(owner, hermit.user("demo", scope="admin"))
+    assert "stays private, in @me/acme/api. To share it, add --share." in cli.ok("restore -", everything)
+    assert "--share" in cli.refused("restore - -p acme/web", everything)
+    assert texts(owner, "acme/api") == []
+    assert "to acme/api in team acme" in cli.ok("restore - --share", everything)
+    assert texts(owner, "acme/api") == ["Private"]
+
+
+def test_a_personal_and_a_team_project_of_one_name_stay_two(cli, hermit, demo, monkeypatch):
+    save(demo, "Private", "acme/api")
+    create_team(hermit.user("demo", scope="admin"))
+    demo.api.post("/projects/api/memories?team=acme", json={"text": "Shared"}).raise_for_status()
+    everything = cli.ok("export --all")
+    monkeypatch.setenv("HERMIT_KEY", (second := hermit.user("second")).key)
+    cli.ok("restore -", everything)
+    assert (texts(second, "acme/api"), texts(second, "acme/api-team")) == (["Private"], ["Shared"])
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig"])
+def test_an_export_redirected_on_windows_is_restored(cli, demo, encoding):
+    save(demo, "Café", "acme/api")
+    cli.ok("restore - -p copy", cli.ok("export").encode(encoding))
+    assert texts(demo, "copy") == ["Café"]

@@ -57,7 +57,7 @@ class Visitor:
 def restore_many(visitor, project, texts):
     document = {"format": EXPORT_FORMAT, "memories": [{"text": text} for text in texts]}
     files = {"page": ("page.json", json.dumps(document, ensure_ascii=False))}
-    while visitor.post("/app/restore", files, project=project, upcoming="0").json()["remaining"]:
+    while visitor.post("/app/restore", files, project=project, upcoming="0", share="yes").json()["remaining"]:
         pass
 
 

@@ -25,7 +25,7 @@ def fill(user, memories, project="shop"):
     listed = [{"text": memory} if isinstance(memory, str) else memory for memory in memories]
     while True:
         response = user.api.post(
-            path(project, "/restore"), json={"format": EXPORT_FORMAT, "memories": listed}
+            path(project, "/restore"), json={"format": EXPORT_FORMAT, "memories": listed, "share": True}
         )
         assert response.status_code == 200, response.text
         if not response.json()["remaining"]:

@@ -2,10 +2,13 @@ import json
 
 import pytest
 
+from hermit.memories import changes
 from hermit.memories.memory import KINDS
+from hermit.times import rfc3339
 from hermit.transfer.exports import EXPORT_FORMAT
 from tests.support.faults import ALWAYS, Fault
-from tests.support.memories import error_of, exported, fill, save, texts
+from tests.support.memories import error_of, exported, fill, path, save, texts
+from tests.support.teams import create_team, join
 
 KEPT = ("text", "kind", "pinned", "model", "source", "createdAt", "updatedAt", "expiresAt")
 
@@ -97,3 +100,109 @@ def test_a_markdown_export_is_a_rules_file_without_what_has_expired(user):
 
     assert response.headers["Content-Type"].startswith("text/markdown")
     assert "- Use pnpm" in response.text and "Freeze" not in response.text
+
+
+def export(user, project):
+    return user.api.get(path(project, "/export")).json()
+
+
+def send(user, project, document, **fields):
+    return user.api.post(path(project, "/restore"), json=document | fields)
+
+
+@pytest.fixture
+def owner(hermit):
+    return hermit.user("owner", scope="admin")
+
+
+@pytest.fixture
+def joiner(hermit, owner):
+    """Exported a personal acme/api, deleted it, and then joined the team acme."""
+    user = hermit.user("joiner", scope="admin")
+    save(user, "Looking for another job", "acme/api")
+    document = export(user, "acme/api")
+    user.api.delete(path("acme/api")).raise_for_status()
+    create_team(owner)
+    save(owner, "Deploy on push", "acme/api")
+    return join(owner, user), document
+
+
+@pytest.mark.parametrize("dropped", [(), ("owner",), ("owner", "project")])
+def test_a_personal_export_stays_out_of_a_team_of_its_name(owner, joiner, dropped):
+    user, document = joiner
+    assert document["owner"] == {"kind": "account", "name": "joiner"}
+    reply = send(user, "acme/api", {key: document[key] for key in document if key not in dropped}).json()
+    assert (reply["project"], reply["team"], reply["keptFrom"]) == ("@me/acme/api", None, "acme")
+    assert texts(user, "@me/acme/api") == ["Looking for another job"]
+    assert texts(owner, "acme/api") == ["Deploy on push"]
+
+
+def test_it_reaches_a_team_only_when_told_to(owner, joiner):
+    user, document = joiner
+    assert error_of(send(user, "acme/web", document)) == (409, "restore_would_share")
+    assert send(user, "acme/web", document, share=True).json()["team"] == "acme"
+    assert user.api.post("/projects/docs/restore?team=acme", json=document).json()["project"] == "acme/docs"
+    assert texts(owner, "acme/web") == texts(owner, "acme/docs") == ["Looking for another job"]
+
+
+def test_it_does_not_follow_its_project_into_a_team(owner):
+    forgotten = save(owner, "Before it was shared")["id"]
+    document = export(owner, "shop")
+    owner.api.delete(f"/memories/{forgotten}")
+    owner.api.post("/projects/shop/move", json={"team": create_team(owner)}).raise_for_status()
+    assert send(owner, "shop", document).json()["keptFrom"] == "acme"
+    assert (texts(owner, "acme/shop"), texts(owner, "@me/shop")) == ([], ["Before it was shared"])
+
+
+def test_a_teams_export_goes_back_to_that_team_and_no_other(owner):
+    create_team(owner), create_team(owner, "Labs")
+    memory = save(owner, "Deploy on push", "acme/api")
+    document = export(owner, "acme/api")
+    owner.api.delete(f"/memories/{memory['id']}")
+    assert send(owner, "acme/api", document).json()["saved"] == 1
+    assert texts(owner, "acme/api") == ["Deploy on push"]
+    assert error_of(send(owner, "labs/api", document)) == (409, "restore_would_share")
+
+
+def test_scopes_and_retirement_are_kept_and_no_date_is_in_the_future(hermit, user):
+    future = {"text": "Pin", "createdAt": "9000-01-01", "updatedAt": "9000-01-01", "expiresAt": "9000-01-01"}
+    fill(user, [{"text": "Scoped", "paths": ["web/**"]}, {"text": "Gone", "retired": True}, future])
+    restored = {memory["text"]: memory for memory in exported(user)}
+    assert restored["Scoped"]["paths"] == ["web/**"]
+    assert restored["Gone"]["retired"] and restored["Gone"]["expiresAt"]
+    assert restored["Pin"]["createdAt"] == restored["Pin"]["updatedAt"] <= rfc3339(hermit.clock())
+    assert restored["Pin"]["expiresAt"].startswith("9000")
+
+
+def test_only_ones_own_handoff_is_restored_and_only_once(hermit, user):
+    def handoff(text, author, **more):
+        return {"text": text, "handoff": True, "author": {"id": author}} | more
+
+    teams = {"owner": {"kind": "team", "name": "gone"}}
+    assert restore(user, [handoff("Lapsed", user.id, updatedAt="2020-01-01")]).json()["saved"] == 0
+    assert restore(user, [handoff("Mine", user.id), handoff("Theirs", "0")], **teams).json()["saved"] == 1
+    assert restore(user, [handoff("Older", user.id)]).json()["saved"] == 0
+    [memory] = exported(user)
+    assert (memory["text"], memory["handoff"], bool(memory["expiresAt"])) == ("Mine", True, True)
+
+
+@pytest.mark.parametrize(("credits", "dry_run", "redactions"), [(0, True, 0), (0, False, 0), (1, False, 21)])
+@pytest.mark.settings(allowance=0)
+def test_no_more_is_redacted_than_the_credit_covers(hermit, monkeypatch, credits, dry_run, redactions):
+    user, seen, redact = hermit.user("poor", credits=credits), [], changes.redact
+    monkeypatch.setattr(changes, "redact", lambda text: seen.append(text) or redact(text))
+    response = restore(user, [{"text": f"Rule {n}"} for n in range(500)], dryRun=dry_run)
+    assert (error_of(response), len(seen)) == ((402, "out_of_credit"), redactions)
+
+
+def test_a_page_past_a_limit_is_refused_for_free(user, monkeypatch):
+    assert error_of(restore(user, [0] * 100_000)) == (400, "invalid_request")
+    assert error_of(restore(user, [{"text": "a"}] * 25_001)) == (413, "too_large")
+    monkeypatch.setattr("hermit.transfer.restoring._REDACTING_SECONDS", -1)
+    assert error_of(restore(user, [{"text": "a"}], dryRun=True)) == (413, "too_large")
+    assert user.credit() == 50
+
+
+def test_a_preview_says_when_the_credit_will_not_cover_it(user):
+    assert restore(user, varied(10), dryRun=True).json()["shortfall"] is None
+    assert "50.00" in restore(user, varied(10), dryRun=True, upcoming=990).json()["shortfall"]

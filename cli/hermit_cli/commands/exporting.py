@@ -33,7 +33,7 @@ def export(
 ) -> None:
     """Write a project to one file, for free.
 
-    JSON is for `hermit restore`. Markdown is an AGENTS.md.
+    JSON is for `hermit restore`. Markdown is an AGENTS.md, without handoffs or what has expired.
     """
     format = format or ("md" if output.lower().endswith(".md") else "json")
     if everything and (project or team or format == "md"):
@@ -74,7 +74,9 @@ def _write_project(api: Api, project: Project, file: IO[bytes], advance: Advance
     total = 0
     for number, page in enumerate(api.export_pages(project)):
         if number == 0:
-            opening = as_json({"format": page["format"], "project": page["project"], "next": None})
+            opening = as_json(
+                {name: value for name, value in page.items() if name != "memories"} | {"next": None}
+            )
             file.write(f'{opening[:-1]}, "memories": ['.encode())
         for memory in page["memories"]:
             file.write(f"{',' if total else ''}\n{as_json(memory)}".encode())

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from hermit.errors import InvalidRequest
-from hermit.rules.decoding import UnreadableFile, decode_file
 
 PROJECT_FORMAT = "hermit-export-1"
 ACCOUNT_FORMAT = "hermit-account-export-1"
@@ -21,6 +20,7 @@ class ExportedProject:
     name: str | None
     memories: list[Any]
     is_partial: bool
+    owner: object = None
 
     def pages(self) -> Iterator[tuple[int, list[Any]]]:
         """Each page, after how many memories came before it."""
@@ -44,14 +44,15 @@ def read_export(name: str, data: bytes) -> list[ExportedProject]:
 
 def _parse(name: str, data: bytes) -> object:
     try:
-        text = decode_file(data)
-    except UnreadableFile as error:
-        raise InvalidRequest(f"{name} is not a Hermit JSON export: it is binary, or compressed.") from error
-    if not text.lstrip().startswith("{"):
-        raise _not_an_export(name)
-    try:
-        return json.loads(text)
+        return json.loads(data)
+    except UnicodeDecodeError as error:
+        raise InvalidRequest(
+            f"{name} is not a Hermit JSON export: it is binary or compressed, or was saved again in an "
+            f"encoding other than Unicode (byte {error.start:,})."
+        ) from error
     except json.JSONDecodeError as error:
+        if not error.doc.lstrip().startswith("{"):
+            raise _not_an_export(name) from error
         raise InvalidRequest(
             f"{name} is cut short or damaged at line {error.lineno}, column {error.colno} ({error.msg}). "
             "Nothing was saved."
@@ -65,7 +66,10 @@ def _project(name: str, document: object) -> ExportedProject:
         case {"format": str(format), "memories": list(memories), **rest} if format == PROJECT_FORMAT:
             project = rest.get("project")
             return ExportedProject(
-                project if isinstance(project, str) else None, memories, bool(rest.get("next"))
+                project if isinstance(project, str) else None,
+                memories,
+                bool(rest.get("next")),
+                rest.get("owner"),
             )
     raise _not_an_export(name)
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from hermit.accounts.calls import Call
 from hermit.errors import InvalidRequest, TooLarge
-from hermit.memories.cache import open_cached
 from hermit.memories.cursors import cursor_at, parse_position
 from hermit.memories.memory import Found, Memory
+from hermit.memories.view import open_view
 from hermit.projects.access import existing_project
+from hermit.projects.project import Project
 from hermit.rules.markdown_export import render_markdown
 
 EXPORT_FORMAT = "hermit-export-1"
@@ -18,7 +19,7 @@ EXPORT_FORMAT = "hermit-export-1"
 MAX_REPLY_BYTES = 5_800_000
 # Small enough that a page can also be sent back, as it is, to be restored.
 _PAGE_BYTES = 2_500_000
-_DETAILS_BYTES = 600
+_DETAILS_BYTES = 800
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,8 @@ def export_project(
     if format not in ("json", "md"):
         raise InvalidRequest("`format` must be json or md.")
     opened = existing_project(call, project, team)
-    with open_cached(call.runtime, opened) as cached:
-        remaining = cached.oldest_first(after)
+    with open_view(call, opened) as view:
+        remaining = view.oldest_first(after)
         memories, has_more = (list(remaining), False) if cursor is None else _page(remaining)
     if sum(len(memory.text) for memory in memories) > MAX_REPLY_BYTES:
         raise _too_large()
@@ -48,7 +49,7 @@ def export_project(
             opened.ref, _markdown(opened.ref, memories, call.now), "text/markdown; charset=utf-8", following
         )
     else:
-        export = Export(opened.ref, _json(opened.ref, memories, following), "application/json", following)
+        export = Export(opened.ref, _json(call, opened, memories, following), "application/json", following)
     if len(json.dumps(export.body)) > MAX_REPLY_BYTES:
         raise _too_large()
     return export
@@ -59,22 +60,32 @@ def _page(memories: Iterator[Memory]) -> tuple[list[Memory], bool]:
     size = 0
     for memory in memories:
         # Twice the escaped length covers the second escaping, and Markdown's backslashes.
-        size += _DETAILS_BYTES + 2 * len(json.dumps([memory.text, memory.model, memory.source]))
+        size += _DETAILS_BYTES + 2 * len(json.dumps([memory.text, memory.model, memory.source, memory.paths]))
         if size > _PAGE_BYTES:
             return page, True
         page.append(memory)
     return page, False
 
 
-def _json(project: str, memories: list[Memory], following: str | None) -> str:
-    listed = [Found(memory, project).as_json() for memory in memories]
-    document = {"format": EXPORT_FORMAT, "project": project, "memories": listed, "next": following}
+def _json(call: Call, project: Project, memories: list[Memory], following: str | None) -> str:
+    document = {
+        "format": EXPORT_FORMAT,
+        "project": project.ref,
+        "owner": {
+            "kind": "team" if project.team else "account",
+            "name": project.team or call.account.display_name,
+        },
+        "memories": [Found(memory, project.ref).as_json() for memory in memories],
+        "next": following,
+    }
     return json.dumps(document, ensure_ascii=False, separators=(",", ":"))
 
 
 def _markdown(project: str, memories: list[Memory], now: int) -> str:
-    """An agent will obey this file, so what has expired is left to the JSON export."""
-    return render_markdown(project, [memory for memory in memories if not memory.has_expired(now)])
+    """An agent will obey this file, so handoffs and what has expired are left to the JSON export."""
+    rules = [memory for memory in memories if not memory.handoff]
+    in_force = [memory for memory in rules if not memory.has_expired(now)]
+    return render_markdown(project, in_force, expired=len(rules) - len(in_force))
 
 
 def _too_large() -> TooLarge:

@@ -4,26 +4,29 @@ What is already there is skipped, so a restore that stopped is resumed by sendin
 """
 
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hermit import amounts
 from hermit.accounts.calls import Call
 from hermit.credit.charging import charge_one_read, check_affordable
-from hermit.errors import HermitError, InvalidRequest
-from hermit.memories import changes
-from hermit.memories.cache import open_cached
+from hermit.errors import HermitError, OutOfCredit, TooLarge
 from hermit.memories.formatting import fingerprint
 from hermit.memories.memory import Memory
+from hermit.memories.steps import HANDOFF_LIFE
+from hermit.memories.view import open_view
 from hermit.projects.access import writing_to
+from hermit.projects.project import Project
 from hermit.storage.table import chunks
-from hermit.times import parse_time
 from hermit.transfer.batches import MAX_BATCH, add_batch
-from hermit.transfer.exports import EXPORT_FORMAT
+from hermit.transfer.destination import Origin, destination_of, may_pin
+from hermit.transfer.export_reading import ExportedMemory, ExportedPage, about_memory, read_page
 
 # No batch starts after this, which leaves the last one time to finish within the gateway's 30 seconds.
 _WORKING_SECONDS = 10
+# Several times what the largest page of ordinary text needs.
+_REDACTING_SECONDS = 8
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,12 @@ class Restore:
     saved: int = 0
     remaining: int = 0
     """New memories that this request had no time for. Send it again."""
+    team: str | None = None
+    kept_from: str | None = None
+    """The team whose project of this name was passed over for the caller's own."""
+    notices: Sequence[str] = ()
+    shortfall: str | None = None
+    """In a dry run, why the credit will not cover it."""
 
     @property
     def cost(self) -> int:
@@ -49,83 +58,96 @@ def restore_export(
     team: str | None = None,
     dry_run: bool = False,
     upcoming: int = 0,
+    share: bool = False,
+    beside: Sequence[str] = (),
+    offset: int = 0,
 ) -> Restore:
-    """`upcoming` is how many new memories later pages hold, so that the whole cost is checked first."""
+    """`upcoming` is how many new memories other pages hold, so that the whole cost is checked first.
+
+    `beside` names the file's other projects, and `offset` is how many memories came before this page.
+    """
     call.require("write")
-    memories, redacted = _read_export(call, document)
-    find_project = writing_to(call, project, team)
+    started, page = time.monotonic(), read_page(document)
+    place = destination_of(call, project, team, Origin(page.project, page.team, beside), share=share)
+    find_project = writing_to(call, place.name, place.team)
     target = find_project()
-    distinct: dict[bytes, Memory] = {}
-    for memory in memories:
-        distinct.setdefault(fingerprint(memory.text), memory)
-    with open_cached(call.runtime, target) as cached:
-        new = [memory for memory in distinct.values() if not cached.with_text(memory.text)]
+    check_affordable(call, target.membership, reads=1)
+    new, redacted = _new_memories(call, target, page, offset, None if dry_run else upcoming)
+    notices = []
+    if place.kept_from:
+        notices.append(f"This export is not team {place.kept_from}'s, so it stays private, in {target.ref}.")
+    if not may_pin(target) and any(memory.pinned for memory in new):
+        new = [replace(memory, pinned=False) for memory in new]
+        notices.append(f"In team {target.team} only owners can pin, so the pins are left off.")
+    plan = Restore(
+        target.ref, len(page.memories), len(new), redacted, 0, len(new), target.team, place.kept_from, notices
+    )
     if dry_run or not new:
         charge_one_read(call, target.membership)
-        return Restore(target.ref, len(memories), len(new), redacted, remaining=len(new))
-    check_affordable(call, target.membership, writes=len(new) + upcoming)
-    deadline, saved, remaining = time.monotonic() + _WORKING_SECONDS, 0, len(new)
+        call.reads.expire()
+        short = _shortfall(call, target, len(new) + upcoming) if dry_run else None
+        return replace(plan, shortfall=short.message if short else None)
+    return _saving(call, find_project, plan, new, started + _WORKING_SECONDS)
+
+
+def _saving(
+    call: Call, find_project: Callable[[], Project], plan: Restore, new: list[Memory], deadline: float
+) -> Restore:
     for batch in chunks(new, MAX_BATCH):
         try:
-            saved += len(add_batch(call, find_project, batch))
+            saved = len(add_batch(call, find_project, batch))
         except HermitError:
-            if not saved:
+            if not plan.saved:
                 raise
             break  # What was saved and charged must be reported. Sending it again meets the error.
-        remaining -= len(batch)
+        plan = replace(plan, saved=plan.saved + saved, remaining=plan.remaining - len(batch))
         if time.monotonic() > deadline:
             break
-    return Restore(target.ref, len(memories), len(new), redacted, saved, remaining)
+    return plan
 
 
-def _read_export(call: Call, document: Mapping[str, Any]) -> tuple[list[Memory], int]:
-    listed = document.get("memories")
-    if document.get("format") != EXPORT_FORMAT or not isinstance(listed, Sequence) or isinstance(listed, str):
-        raise InvalidRequest(
-            f"This is not a Hermit JSON export: it needs `format` {EXPORT_FORMAT} and `memories`."
-        )
-    memories, redacted = [], 0
-    for number, exported in enumerate(listed, 1):
-        try:
-            memory, was_redacted = _read_memory(call, exported)
-        except InvalidRequest as error:
-            raise InvalidRequest(
-                f"Memory {number} of the export: {error.message} Nothing was saved."
-            ) from None
-        memories.append(memory)
-        redacted += was_redacted
-    return memories, redacted
+def _new_memories(
+    call: Call, target: Project, page: ExportedPage, offset: int, upcoming: int | None
+) -> tuple[list[Memory], int]:
+    """With `upcoming`, redacting stops as soon as the credit cannot pay for what it has found."""
+    unseen: dict[bytes, tuple[int, ExportedMemory]] = {}
+    handoffs = []
+    with open_view(call, target) as view:
+        has_handoff = replace(view, now=0).own_handoff() is not None
+        for number, entry in enumerate(page.memories, offset + 1):
+            with about_memory(number):
+                exported = ExportedMemory.model_validate(entry)
+            if exported.handoff:
+                if not has_handoff and (page.team is None or exported.is_by(call.account.id)):
+                    handoffs.append((number, exported))
+            elif not view.cached.with_text(exported.text):
+                unseen.setdefault(fingerprint(exported.text), (number, exported))
+    # Each person has one, which is replaced in place, so an export holds no more than that.
+    wanted = [*unseen.values(), *handoffs[-1:]]
+    short = None if upcoming is None else _shortfall(call, target, len(wanted) + upcoming)
+    new: dict[bytes, Memory] = {}
+    redacted, deadline = 0, time.thread_time() + _REDACTING_SECONDS
+    for number, exported in wanted:
+        with about_memory(number):
+            memory, held_secret = exported.restored(call)
+        redacted += held_secret
+        if memory.handoff:
+            latest = memory.updated_at + HANDOFF_LIFE
+            ends = min(memory.expires_at or latest, latest)
+            if ends > call.now:
+                new[b"handoff"] = replace(memory, expires_at=ends, pinned=False, paths=())
+        elif not view.cached.with_text(memory.text):
+            new.setdefault(fingerprint(memory.text), memory)
+        if short and new and _shortfall(call, target, len(new) + (upcoming or 0)):
+            raise short
+        if time.thread_time() > deadline:
+            raise TooLarge("This page takes too long to check for secrets. Send fewer memories at a time.")
+    return list(new.values()), redacted
 
 
-def _read_memory(call: Call, exported: object) -> tuple[Memory, bool]:
-    if not isinstance(exported, dict):
-        raise InvalidRequest("It must be an object.")
-
-    def text(field: str) -> str | None:
-        if not isinstance(value := exported.get(field), str | None):
-            raise InvalidRequest(f"`{field}` must be a string.")
-        return value
-
-    def moment(field: str) -> int | None:
-        try:
-            return parse_time(written) if (written := text(field)) else None
-        except ValueError:
-            raise InvalidRequest(f"`{field}` must be an RFC 3339 time.") from None
-
-    if not isinstance(pinned := exported.get("pinned", False), bool):
-        raise InvalidRequest("`pinned` must be true or false.")
-    cleaned, created_at = changes.clean_text(text("text") or ""), moment("createdAt") or call.now
-    memory = Memory(
-        id="",
-        text=cleaned.text,
-        kind=changes.check_kind(text("kind")) or "fact",
-        author_id=call.account.id,
-        author_login=call.account.display_name,
-        created_at=created_at,
-        updated_at=moment("updatedAt") or created_at,
-        pinned=pinned,
-        model=changes.clean_detail(text("model"), "model", changes.MAX_MODEL),
-        source=changes.clean_detail(text("source"), "source", changes.MAX_FILENAME),
-        expires_at=moment("expiresAt"),
-    )
-    return memory, cleaned.changed
+def _shortfall(call: Call, target: Project, writes: int) -> OutOfCredit | None:
+    try:
+        check_affordable(call, target.membership, writes=writes)
+    except OutOfCredit as refusal:
+        return refusal
+    return None

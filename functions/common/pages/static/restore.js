@@ -6,16 +6,27 @@ const PROJECT_FORMAT = "hermit-export-1";
 const ACCOUNT_FORMAT = "hermit-account-export-1";
 // At three bytes a character, a page still fits one request.
 const PAGE_CHARACTERS = 700_000;
+const PAGE_MEMORIES = 2000;
 
 const choose = document.getElementById("choose");
 const plan = document.getElementById("plan");
 let jobs = [];
+let balance = null;
+let choices = 0;
+
+choose.addEventListener("input", () => {
+  choices += 1;
+  plan.hidden = true;
+  if (!plan.ariaBusy) report("");
+});
 
 onSubmit(choose, async () => {
   if (plan.ariaBusy) return;
   plan.hidden = true;
+  const chosen = choices;
   jobs = (await exportsIn(choose.elements.file.files[0])).map(newJob);
   for (const job of jobs) await price(job);
+  if (chosen !== choices) return report("");
   plan.querySelector("ul").replaceChildren(...jobs.map((job) => job.row));
   plan.hidden = !jobs.length;
   showTotal();
@@ -37,59 +48,74 @@ onSubmit(plan, async () => {
 });
 
 async function exportsIn(file) {
-  const content = await file.text().then(JSON.parse).catch(() => null);
+  const content = await textOf(file).then(JSON.parse).catch(() => null);
   const isExport = (one) => one?.format === PROJECT_FORMAT && Array.isArray(one.memories);
-  if (content?.format === ACCOUNT_FORMAT && content.projects?.every?.(isExport)) return content.projects.map(keptPrivate);
-  if (!isExport(content)) {
+  const exports = content?.format === ACCOUNT_FORMAT && content.projects?.every?.(isExport) ? content.projects : [content];
+  if (!exports.every(isExport)) {
     throw new Error(`${file.name} is not a whole JSON export from Hermit. For a rules file, use a project's Import tab.`);
   }
   const into = choose.elements.project.value.trim();
-  if (!into) return [content];
-  return [{ ...content, project: into, team: into === choose.dataset.project ? choose.dataset.team : "" }];
+  if (into && exports.length > 1) throw new Error(`${file.name} holds several projects. Leave “Restore into” empty.`);
+  const share = choose.elements.share.checked;
+  const team = share && into === choose.dataset.project ? choose.dataset.team : "";
+  const beside = exports.map((one) => one.project).filter((name) => name?.startsWith?.("@"));
+  return exports.map((one) => ({ exported: one, project: into || one.project, team, share, beside }));
 }
 
-/** A personal `acme/api` must not land in a team acme that was joined since the export. */
-function keptPrivate(entry) {
-  const isBare = !entry.team && /^[^@].*\//.test(entry.project);
-  return isBare ? { ...entry, project: `@me/${entry.project}` } : entry;
+/** Unlike `file.text()`, a reader heeds the mark that PowerShell puts on a redirected export. */
+function textOf(file) {
+  return new Promise((resolve, reject) => {
+    Object.assign(new FileReader(), { onload: ({ target }) => resolve(target.result), onerror: reject }).readAsText(file);
+  });
 }
 
-function newJob({ project, team, memories: all }) {
+function newJob(job) {
+  const all = job.exported.memories;
   const pages = [];
   let room = 0;
-  for (const memory of all) {
+  for (const [offset, memory] of all.entries()) {
     const size = JSON.stringify(memory).length;
-    if (size > room) {
-      pages.push({ memories: [], left: 0 });
+    if (size > room || pages.at(-1).memories.length === PAGE_MEMORIES) {
+      pages.push({ memories: [], offset, left: 0 });
       room = PAGE_CHARACTERS;
     }
     pages.at(-1).memories.push(memory);
     room -= size;
   }
   const row = document.getElementById("project").content.firstElementChild.cloneNode(true);
-  row.querySelector("strong").textContent = project;
-  return { project, team, pages, row, size: all.length, box: row.querySelector("input") };
+  row.querySelector("strong").textContent = job.project;
+  return { ...job, pages, row, size: all.length, box: row.querySelector("input") };
 }
 
-function send(job, page, extra) {
+async function send(job, page, extra) {
   const form = new FormData();
-  const fields = { project: job.project ?? "", team: job.team ?? "", ...extra };
+  const fields = { project: job.project ?? "", team: job.team, offset: page.offset, ...extra };
   for (const [name, value] of Object.entries(fields)) form.set(name, value);
-  form.set("page", new Blob([JSON.stringify({ format: PROJECT_FORMAT, memories: page.memories })]), "page.json");
-  return ask("/app/restore", form);
+  if (job.share) form.set("share", "yes");
+  for (const name of job.beside) form.append("beside", name);
+  form.set("page", new Blob([JSON.stringify({ ...job.exported, memories: page.memories })]), "page.json");
+  const answer = await ask("/app/restore", form);
+  balance = answer.balance;
+  const shown = document.querySelector('.who a[href="/app/credit"]');
+  if (shown && balance !== null) shown.textContent = `${credits(balance)} credits`;
+  return answer;
 }
 
 async function price(job) {
   report(`Checking ${job.project}…`);
   try {
+    const notices = new Set();
     for (const page of job.pages) {
-      const answer = await send(job, page, { check: "yes", upcoming: 0 });
+      const answer = await send(job, page, { check: "yes", upcoming: left(job) });
       page.left = answer.new;
+      Object.assign(job, { payer: answer.team, shortfall: answer.shortfall });
+      for (const notice of answer.notices) notices.add(notice);
       job.row.querySelector("strong").textContent = answer.project;
       job.row.querySelector(".badge").hidden = !answer.shared;
       job.row.querySelector("a").href = answer.url;
     }
-    settle(job, `${left(job).toLocaleString("en")} new of ${memories(job.size)}`, left(job) > 0);
+    const count = `${left(job).toLocaleString("en")} new of ${memories(job.size)}`;
+    settle(job, [count, ...notices].join(". "), left(job) > 0);
   } catch (error) {
     settle(job, error.message, false);
   }
@@ -99,7 +125,7 @@ async function restore(job, count) {
   for (const page of job.pages) {
     while (page.left) {
       report(`Restoring ${job.project}: ${memories(left(job))} to go…`);
-      const answer = await send(job, page, { upcoming: left(job) - page.left });
+      const answer = await send(job, page, { upcoming: dueFrom(job.payer) - page.left });
       page.left = answer.remaining;
       count(answer.saved);
     }
@@ -117,7 +143,20 @@ function showTotal() {
   const due = ticked().reduce((sum, job) => sum + left(job), 0);
   document.getElementById("total").textContent = `${memories(due)} for ${credits(due * choose.dataset.price)} credits`;
   plan.querySelector(".total").hidden = jobs.every((job) => job.box.disabled);
-  plan.querySelector("button").disabled = !due;
+  const warning = shortfall();
+  report(warning, "warning", document.getElementById("shortfall"));
+  plan.querySelector("button").disabled = !due || Boolean(warning);
+}
+
+function shortfall() {
+  const own = Math.round(dueFrom(null) * choose.dataset.price * 100) / 100;
+  if (balance === null || own <= balance) return ticked().find((job) => job.payer && job.shortfall)?.shortfall ?? "";
+  return `Your own projects cost ${credits(own)} credits, and you have ${credits(balance)}. Untick some, or add credit first.`;
+}
+
+/** `payer` is a team, or null for this account. */
+function dueFrom(payer) {
+  return ticked().reduce((sum, job) => sum + (job.payer === payer ? left(job) : 0), 0);
 }
 
 function ticked() {
