@@ -163,7 +163,7 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       MessageRetentionPeriod: 345600
-      VisibilityTimeout: 360
+      VisibilityTimeout: 720
       RedrivePolicy: {deadLetterTargetArn: !GetAtt BurnDeadLetters.Arn, maxReceiveCount: 5}
 
   BurnDeadLetters:
@@ -278,7 +278,8 @@ Resources:
             Queue: !GetAtt ChoreQueue.Arn
             BatchSize: 5
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: {MaximumConcurrency: 5}
+            # The least that Lambda allows. A new account may run only ten invocations at once.
+            ScalingConfig: {MaximumConcurrency: 2}
         Hourly:
           Type: Schedule
           Properties:
@@ -291,7 +292,7 @@ Resources:
       Handler: hermit_functions.burn_verifier.handler.handler
       Role: !GetAtt BurnVerifierRole.Arn
       Layers: [!Ref CoreLayer, !Ref ChainLayer]
-      Timeout: 60
+      Timeout: 120
       Environment:
         Variables:
           HERMIT_SOLANA_RPC_URL: !If [HasMint, !Sub "{{resolve:secretsmanager:${SolanaRpcUrlSecretName}}}", ""]
@@ -300,9 +301,10 @@ Resources:
           Type: SQS
           Properties:
             Queue: !GetAtt BurnQueue.Arn
-            BatchSize: 5
+            # Messages that share an invocation share its depth in Lambda's count of recursive calls.
+            BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: {MaximumConcurrency: 5}
+            ScalingConfig: {MaximumConcurrency: 2}
 
   MonthlyResetFunction:
     Type: AWS::Serverless::Function

@@ -18,7 +18,7 @@ class NewBurn(Shape):
 
 
 class UnsignedBurn(Shape):
-    """What to review, and the unsigned transaction in base64. It is good for about a minute."""
+    """What to review, and the unsigned transaction in base64. It is good for under a minute."""
 
     amount: str
     credits: float
@@ -71,3 +71,7 @@ class BurnClaims(Shape):
     """Your claims, newest first."""
 
     burns: list[BurnClaim]
+
+    @classmethod
+    def of(cls, claims: list[Claim]) -> "BurnClaims":
+        return cls(burns=[BurnClaim.of(claim) for claim in claims])

@@ -11,7 +11,7 @@ from .responses import Page, show
 router = Router()
 
 _MONTHS_CHARTED = 12
-_CLAIMS_SHOWN = 10
+_CLAIMS_SHOWN = 20
 
 
 @router.get("/app/credit")
@@ -24,6 +24,7 @@ def credit() -> Page:
         statement=current,
         months=_unbroken(current.months),
         claims=[claim for claim in claims if claim.status != "credited"][:_CLAIMS_SHOWN],
+        states={claim.signature: "checking" if claim.is_being_checked else claim.status for claim in claims},
     )
 
 

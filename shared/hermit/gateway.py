@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,7 +17,11 @@ API_PREFIX = "/api/v1"
 
 # Room for a 200 KB import in which every character is escaped.
 MAX_BODY_BYTES = 1_500_000
+# More than the largest export holds. Parsed, a value takes up to a hundred times its size in the body.
+MAX_JSON_VALUES = 500_000
 _MAX_DEPTH = 32
+# Up to the next comma or opening bracket outside a string. It never backtracks.
+_TO_NEXT_VALUE = r"""(?:[^",\[{]++|"(?:[^"\\]++|\\.)*+")*+[,\[{]"""
 
 
 def method_of(event: Event) -> str:
@@ -41,10 +46,13 @@ def body_of(event: Event, limit: int = MAX_BODY_BYTES) -> bytes:
     return raw
 
 
-def parse_json(raw: bytes) -> Any:
+def parse_json(raw: bytes, max_values: int = MAX_JSON_VALUES) -> Any:
     too_deep = InvalidRequest(f"The request body is nested more than {_MAX_DEPTH} levels deep.")
     try:
-        level = [value := json.loads(raw)]
+        text = raw.decode(json.detect_encoding(raw), "surrogatepass")
+        if len(text) > max_values and re.match(f"(?:{_TO_NEXT_VALUE}){{{max_values}}}+", text):
+            raise TooLarge(f"The request body holds more than {max_values:,} JSON values. Send less at once.")
+        level = [value := json.loads(text)]
     except RecursionError:
         raise too_deep from None
     except json.JSONDecodeError as error:

@@ -7,8 +7,8 @@ from solders.keypair import Keypair
 from solders.signature import Signature
 
 from hermit.burns.claims import MAX_PENDING
-from hermit.times import SECOND
 from hermit_local.queues import queue_event
+from tests.support.burners import deliver_all, deliver_next
 from tests.support.faults import ALWAYS, Fault
 from tests.support.solana import Solana
 from tests.support.users import User
@@ -16,14 +16,6 @@ from tests.support.users import User
 
 def rpc_error(code):
     return httpx.Response(200, json={"jsonrpc": "2.0", "id": 1, "error": {"code": code, "message": "No."}})
-
-
-def deliver_next(hermit):
-    """Waits for the next message, and returns how many seconds that took."""
-    wait = (hermit.messages()[0].visible_at - hermit.clock()) / SECOND
-    hermit.clock.advance(seconds=max(wait, 0))
-    hermit.deliver()
-    return round(wait)
 
 
 def lose_messages(hermit):
@@ -116,9 +108,43 @@ def test_checks_stop_at_the_deadline_and_claiming_again_restarts_them(hermit, ch
     while hermit.messages():
         deliver_next(hermit)
     claim = burner.status(signature)
-    assert claim["status"] == "pending" and "claim it again" in claim["reason"]
-    assert len(chain.methods) < 15, "Lambda would stop so long a chain as a loop"
+    assert claim["status"] == "rejected" and "claim it again" in claim["reason"]
     assert burner.settle(signature).items() >= {"credits": 7, "reason": None}.items()
+
+
+def test_a_claim_can_be_dismissed_unless_it_was_credited(hermit, burner, other):
+    wrong, right = str(Signature.new_unique()), burner.burn(7)
+    burner.claim(wrong)
+    assert other.user.api.delete(f"/credit/burns/{wrong}").status_code == 404
+    assert hermit.user("burner", "read").api.delete(f"/credit/burns/{wrong}").status_code == 403
+    assert burner.user.api.delete(f"/credit/burns/{wrong}").status_code == 204
+    burner.settle(right)
+    assert burner.user.api.delete(f"/credit/burns/{right}").status_code == 409
+    assert [claim["signature"] for claim in burner.user.api.get("/credit/burns").json()["burns"]] == [right]
+    assert hermit.messages() == []
+
+
+def test_overlapping_checks_stay_within_lambdas_limit_on_recursion(hermit, chain, burner, monkeypatch):
+    """What an invocation sends is one deeper than the deepest message that it was given."""
+    depths, invoke = {}, hermit.invoke
+
+    def traced(function, event):
+        depth = max(depths.get(record["messageId"], 1) for record in event["Records"]) + 1
+        earlier = {message.id for message in hermit.messages()}
+        reply = invoke(function, event)
+        depths.update({message.id: depth for message in hermit.messages() if message.id not in earlier})
+        return reply
+
+    monkeypatch.setattr(hermit, "invoke", traced)
+    burner.prepare(1)
+    chain.troubles += [httpx.Response(502)] * 1000
+    for _ in range(3):
+        burner.claim(str(Signature.new_unique()))
+        for _ in range(6):
+            hermit.clock.advance(minutes=9)
+            hermit.deliver()
+    deliver_all(hermit)
+    assert 10 < max(depths.values()) < 16
 
 
 def test_a_node_that_stays_down_sends_the_claim_to_the_dead_letters(hermit, chain, burner):
@@ -152,7 +178,7 @@ def test_a_message_that_is_lost_or_never_sent_loses_no_burn(hermit, burner):
     assert burner.settle(signature)["credits"] == 7
 
 
-def test_only_the_failed_message_of_a_batch_comes_back(hermit, chain, burner, other):
+def test_only_the_failed_message_comes_back(hermit, chain, burner, other):
     signatures = burner.burn(7), other.burn(8)
     chain.finalize()
     burner.claim(signatures[0])

@@ -6,24 +6,21 @@ from solders.keypair import Keypair
 from solders.transaction import Transaction
 
 from hermit.signin.browser import csrf_token
-from tests.support.burners import Burner
+from tests.support.burners import Burner, deliver_all
+from tests.support.solana import NotSent
 from tests.support.solana_json import TOKEN, TOKEN_2022
 from tests.support.wallet import Wallet
 
 
-def prepare(burner, amount):
-    return burner.user.api.post("/credit/burns/prepare", json={"amount": amount})
-
-
 @pytest.mark.parametrize("chain", [(TOKEN, 6), (TOKEN_2022, 9)], indirect=True)
 def test_a_prepared_burn_executes_and_becomes_credit_once_final(hermit, chain, burner):
-    review = prepare(burner, 12.34).json()
+    review = burner.prepare(12.34).json()
     wire = base64.b64decode(review["transaction"])
     assert (review["amount"], review["credits"], review["chain"]) == ("12.34", 12.34, "solana:mainnet")
     assert (review["mint"], review["wallet"]) == (str(chain.token.mint), str(burner.wallet))
     unsigned = Transaction.from_bytes(wire)
     assert len(unsigned.message.instructions) == 1 and not unsigned.is_signed()
-    assert hermit.messages() == [] and burner.burned_credit() == 0
+    assert burner.burned_credit() == 0
 
     signature = str(chain.sign_and_send(wire, burner.keypair))
     claimed = burner.claim(signature)
@@ -38,9 +35,18 @@ def test_a_prepared_burn_executes_and_becomes_credit_once_final(hermit, chain, b
         burner.status(signature).items() >= {"status": "credited", "credits": 12.34, "reason": None}.items()
     )
     assert burner.burned_credit() == 12.34 and float(chain.token.supply()) == 987.66
-    assert hermit.messages() == []
+    deliver_all(hermit)
     [line] = [line for line in burner.user.api.get("/credit").json()["ledger"] if line["kind"] == "burn"]
     assert (line["credits"], line["signature"]) == (12.34, signature)
+
+
+def test_a_burn_can_be_sent_at_once_and_not_after_its_blockhash_has_expired(chain, burner):
+    burner.sign(burner.prepare(1))
+    slow = burner.prepare(2)
+    chain.pass_blocks(150)
+    with pytest.raises(NotSent, match="Blockhash not found"):
+        burner.sign(slow)
+    assert chain.token.supply() == 999
 
 
 def test_the_credit_page_burns_with_its_cookie_and_csrf_token(hermit, chain):
@@ -63,22 +69,22 @@ def test_the_credit_page_burns_with_its_cookie_and_csrf_token(hermit, chain):
 
 def test_a_bad_amount_is_refused_before_solana_is_asked(chain, burner):
     for amount in (0, -1, "0.001", 0.001, "1e3", "ten", "", "1,5", 1e30, "9" * 40, None, True, [1]):
-        refusal = prepare(burner, amount)
+        refusal = burner.prepare(amount)
         assert refusal.status_code == 400 and "amount" in refusal.json()["error"]["message"], amount
     assert chain.methods == []
 
 
 def test_a_burn_draws_on_the_fullest_token_account_and_no_more(chain, burner):
-    assert "at most 1,000.00 tokens." in prepare(burner, "1000.01").json()["error"]["message"]
+    assert "at most 1,000.00 tokens." in burner.prepare("1000.01").json()["error"]["message"]
     fuller = chain.give(burner.wallet, 2000)
-    assert prepare(burner, 5).json()["tokenAccount"] == str(fuller)
-    assert "several accounts" in prepare(burner, 2500).json()["error"]["message"]
+    assert burner.prepare(5).json()["tokenAccount"] == str(fuller)
+    assert "several accounts" in burner.prepare(2500).json()["error"]["message"]
 
 
 @pytest.mark.parametrize("chain", [(TOKEN, 0)], indirect=True)
 def test_a_token_without_decimals_burns_only_whole(burner):
-    assert "0 decimals" in prepare(burner, "1.5").json()["error"]["message"]
-    assert prepare(burner, "2").json()["baseUnits"] == "2"
+    assert "0 decimals" in burner.prepare("1.5").json()["error"]["message"]
+    assert burner.prepare("2").json()["baseUnits"] == "2"
 
 
 def test_burning_needs_a_wallet_a_writing_key_and_a_mint(hermit, chain, burner):
@@ -88,7 +94,7 @@ def test_burning_needs_a_wallet_a_writing_key_and_a_mint(hermit, chain, burner):
     assert code(hermit.user("walletless")) == "no_wallet"
     assert code(hermit.user("burner", "read")) == "forbidden"
     hermit.configure(mint=str(Keypair().pubkey()))
-    assert "HERMIT_MINT" in prepare(burner, 1).json()["error"]["message"]
+    assert "HERMIT_MINT" in burner.prepare(1).json()["error"]["message"]
     hermit.configure(mint="")
     assert code(burner.user) == "burning_off"
 
@@ -99,7 +105,7 @@ def test_a_failing_node_never_gives_away_its_url(hermit, chain, caplog):
     hermit.configure(solana_rpc_url=f"{chain.url}/?api-key={provider_key}")
     chain.troubles += [httpx.Response(403, text=f"{provider_key}"), httpx.Response(200, json={"result": {}})]
     burner = Burner(hermit, chain, "burner")
-    for refusal in (prepare(burner, 1), prepare(burner, 1)):
+    for refusal in (burner.prepare(1), burner.prepare(1)):
         assert refusal.status_code == 503 and str(provider_key) not in refusal.text
     assert "solana node failed" in caplog.text
     assert str(provider_key) not in str([vars(record) for record in caplog.records])

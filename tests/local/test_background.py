@@ -13,7 +13,7 @@ from hermit_local.template import read_document
 
 def send(stack, body, delay=0):
     stack.runtime.client("sqs").send_message(
-        QueueUrl=stack.settings.burn_queue, MessageBody=body, DelaySeconds=delay
+        QueueUrl=stack.settings.chore_queue, MessageBody=body, DelaySeconds=delay
     )
 
 
@@ -27,7 +27,7 @@ def deliver(stack, failing=()):
             "batchItemFailures": [{"itemIdentifier": r["messageId"]} for r in records if r["body"] in failing]
         }
 
-    stack.queues.deliver(stack.template.queues["BurnQueue"], function)
+    stack.queues.deliver(stack.template.queues["ChoreQueue"], function)
     return [record["body"] for record in records]
 
 
@@ -45,7 +45,7 @@ def test_a_delay_that_sqs_would_refuse_is_refused(hermit):
 
 
 def test_only_the_failed_message_returns_and_it_ends_as_a_dead_letter(hermit):
-    queue = hermit.stack.template.queues["BurnQueue"]
+    queue = hermit.stack.template.queues["ChoreQueue"]
     send(hermit.stack, "good")
     send(hermit.stack, "bad")
     assert deliver(hermit.stack, failing=["bad"]) == ["good", "bad"]
@@ -104,4 +104,4 @@ def test_a_request_outside_the_functions_role_is_noticed(hermit, monkeypatch):
 
     monkeypatch.setattr("hermit_local.functions.load_handler", lambda function: handler)
     hermit.invoke("monthly_reset", {})
-    assert "sqs:SendMessage on BurnQueue" in hermit.stack.refusable.pop()
+    assert "sqs:SendMessage on ChoreQueue" in hermit.stack.refusable.pop()

@@ -1,8 +1,11 @@
 """Someone with a wallet, tokens and a Hermit account."""
 
+import base64
+
 from solders.keypair import Keypair
 
 from hermit.signin.identities import link_identity
+from hermit.times import SECOND
 
 
 class Burner:
@@ -23,6 +26,14 @@ class Burner:
     def burn(self, tokens):
         return self.chain.run([self.burning(tokens)], self.keypair)
 
+    def prepare(self, amount):
+        return self.user.api.post("/credit/burns/prepare", json={"amount": amount})
+
+    def sign(self, prepared):
+        """Signs and sends what Hermit prepared, and claims nothing."""
+        wire = base64.b64decode(prepared.raise_for_status().json()["transaction"])
+        return str(self.chain.sign_and_send(wire, self.keypair))
+
     def claim(self, signature):
         return self.user.api.post("/credit/burns", json={"signature": signature})
 
@@ -38,3 +49,20 @@ class Burner:
 
     def burned_credit(self):
         return self.user.api.get("/me").json()["credit"]["burned"]
+
+
+def deliver_next(hermit):
+    """Waits for the next message, and returns how many seconds that took."""
+    wait = (_waiting(hermit)[0].visible_at - hermit.clock()) / SECOND
+    hermit.clock.advance(seconds=max(wait, 0))
+    hermit.deliver()
+    return round(wait)
+
+
+def deliver_all(hermit):
+    while _waiting(hermit):
+        deliver_next(hermit)
+
+
+def _waiting(hermit):
+    return [message for message in hermit.messages() if message.queue == "BurnQueue"]

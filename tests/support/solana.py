@@ -6,14 +6,19 @@ with Solana() as chain:
     signature = chain.sign_and_send(wire_bytes, wallet.keypair)
     chain.finalize()                       # or Solana(finalizes=True), to finalize each at once
 
+As on a real node, finality trails by 32 blocks, commitment defaults to `finalized`, a sent transaction is
+rehearsed at that commitment first, and a blockhash lasts 150 blocks (chain.pass_blocks(n)).
+
 In a browser: wallet.install(page, on_transaction=lambda wire: chain.sign_and_send(wire, wallet.keypair))
 """
 
 import json
 import threading
 from decimal import Decimal
+from itertools import takewhile
 
 import httpx
+from solders.hash import Hash
 from solders.instruction import AccountMeta, Instruction
 from solders.keypair import Keypair
 from solders.litesvm import LiteSVM
@@ -28,6 +33,12 @@ from tests.support.solana_json import TOKEN, render_transaction, token_holding
 
 MAINNET_GENESIS = "5eykt4UsFv8P8NJdTREpY1vzqKqZKvdpKuc147dw2N9d"
 _SOL = 10**9
+_BLOCKS_TO_FINALITY = 32
+_BLOCKHASH_LIFE = 150
+
+
+class NotSent(Exception):
+    """The node's rehearsal failed, so the transaction never reached the chain."""
 
 
 def token_instruction(program, data, *writable, signer=None, readonly=()):
@@ -103,7 +114,7 @@ class Token:
 
 class Solana(Loopback):
     def __init__(self, program=TOKEN, decimals=6, *, finalizes=False):
-        self.svm, self.bank, self.finalizes = LiteSVM(), Keypair(), finalizes
+        self.svm, self.bank, self.finalizes = LiteSVM().with_blockhash_check(False), Keypair(), finalizes
         self.svm.airdrop(self.bank.pubkey(), 1000 * _SOL)
         # By signature, as getTransaction shows them.
         self.transactions = {}
@@ -112,6 +123,10 @@ class Solana(Loopback):
         # httpx.Responses to give in place of the next answers.
         self.troubles = []
         self.methods = []
+        # A node behind a load balancer may not have seen this many of the newest transactions.
+        self.lag = 0
+        self._height = 1000
+        self._blockhashes = {}
         self._final = set()
         self._lock = threading.RLock()
         self.token = Token(self, program, decimals)
@@ -130,8 +145,7 @@ class Solana(Loopback):
     def run(self, instructions, *signers, version="legacy", fails=False):
         """Executes a transaction that the first signer pays for. Returns its signature, as text."""
         with self._lock:
-            self.svm.expire_blockhash()
-            payer, blockhash = signers[0].pubkey(), self.svm.latest_blockhash()
+            payer, blockhash = signers[0].pubkey(), Hash.new_unique()
             if version == "legacy":
                 message = Message.new_with_blockhash(instructions, payer, blockhash)
             elif version == 0:
@@ -141,10 +155,21 @@ class Solana(Loopback):
                 message = MessageV1.try_compile(payer, instructions, blockhash, limits)
             return str(self._execute(VersionedTransaction(message, signers), version, fails))
 
-    def sign_and_send(self, wire, keypair):
+    def sign_and_send(self, wire, keypair, preflight="finalized"):
         """What a wallet does with an unsigned transaction. Returns a Signature: str() or bytes() it."""
         message = VersionedTransaction.from_bytes(wire).message
-        return self._execute(VersionedTransaction(message, [keypair]), "legacy", fails=False)
+        transaction, born = (
+            VersionedTransaction(message, [keypair]),
+            self._blockhashes[message.recent_blockhash],
+        )
+        if not self._height - _BLOCKHASH_LIFE <= born <= self._height_at(preflight):
+            raise NotSent("Transaction simulation failed: Blockhash not found")
+        if isinstance(rehearsal := self.svm.simulate_transaction(transaction), FailedTransactionMetadata):
+            raise NotSent(f"Transaction simulation failed: {rehearsal.err()}")
+        return self._execute(transaction, "legacy", fails=False)
+
+    def pass_blocks(self, count):
+        self._height += count
 
     def finalize(self):
         self._final.update(self.transactions)
@@ -166,7 +191,8 @@ class Solana(Loopback):
             meta = {"preTokenBalances": before, "postTokenBalances": self._balances(transaction)}
             signature = transaction.signatures[0]
             rendered = render_transaction(transaction, version, outcome, meta, self.parses_batches)
-            self.transactions[str(signature)] = rendered
+            self._height += 1
+            self.transactions[str(signature)] = rendered | {"slot": self._height}
             if self.finalizes:
                 self.finalize()
             return signature
@@ -179,10 +205,32 @@ class Solana(Loopback):
             if one
         ]
 
+    def _height_at(self, commitment):
+        return self._height - (_BLOCKS_TO_FINALITY if commitment == "finalized" else 0)
+
+    def _visible(self, options):
+        """Transactions by signature, oldest first."""
+        only_final = options.get("commitment", "finalized") == "finalized"
+        known = [one for one in self.transactions.items() if one[0] in self._final or not only_final]
+        return dict(known[: max(len(known) - self.lag, 0)])
+
+    def _getSignaturesForAddress(self, address, options=None):
+        options, entries = options or {}, []
+        if options.get("commitment") == "processed" or not 1 <= options.get("limit", 1000) <= 1000:
+            return {"error": {"code": -32602, "message": "Invalid params"}}
+        visible = list(self._visible(options).items())
+        if before := options.get("before"):
+            visible = list(takewhile(lambda one: one[0] != before, visible))
+        # An `until` that the node does not know is ignored, with no error.
+        for signature, found in takewhile(lambda one: one[0] != options.get("until"), reversed(visible)):
+            if any(key["pubkey"] == address for key in found["transaction"]["message"]["accountKeys"]):
+                facts = {"slot": found["slot"], "err": found["meta"]["err"], "memo": None, "blockTime": None}
+                entries.append({"signature": signature} | facts)
+        return {"result": entries[: options.get("limit", 1000)]}
+
     def _getTransaction(self, signature, options):
         assert options["encoding"] == "jsonParsed"
-        found = self.transactions.get(signature)
-        if found is None or (options.get("commitment") == "finalized" and signature not in self._final):
+        if (found := self._visible(options).get(signature)) is None:
             return {"result": None}
         if found["version"] != "legacy" and found["version"] > options.get(
             "maxSupportedTransactionVersion", -1
@@ -206,11 +254,11 @@ class Solana(Loopback):
                 found.append({"pubkey": str(address), "account": {"data": {"parsed": parsed}}})
         return {"result": {"value": found}}
 
-    def _getLatestBlockhash(self, _options):
-        self.svm.expire_blockhash()
-        return {
-            "result": {"value": {"blockhash": str(self.svm.latest_blockhash()), "lastValidBlockHeight": 150}}
-        }
+    def _getLatestBlockhash(self, options=None):
+        blockhash, born = Hash.new_unique(), self._height_at((options or {}).get("commitment", "finalized"))
+        self._blockhashes[blockhash] = born
+        value = {"blockhash": str(blockhash), "lastValidBlockHeight": born + _BLOCKHASH_LIFE}
+        return {"result": {"value": value}}
 
     def _getGenesisHash(self):
         return {"result": MAINNET_GENESIS}

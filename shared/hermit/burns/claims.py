@@ -4,23 +4,22 @@ import json
 import re
 import secrets
 from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from botocore.exceptions import BotoCoreError, ClientError
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from hermit import base58
 from hermit.accounts.calls import Call
+from hermit.burns import rows
 from hermit.errors import Conflict, InvalidRequest, NotFound, RateLimited, Unavailable
 from hermit.runtime import Runtime
 from hermit.storage import keys
-from hermit.storage.actions import ConditionCheck, Put
 from hermit.storage.items import Item
-from hermit.times import DAY, HOUR, SECOND, ttl
+from hermit.times import HOUR, SECOND
 
 CHECKED_FOR = HOUR
 MAX_PENDING = 20
-_UNCREDITED_CLAIM_LIFE = 30 * DAY
 
 
 Status = Literal["pending", "credited", "rejected"]
@@ -41,6 +40,10 @@ class Claim:
         return cls(
             item["signature"], item["status"], item.get("amount", 0), item.get("reason"), item["claimedAt"]
         )
+
+    @property
+    def is_being_checked(self) -> bool:
+        return self.status == "pending" and not self.reason
 
 
 def list_claims(call: Call) -> list[Claim]:
@@ -71,16 +74,23 @@ class Check:
     attempt: int = 0
 
     def send(self, runtime: Runtime, delay_seconds: int = 0) -> None:
-        try:
-            runtime.client("sqs").send_message(
-                QueueUrl=runtime.settings.burn_queue,
-                MessageBody=json.dumps(asdict(self)),
-                DelaySeconds=delay_seconds,
-            )
-        except (BotoCoreError, ClientError) as error:
-            raise Unavailable(
-                "The claim could not be queued. Your burn is not lost: claim it again."
-            ) from error
+        send_later(
+            runtime,
+            self,
+            delay_seconds,
+            "The claim could not be queued. Your burn is not lost: claim it again.",
+        )
+
+
+def send_later(runtime: Runtime, message: Any, delay_seconds: int, on_failure: str) -> None:
+    try:
+        runtime.client("sqs").send_message(
+            QueueUrl=runtime.settings.burn_queue,
+            MessageBody=json.dumps(asdict(message)),
+            DelaySeconds=delay_seconds,
+        )
+    except (BotoCoreError, ClientError) as error:
+        raise Unavailable(on_failure) from error
 
 
 def claim_burn(call: Call, text: str) -> Claim:
@@ -93,19 +103,9 @@ def claim_burn(call: Call, text: str) -> Claim:
         if earlier and earlier["status"] == "credited":
             return Claim.from_item(earlier)
         _check_room(call, signature)
-        claim = {
-            "signature": signature,
-            "wallet": wallet,
-            "status": "pending",
-            "claimedAt": call.now,
-            "deadline": call.now + CHECKED_FOR,
-            "ticket": ticket,
-            "ttl": ttl(call.now + _UNCREDITED_CLAIM_LIFE),
-        }
-        uncredited = "attribute_not_exists(PK) OR #status <> :credited"
-        stored = Put(key, claim, uncredited, {"credited": "credited"})
-        call.commit([stored, ConditionCheck(keys.account(call.account.id))])
-        return Claim.from_item(claim)
+        deadline = call.now + CHECKED_FOR
+        call.commit(rows.open_claim(call.account.id, signature, wallet, ticket, call.now, deadline))
+        return Claim(signature, "pending", 0, None, call.now)
 
     claim = call.retrying(attempt)
     if claim.status == "pending":
@@ -118,6 +118,19 @@ def find_claim(call: Call, text: str) -> Claim:
     if item is None:
         raise NotFound("This account has not claimed that signature.")
     return Claim.from_item(item)
+
+
+def dismiss_claim(call: Call, text: str) -> None:
+    """Ends its checks. A real burn can still be claimed again, or be found."""
+    call.require("write")
+
+    def attempt() -> None:
+        claim = find_claim(call, text)
+        if claim.status == "credited":
+            raise Conflict("This burn has been credited, so its claim stays on record.")
+        call.commit([rows.drop_claim(call.account.id, claim.signature)])
+
+    call.retrying(attempt)
 
 
 def _check_room(call: Call, signature: str) -> None:

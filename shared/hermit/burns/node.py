@@ -15,6 +15,11 @@ logging.getLogger("httpx").setLevel(logging.WARNING)
 _TIMEOUT = httpx.Timeout(4, connect=2)
 _NEWEST_TRANSACTION_VERSION = 1
 
+# A node rehearses a transaction at this commitment unless its sender says otherwise, and refuses one
+# whose blockhash or tokens it does not see there yet. So all that a burn is built from is read at it.
+FINALIZED = {"commitment": "finalized"}
+PARSED = FINALIZED | {"encoding": "jsonParsed"}
+
 
 class NodeUnavailable(Unavailable):
     """The node gave no usable answer. That never says anything about a burn."""
@@ -30,12 +35,16 @@ class Node:
 
     def finalized_transaction(self, signature: str) -> Any:
         """None if it is not final yet, never landed, or is older than this node's history."""
-        options = {
-            "encoding": "jsonParsed",
-            "commitment": "finalized",
-            "maxSupportedTransactionVersion": _NEWEST_TRANSACTION_VERSION,
-        }
+        options = PARSED | {"maxSupportedTransactionVersion": _NEWEST_TRANSACTION_VERSION}
         return self.ask("getTransaction", signature, options)
+
+    def token_accounts(self, wallet: str, mint: str) -> dict[str, int]:
+        """The base units that the wallet can burn from each of its accounts for the token."""
+        held = {}
+        for entry in self.ask("getTokenAccountsByOwner", wallet, {"mint": mint}, PARSED)["value"]:
+            info = entry["account"]["data"]["parsed"]["info"]
+            held[entry["pubkey"]] = 0 if info.get("state") == "frozen" else int(info["tokenAmount"]["amount"])
+        return held
 
     def ask(self, method: str, *params: Any) -> Any:
         request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}

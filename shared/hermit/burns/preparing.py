@@ -1,8 +1,7 @@
-"""One unsigned burn, for the wallet to review and sign. Preparing stores nothing and credits nothing."""
+"""One unsigned burn, for the wallet to review and sign."""
 
 import base64
 from dataclasses import dataclass
-from typing import Any
 
 from solders.hash import Hash
 from solders.instruction import AccountMeta, Instruction
@@ -14,7 +13,8 @@ from hermit.accounts.calls import Call
 from hermit.amounts import PER_CREDIT, format_credits, parse_credits
 from hermit.burns.claims import burning_wallet
 from hermit.burns.instructions import BURN_CHECKED, TOKEN_PROGRAMS
-from hermit.burns.node import Node, failure
+from hermit.burns.node import FINALIZED, PARSED, Node, failure
+from hermit.burns.watching import watch_prepared
 from hermit.errors import InvalidRequest, Unavailable
 
 # A wallet is told the cluster by name; the node knows it by its first block.
@@ -23,7 +23,6 @@ _CHAINS = {
     "EtWTRABZaYq6iMfeYKouRu166VU2xqa1wcaWoxPkrZBG": "solana:devnet",
     "4uhcVJyU9pJkvQyS88uRDiswHXSCkY3zQawwpjk2NsNY": "solana:testnet",
 }
-_PARSED = {"encoding": "jsonParsed", "commitment": "confirmed"}
 
 
 @dataclass(frozen=True)
@@ -45,9 +44,12 @@ class PreparedBurn:
 def prepare_burn(call: Call, tokens: str) -> PreparedBurn:
     wallet, amount, settings = burning_wallet(call), _parse_amount(tokens), call.runtime.settings
     try:
-        return _prepare(Node(settings.solana_rpc_url), settings.mint, wallet, amount)
+        burn = _prepare(Node(settings.solana_rpc_url), settings.mint, wallet, amount)
     except (LookupError, TypeError, ValueError):
         raise failure("prepare", "unreadable answer") from None
+    # Before the transaction is handed over, so that none can be signed that Hermit is not looking for.
+    watch_prepared(call, burn.token_account)
+    return burn
 
 
 def _parse_amount(tokens: str) -> int:
@@ -56,7 +58,9 @@ def _parse_amount(tokens: str) -> int:
             return amount
     except ValueError:
         pass
-    raise InvalidRequest("Give an `amount` of 0.01 or more with at most two decimals, such as 50 or 0.25.")
+    raise InvalidRequest(
+        "Give an `amount` of 0.01 or more with at most two decimals after a point, such as 0.25 or 1,000."
+    )
 
 
 def _prepare(node: Node, mint: str, wallet: str, amount: int) -> PreparedBurn:
@@ -66,8 +70,8 @@ def _prepare(node: Node, mint: str, wallet: str, amount: int) -> PreparedBurn:
         raise InvalidRequest(f"This token has {decimals} decimals, so it cannot be burned in that `amount`.")
     source = _source_account(node, mint, wallet, base_units, decimals)
     chain = _CHAINS.get(node.ask("getGenesisHash"), "solana:localnet")
-    # Asked last, as it is good for only about a minute.
-    latest = node.ask("getLatestBlockhash", {"commitment": "confirmed"})["value"]
+    # Asked last, as it is good for less than a minute.
+    latest = node.ask("getLatestBlockhash", FINALIZED)["value"]
     burn = Instruction(
         Pubkey.from_string(program),
         bytes([BURN_CHECKED]) + base_units.to_bytes(8, "little") + bytes([decimals]),
@@ -95,7 +99,7 @@ def _prepare(node: Node, mint: str, wallet: str, amount: int) -> PreparedBurn:
 
 
 def _read_mint(node: Node, mint: str) -> tuple[str, int]:
-    match node.ask("getAccountInfo", mint, _PARSED)["value"]:
+    match node.ask("getAccountInfo", mint, PARSED)["value"]:
         case {"owner": program, "data": {"parsed": {"type": "mint", "info": info}}} if (
             program in TOKEN_PROGRAMS
         ):
@@ -107,11 +111,7 @@ def _read_mint(node: Node, mint: str) -> tuple[str, int]:
 
 def _source_account(node: Node, mint: str, wallet: str, base_units: int, decimals: int) -> str:
     """A wallet may hold the token in several accounts. One burn draws on one, so this is the fullest."""
-    held: dict[str, int] = {}
-    for entry in node.ask("getTokenAccountsByOwner", wallet, {"mint": mint}, _PARSED)["value"]:
-        info: dict[str, Any] = entry["account"]["data"]["parsed"]["info"]
-        if info.get("state") != "frozen":
-            held[entry["pubkey"]] = int(info["tokenAmount"]["amount"])
+    held = node.token_accounts(wallet, mint)
     most = max(held.values(), default=0)
     if most < base_units:
         limit = format_credits(most * PER_CREDIT // 10**decimals)

@@ -4,21 +4,24 @@ from contextlib import suppress
 from dataclasses import replace
 
 from hermit.accounts.calls import retrying
+from hermit.burns import rows
 from hermit.burns.claims import Check
 from hermit.burns.node import Node, NodeUnavailable, failure
 from hermit.burns.verdict import Burned, Refused, Unreadable, judge
-from hermit.credit.ledger import add_credit
 from hermit.runtime import Runtime
 from hermit.storage import keys
-from hermit.storage.actions import ABSENT, Put, Update
+from hermit.storage.items import Item
 from hermit.storage.table import ConditionFailed
 
-# Delays double up to SQS's limit, which covers the hour in 13 checks. Lambda takes a chain of more
-# than 16 invocations for a runaway loop, and stops it.
+# Lambda stops a chain of 16 invocations as a runaway loop. It counts by invocation, not by message,
+# which is why template.yaml hands the verifier one message at a time.
+MAX_CHAIN = 12
+
+_FIRST_DELAY_SECONDS = 4
 _LONGEST_DELAY_SECONDS = 900
 _NOT_FOUND = (
-    "Solana has no finalized transaction with this signature so far. Check the signature, "
-    "and claim it again to have it looked up again."
+    "Solana showed no finalized transaction with this signature in an hour of checks. "
+    "Check the signature. If it is right, claim it again."
 )
 _NOT_REACHED = "Solana could not be reached. The burn is not lost: claim it again."
 _CREDITED_BEFORE = "This burn has already been credited. Each burn counts once."
@@ -29,24 +32,50 @@ def verify_claim(runtime: Runtime, check: Check) -> None:
     claim = runtime.table.get(keys.claim(check.account, check.signature))
     if claim is None or claim["status"] != "pending":
         return
-    overdue, is_latest = runtime.clock() >= claim["deadline"], claim["ticket"] == check.ticket
-    wait = 0
+    is_last = runtime.clock() >= claim["deadline"] or check.attempt + 1 >= MAX_CHAIN
+    is_latest, wait = claim["ticket"] == check.ticket, 0
+
+    def explain(status: str, reason: str) -> None:
+        with suppress(ConditionFailed):
+            runtime.table.commit([rows.explain_claim(check.account, claim, status, reason)])
+
     try:
         verdict = _ask_chain(runtime, check.signature, claim["wallet"])
     except NodeUnavailable as error:
-        if overdue and is_latest:
-            _note(runtime, check, "pending", _NOT_REACHED)
+        if is_last and is_latest:
+            explain("pending", _NOT_REACHED)
             raise  # So it ends in the dead-letter queue, where the operator sees it.
         verdict, wait = None, error.retry_after or 0
     if isinstance(verdict, Burned):
-        _credit(runtime, check, claim["wallet"], verdict)
+        if not credit_once(runtime, check.account, claim, verdict):
+            explain("rejected", _CREDITED_BEFORE)
     elif isinstance(verdict, Refused):
-        _note(runtime, check, "rejected", verdict.reason, claim["ticket"])
-    elif is_latest and overdue:
-        _note(runtime, check, "pending", _NOT_FOUND)
+        explain("rejected", verdict.reason)
+    elif is_latest and is_last:
+        # Not for good: a node may merely lack the history, so claiming again starts afresh.
+        explain("rejected", _NOT_FOUND)
     elif is_latest:
-        delay = min(max(2 << check.attempt, wait), _LONGEST_DELAY_SECONDS)
+        delay = next_delay(_FIRST_DELAY_SECONDS, check.attempt, wait)
         replace(check, attempt=check.attempt + 1).send(runtime, delay)
+
+
+def next_delay(first: int, attempt: int, at_least: int) -> int:
+    """Doubles, up to the longest that SQS allows."""
+    return min(max(first << attempt, at_least), _LONGEST_DELAY_SECONDS)
+
+
+def credit_once(runtime: Runtime, account_id: str, claim: Item, burn: Burned) -> bool:
+    """False if the burn had been credited before, to this account or another."""
+    reads = runtime.reads()
+
+    def attempt() -> bool:
+        record, credit = reads.get_many([keys.burn(burn.signature, claim["wallet"]), keys.credit(account_id)])
+        # If the account was deleted, nothing is recorded, and the wallet's next account gets the burn.
+        if credit and not record:
+            runtime.table.commit(rows.credit_burn(account_id, claim, burn, runtime.clock()))
+        return not record
+
+    return retrying(runtime, reads, attempt)
 
 
 def _ask_chain(runtime: Runtime, signature: str, wallet: str) -> Burned | Refused | None:
@@ -57,36 +86,3 @@ def _ask_chain(runtime: Runtime, signature: str, wallet: str) -> Burned | Refuse
         return None if transaction is None else judge(transaction, runtime.settings.mint, wallet)
     except Unreadable:
         raise failure("getTransaction", "unreadable answer") from None
-
-
-def _credit(runtime: Runtime, check: Check, wallet: str, burn: Burned) -> None:
-    reads = runtime.reads()
-    claim_key, record_key = keys.claim(check.account, check.signature), keys.burn(burn.signature, wallet)
-
-    def attempt() -> None:
-        claim, record, credit = reads.get_many([claim_key, record_key, keys.credit(check.account)])
-        # If the account was deleted, nothing is recorded, and the wallet can claim with its next account.
-        if claim is None or credit is None or claim["status"] != "pending":
-            return
-        if record:
-            _note(runtime, check, "rejected", _CREDITED_BEFORE, claim["ticket"])
-            return
-        now = runtime.clock()
-        settled = "SET #status = :credited, #amount = :amount REMOVE #reason, #ttl"
-        values = {"credited": "credited", "pending": "pending", "amount": burn.amount}
-        runtime.table.commit(
-            [
-                Put(record_key, {"amount": burn.amount, "creditedAt": now}, ABSENT),
-                Update(claim_key, settled, "#status = :pending", values),
-                *add_credit(check.account, burn.amount, "burn", now, burn.signature),
-            ]
-        )
-
-    retrying(runtime, reads, attempt)
-
-
-def _note(runtime: Runtime, check: Check, status: str, reason: str, ticket: str | None = None) -> None:
-    values = {"status": status, "reason": reason, "pending": "pending", "ticket": ticket or check.ticket}
-    key, change = keys.claim(check.account, check.signature), "SET #status = :status, #reason = :reason"
-    with suppress(ConditionFailed):  # Settled, or claimed again, since it was read.
-        runtime.table.commit([Update(key, change, "#status = :pending AND #ticket = :ticket", values)])

@@ -1,25 +1,26 @@
-// Burning on the Credit page: review, sign in the wallet, then follow the claim until it is credited.
+// Burning on the Credit page: review, sign in the wallet, then follow the claims until they are credited.
+// The page is redrawn in place and never reloads itself, as a wallet may be in the middle of a prompt.
 
-import { ask, credits, onSubmit, pause, report } from "./requests.js";
+import { ask, credits, onSubmit, pause, report, request } from "./requests.js";
 import { base58, connect, explain, walletButton, watchWallets } from "./wallet.js";
 
 const SEND = "solana:signAndSendTransaction";
-const address = document.getElementById("burning").dataset.wallet;
+const WAITING = "Waiting for Solana to finalize your burn, usually under a minute. You can leave this page.";
+const LIVE_PARTS = ["#figures", "#claims", "#ledger", ".sidebar .who a"];
+// How long Hermit's own search for burns is followed, after the page opens or a wallet is asked to sign.
+const SEARCH_MILLISECONDS = 150_000;
+
+const { wallet: address, known: knownAtFirst } = document.getElementById("burning").dataset;
 const [burn, claim, review, wallets, signing] = ["burn", "claim", "review", "wallets", "signing"].map((id) =>
   document.getElementById(id),
 );
+const isChecking = ({ status, reason }) => status === "pending" && !reason;
+const stateOf = (one) => (isChecking(one) ? "checking" : one.status);
+
+// Each claim's state as the page last showed it, by signature.
+const shown = new Map(Object.entries(JSON.parse(knownAtFirst)));
 let reviewed;
-
-// A signature is kept here from signing until the server has it, in case the page closes in between.
-const UNCLAIMED = `unclaimed-burn:${address}`;
-
-function withStorage(action) {
-  try {
-    return action(localStorage);
-  } catch {
-    return null; // Storage can be switched off. The signature is also on the page and in the wallet.
-  }
-}
+let following;
 
 watchWallets([SEND], (wallet) => {
   document.getElementById("no-wallet").hidden = true;
@@ -39,6 +40,20 @@ onSubmit(burn, async () => {
 
 onSubmit(claim, () => claimBurn(claim.elements.signature.value.trim()));
 
+document.addEventListener("click", async ({ target }) => {
+  const signature = target.closest("[data-dismiss]")?.dataset.dismiss;
+  if (!signature) return;
+  try {
+    await request("/app/burns/dismiss", { signature });
+    shown.delete(signature);
+    await redraw();
+    report("Claim dismissed.");
+    claim.elements.signature.focus();
+  } catch (error) {
+    report(error.message, "error");
+  }
+});
+
 async function signWith(wallet) {
   const agreed = reviewed;
   setDisabled(true);
@@ -47,15 +62,22 @@ async function signWith(wallet) {
     report(`Approve the burn in ${wallet.name}.`, "info", signing);
     signature = await sign(wallet, agreed);
   } catch (error) {
+    // A wallet may report a failure after it has sent the transaction.
+    follow();
     return report(explain(error, wallet), "error", signing);
   } finally {
     setDisabled(false);
   }
   if (!signature) return;
-  withStorage((storage) => storage.setItem(UNCLAIMED, signature));
   review.close();
   burn.reset();
-  await claimSigned(signature);
+  try {
+    await claimBurn(signature);
+  } catch {
+    claim.elements.signature.value = signature;
+    report("Your burn was sent, and is not lost: Hermit will find it by itself. Its signature is below.", "warning");
+    follow();
+  }
 }
 
 /** The signature, or nothing if the review was cancelled before the wallet was asked to sign. */
@@ -64,10 +86,10 @@ async function sign(wallet, agreed) {
   if (account.address !== address) {
     throw new Error(`${wallet.name} is using another address. Switch it to ${address}: only that one's burns count.`);
   }
-  // The transaction that was reviewed is good for about a minute, so a fresh one is signed.
+  // The transaction that was reviewed is good for under a minute, so a fresh one is signed.
   const fresh = await ask("/app/burns/prepare", { amount: agreed.amount });
   if (fresh.mint !== agreed.mint || fresh.baseUnits !== agreed.baseUnits) {
-    throw new Error("The burn has changed since you reviewed it. Cancel, and review it again.");
+    throw new Error("The burn has changed since you reviewed it. Close this, and review it again.");
   }
   if (!review.open || reviewed !== agreed) return null;
   const transaction = Uint8Array.from(atob(fresh.transaction), (character) => character.charCodeAt(0));
@@ -79,35 +101,58 @@ function setDisabled(disabled) {
   for (const button of wallets.querySelectorAll("button")) button.disabled = disabled;
 }
 
-async function claimSigned(signature) {
-  claim.elements.signature.value = signature;
-  try {
-    await claimBurn(signature);
-  } catch (error) {
-    report(`Your burn was sent, and is not lost. ${error.message} Its signature is below: choose Claim.`, "warning");
-  }
-}
-
 async function claimBurn(signature) {
   const claimed = await ask("/app/burns/claims", { signature });
-  withStorage((storage) => storage.getItem(UNCLAIMED) === claimed.signature && storage.removeItem(UNCLAIMED));
-  if (claimed.status === "credited") {
-    return report(`That burn has already been credited: ${credits(claimed.credits)} credits.`, "success");
-  }
-  await follow(claimed.signature);
+  claim.reset();
+  shown.set(claimed.signature, stateOf(claimed));
+  if (isChecking(claimed)) report(WAITING);
+  else report(`That burn has already been credited: ${credits(claimed.credits)} credits.`, "success");
+  follow();
+  await redraw().catch(() => {});
 }
 
-async function follow(signature) {
-  report("Waiting for Solana to finalize your burn, usually under a minute. You can leave this page.");
-  for (let seconds = 1; ; seconds = Math.min(seconds * 1.3, 10)) {
+/** Polls while anything may still change. A later call takes over from an earlier one. */
+async function follow() {
+  const mine = (following = Symbol());
+  const until = Date.now() + SEARCH_MILLISECONDS;
+  for (let seconds = 1; Date.now() < until || [...shown.values()].includes("checking"); ) {
     await pause(seconds);
-    const { status, reason } = await ask(`/app/burns/claims/${signature}`);
-    if (status === "credited") return location.replace("/app/credit?done=credited");
-    if (reason) return report(reason, status === "rejected" ? "error" : "warning");
+    if (following !== mine) return;
+    seconds = Math.min(seconds * 1.3, 15);
+    try {
+      await showChanges((await ask("/app/burns/claims")).burns);
+    } catch (error) {
+      if (error.status === 401) return report(error.message, "error");
+    }
   }
 }
 
-const interrupted = withStorage((storage) => storage.getItem(UNCLAIMED));
-const pending = document.querySelector("[data-pending]")?.dataset.pending;
-if (interrupted) claimSigned(interrupted);
-else if (pending) follow(pending).catch((error) => report(error.message, "error"));
+async function showChanges(claims) {
+  const changed = claims.filter((one) => shown.get(one.signature) !== stateOf(one));
+  if (changed.length) await redraw();
+  shown.clear();
+  for (const one of claims) shown.set(one.signature, stateOf(one));
+  const gained = changed.filter(({ status }) => status === "credited");
+  const ended = changed.find(({ reason }) => reason);
+  if (gained.length) {
+    const total = credits(gained.reduce((sum, one) => sum + one.credits, 0));
+    const others = claims.some(isChecking) ? " Another claim is still waiting for Solana." : "";
+    const subject = gained.length === 1 ? "Your burn is" : `${gained.length} of your burns are`;
+    report(`${subject} credited: ${total} credits.${others}`, "success");
+  } else if (ended) {
+    report(ended.reason, ended.status === "rejected" ? "error" : "warning");
+  }
+}
+
+async function redraw() {
+  const page = new DOMParser().parseFromString(await (await request("/app/credit")).text(), "text/html");
+  for (const part of LIVE_PARTS) {
+    const fresh = page.querySelector(part);
+    if (fresh) document.querySelector(part)?.replaceWith(fresh);
+  }
+}
+
+if ([...shown.values()].includes("checking")) report(WAITING);
+// The page is as good without the search, and the next visit asks again.
+request("/app/burns/find", {}).catch(() => {});
+follow();

@@ -2,6 +2,8 @@
 
 const BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
 const USER_REJECTED = 4001;
+const CANCELLED = /\buser (has )?(reject|cancel|denie|declin)|(rejected|cancell?ed|denied|declined) by (the )?user/i;
+const EXPIRED = /blockhash not found|block height exceeded/i;
 
 const isSolana = ({ chains }) => chains?.some((chain) => chain.startsWith("solana:"));
 
@@ -44,10 +46,13 @@ export function walletButton(wallet, label) {
 
 /** What to tell the user about an error that a wallet threw. */
 export function explain(error, wallet) {
-  if (error?.code === USER_REJECTED || /reject|cancel|denied|declin/i.test(error?.message ?? "")) {
+  const reason = (typeof error === "string" ? error : error?.message)?.trim() ?? "";
+  // Wallets also use the code and the word "rejected" for their own refusals, which must be passed on.
+  if (CANCELLED.test(reason) || (!reason && error?.code === USER_REJECTED)) {
     return `You cancelled in ${wallet.name}, so nothing was changed.`;
   }
-  return error?.message || `${wallet.name} did not answer. Unlock it and try again.`;
+  if (EXPIRED.test(reason)) return `The transaction expired before it was sent (${reason}). Try again.`;
+  return reason || `${wallet.name} did not answer. Unlock it and try again.`;
 }
 
 export function base58(bytes) {
