@@ -30,6 +30,11 @@ _RANGE_PARAMETERS = {
 def read_plainly(database: Database, operation: str, request: Item) -> Answer | None:
     if operation == "BatchGetItem":
         return _read_batch(database, request["RequestItems"].get(TABLE, {}))
+    if operation == "Scan" and request.get("FilterExpression") == "SK = :sk":
+        after = typed_key(request["ExclusiveStartKey"]).pk if "ExclusiveStartKey" in request else ""
+        query = "SELECT item FROM items WHERE sk = ? AND pk > ? ORDER BY pk"
+        with database.reading(query, request["ExpressionAttributeValues"][":sk"]["S"], after) as rows:
+            return _page((item for (item,) in rows), None)
     return _read_range(database, request) if operation == "Query" else None
 
 

@@ -67,7 +67,7 @@ class Runtime:
     def projects(self) -> "ProjectCache":
         from hermit.memories.cache import ProjectCache
 
-        return ProjectCache(self.table)
+        return ProjectCache(self.table, clock=self.clock)
 
     @cached_property
     def embedder(self) -> "Embedder":

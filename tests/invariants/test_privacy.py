@@ -48,7 +48,7 @@ def test_a_row_copied_under_another_id_does_not_open(hermit, user):
     first, second = (item for item in hermit.items() if item["SK"].startswith("MEMORY#"))
     hermit.runtime.table.commit([Put(key_of(second), {"body": first["body"]})])
 
-    assert user.on(hermit.instance()).api.get("/projects/shop/context").status_code == 500
+    assert user.on(hermit.instance()).api.get("/projects/shop/context").json()["total"] == 1
 
 
 def test_one_kms_call_opens_all_of_an_accounts_projects(hermit):

@@ -2,26 +2,28 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from hermit.memories.cached_project import CachedProject
-from hermit.memories.memory import Memory
+from hermit.memories.catching_up import catch_up
 from hermit.memories.rows import Rows
 from hermit.projects.head import Head
 from hermit.projects.project import Project
 from hermit.runtime import Runtime
-from hermit.storage import keys
 from hermit.storage.table import Table, in_parallel
+from hermit.times import system_clock
 
 MAX_BYTES = 200 * 2**20
-_ONE_QUERY = 1000
 _TURNS = 64
 
 
 class ProjectCache:
-    def __init__(self, table: Table, max_bytes: int = MAX_BYTES) -> None:
+    def __init__(
+        self, table: Table, max_bytes: int = MAX_BYTES, clock: Callable[[], int] = system_clock
+    ) -> None:
         self._table = table
+        self._clock = clock
         self._max_bytes = max_bytes
         self._cached: OrderedDict[str, CachedProject] = OrderedDict()
         self._counted: dict[str, int] = {}
@@ -44,9 +46,11 @@ class ProjectCache:
                 for project_id in sorted(all_cached):
                     held.enter_context(all_cached[project_id].lock)
                 behind = [
-                    (head, rows) for head, rows in projects if all_cached[head.id].revision < head.revision
+                    (cached, head, rows)
+                    for head, rows in projects
+                    if (cached := all_cached[head.id]).revision < head.revision or cached.doubted
                 ]
-                in_parallel(lambda project: self._catch_up(all_cached[project[0].id], *project), behind)
+                in_parallel(lambda project: catch_up(self._table, *project, self._clock()), behind)
                 yield [all_cached[head.id] for head, _ in projects]
         finally:
             self._make_room(all_cached)
@@ -54,23 +58,6 @@ class ProjectCache:
     def evict(self, project_id: str) -> None:
         with self._lock:
             self._drop(project_id)
-
-    def _catch_up(self, cached: CachedProject, head: Head, rows: Rows) -> None:
-        changed = head.changed_since(cached.revision) if cached.revision else None
-        if changed is None:
-            memories, changed = self._read_all(head, rows), set(cached.memories)
-        else:
-            items = self._table.get_many(keys.memory(head.id, memory_id) for memory_id in changed)
-            memories = [rows.read(item) for item in items.values() if head.shows(item.get("batch"))]
-        cached.apply(head.revision, memories, changed - {memory.id for memory in memories})
-
-    def _read_all(self, head: Head, rows: Rows) -> list[Memory]:
-        def read(first_digit: str) -> list[Memory]:
-            items = self._table.query(keys.project_partition(head.id), keys.MEMORIES + first_digit)
-            return [rows.read(item) for item in items if head.shows(item.get("batch"))]
-
-        ranges = list("0123456789abcdef") if head.count > _ONE_QUERY else [""]
-        return [memory for part in in_parallel(read, ranges) for memory in part]
 
     def _make_room(self, used: dict[str, CachedProject]) -> None:
         with self._lock:
@@ -80,7 +67,7 @@ class ProjectCache:
                     size = cached.nbytes
                     self._bytes += size - self._counted.get(project_id, 0)
                     self._counted[project_id] = size
-            while self._bytes > self._max_bytes and len(self._cached) > 1:
+            while self._bytes > self._max_bytes and len(self._cached) > len(used):
                 self._drop(next(iter(self._cached)))
 
     def _drop(self, project_id: str) -> None:
@@ -88,8 +75,10 @@ class ProjectCache:
         self._bytes -= self._counted.pop(project_id, 0)
 
 
-def rows_of(runtime: Runtime, project: Project) -> Rows:
-    return Rows(project.id, project.open_key(runtime.keyring))
+def rows_of(runtime: Runtime, project: Project, cached: CachedProject | None = None) -> Rows:
+    """Given the cached project, they refuse to write over a row that is newer than its copy."""
+    seen = cached.row_revisions if cached else None
+    return Rows(project.id, project.open_key(runtime.keyring), project.head.revision + 1, seen)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from hermit.accounts.calls import retrying
 from hermit.logs import logger
 from hermit.memories.cache import open_cached, rows_of
 from hermit.memories.memory import Memory
-from hermit.projects.head import Head, advance
+from hermit.projects.head import WRITTEN, Head, advance
 from hermit.projects.project import Project
 from hermit.runtime import Runtime
 from hermit.search.model import ModelUnavailable
@@ -60,7 +60,7 @@ def fill_vectors(runtime: Runtime, project_id: str) -> None:
         fresh = _embedded(runtime, [memory for memory in waiting if memory.text not in made])
         made.update({memory.text: memory.vector for memory in fresh})
         filled = [replace(memory, vector=made[memory.text]) for memory in waiting]
-        following = head.next([memory.id for memory in filled])
+        following = head.next([WRITTEN + memory.id for memory in filled])
         runtime.table.commit([advance(head, following), *map(rows_of(runtime, project).store, filled)])
         return True
 

@@ -2,6 +2,9 @@
 
 Every change moves the revision on by one, on the condition that it is still the one that was read.
 That one condition makes duplicate checks exact and keeps caches honest.
+
+The log has an entry for each revision, such as `+3f9a1c2e,!77b0d1aa`: a row that it wrote, and one that it
+removed. A bare id is a row that changed in a way that cannot be checked, and `*` stands for too many to list.
 """
 
 from collections.abc import Sequence
@@ -12,6 +15,7 @@ from hermit.storage.actions import ABSENT, Action, Put, Update
 from hermit.storage.items import Item, Key
 
 EVERYTHING = "*"
+WRITTEN, REMOVED = "+", "!"
 _NOTHING = "-"
 
 # An update is billed by the kilobyte. A small project is cheap to read again, so its head stays
@@ -83,25 +87,34 @@ class Head:
             return True
         return int(batch) < self.next_batch and batch not in self.open_batches | self.aborted_batches
 
+    def log(self) -> dict[int, list[str]]:
+        """What the last revisions changed, oldest first."""
+        entries = self.recent.split()
+        return {
+            revision: [] if entry == _NOTHING else entry.split(",")
+            for revision, entry in enumerate(entries, self.revision - len(entries) + 1)
+        }
+
     def changed_since(self, revision: int) -> set[str] | None:
         """The ids to read again, or None if the log does not tell."""
-        log, behind = self.recent.split(), self.revision - revision
-        if behind > len(log) or EVERYTHING in (entries := log[len(log) - behind :]):
-            return None
-        return {memory_id for entry in entries for memory_id in entry.split(",")} - {_NOTHING}
+        log = self.log()
+        entries = (log.get(later, [EVERYTHING]) for later in range(revision + 1, self.revision + 1))
+        changed = {change.lstrip(WRITTEN + REMOVED) for entry in entries for change in entry}
+        return None if EVERYTHING in changed else changed
 
     def next(self, changed: Sequence[str] = ()) -> "Head":
         log = f"{self.recent} {','.join(changed) or _NOTHING}".lstrip()
-        room = _LOG_CHARACTERS[self.count >= _LARGE_PROJECT]
-        if len(log) > room:
-            log = log[-room:].partition(" ")[2]
+        # The last two stay however long they are: their rows are the ones that a read may see late.
+        while len(log) > _LOG_CHARACTERS[self.count >= _LARGE_PROJECT] and log.count(" ") > 1:
+            log = log.partition(" ")[2]
         return replace(self, revision=self.revision + 1, recent=log)
 
 
 def advance(old: Head, new: Head, publishing: str | None = None) -> Action:
     """Stores the next revision. Imports open and abort batches between revisions, so those are left alone."""
-    values = {"seen": old.revision, "batch": publishing, "published": {publishing}}
-    still_open = "#revision = :seen AND contains(#open, :batch)"
+    values = {"seen": old.revision, "batch": publishing, "published": {publishing}, "opened": old.next_batch}
+    # A batch opened meanwhile may have staged its own changes over this one's.
+    still_open = "#revision = :seen AND contains(#open, :batch) AND #nextBatch = :opened"
     if old.revision == 0:
         first = replace(new, open_batches=frozenset())
         return Put(old.key, first.attributes(), still_open if publishing else ABSENT, values)

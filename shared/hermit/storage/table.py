@@ -72,12 +72,12 @@ class Table:
             request["ExclusiveStartKey"] = encode_key(after)
         if page_size:
             request["Limit"] = page_size
-        while True:
-            page = self._send("query", request)
-            yield from map(decode_item, page["Items"])
-            if "LastEvaluatedKey" not in page:
-                return
-            request["ExclusiveStartKey"] = page["LastEvaluatedKey"]
+        return self._pages("query", request)
+
+    def scan(self, sk: str) -> Iterator[Item]:
+        """Every item with this sort key, by reading the whole table. For operators, never for a request."""
+        request: Item = {"FilterExpression": "SK = :sk", "ExpressionAttributeValues": {":sk": {"S": sk}}}
+        return self._pages("scan", request | {"TableName": self._name, "ConsistentRead": True})
 
     def commit(self, actions: Sequence[Action]) -> None:
         """All or nothing. Every attempt carries one token, so a lost answer cannot apply it twice."""
@@ -102,6 +102,14 @@ class Table:
 
     def back_off(self, attempt: int) -> None:
         self._pause(random.uniform(0, min(0.01 * 2**attempt, 0.4)))
+
+    def _pages(self, operation: str, request: Item) -> Iterator[Item]:
+        while True:
+            page = self._send(operation, request)
+            yield from map(decode_item, page["Items"])
+            if "LastEvaluatedKey" not in page:
+                return
+            request["ExclusiveStartKey"] = page["LastEvaluatedKey"]
 
     def _read(self, keys: Sequence[Key]) -> list[Item]:
         items: list[Item] = []
