@@ -82,7 +82,7 @@ class Operations:
     def remember_many(
         self, project: str, memories: Iterable[str | Mapping[str, object]], *, team: str | None = None
     ) -> Plan[list[Saved]]:
-        """Saves up to 40, all or none. Each is a text, or the fields of `remember`."""
+        """Saves up to 30, all or none. Each is a text, or the fields of `remember`."""
         listed = [{"text": each} if isinstance(each, str) else dict(each) for each in _many(memories)]
         address = project_path(project, team, "batch")
         reply = yield from self._server.document("POST", address, "results", {"memories": listed})
@@ -127,7 +127,7 @@ class Operations:
 
     @_Call
     def forget_many(self, project: str, ids: Iterable[str], *, team: str | None = None) -> Plan[None]:
-        """Erases up to 40 memories of one project, all or none."""
+        """Erases up to 30 memories of one project, all or none."""
         yield from self._server.erase("POST", project_path(project, team, "forget"), {"ids": _many(ids)})
 
     @_Call

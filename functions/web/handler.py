@@ -77,11 +77,11 @@ def _refuse(event: Event, error: Exception) -> Page:
     if isinstance(refusal, Unauthorized):
         if closed := teams.closed_invite(event["rawPath"]):
             return pages.refusal(closed)
-        return redirect(signin_url(_page_to_reprefetch_for(event)))
+        return redirect(signin_url(_page_to_return_to(event)))
     return pages.refusal(refusal)
 
 
-def _page_to_reprefetch_for(event: Event) -> str:
+def _page_to_return_to(event: Event) -> str:
     """A form's own address cannot be opened, so after signing in it is the page that the form was on."""
     if gateway.method_of(event) != "GET":
         return (gateway.header(event, "referer") or "").removeprefix(runtime.current().settings.url)

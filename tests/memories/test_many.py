@@ -25,8 +25,8 @@ def test_many_are_saved_in_order_and_duplicates_are_free(user):
 
 
 def test_the_limit_fits_a_transaction_that_also_makes_the_project(user):
-    results = batch(user, *(f"Rule {number}" for number in range(40))).json()["results"]
-    assert error_of(batch(user, *"x" * 41)) == (413, "too_large")
+    results = batch(user, *(f"Rule {number}" for number in range(30))).json()["results"]
+    assert error_of(batch(user, *"x" * 31)) == (413, "too_large")
 
     ids = [each["memory"]["id"] for each in results]
     assert forget(user, *ids).json() == {"forgotten": ids}

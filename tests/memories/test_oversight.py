@@ -99,6 +99,9 @@ def test_a_members_words_reach_only_their_own_agents_until_approved(people):
         assert "Vitest" not in str(seen) and "flaky" not in str(seen) and "Jest" in str(seen)
         assert other.api.get(f"/memories/{new['id']}").status_code == 404
     assert error_of(post(reader, "Tests run on Mocha", API, replaces=old["id"])) == (409, "awaits_approval")
+    kept = save(owner, "Lint with ruff", API)
+    assert error_of(post(author, kept["text"], API, replaces=new["id"])) == (409, "duplicate")
+    owner.api.delete(f"/memories/{kept['id']}")
     assert (len(waiting(author)), waiting(reader)) == (2, [])
 
     assert settle(owner, "approve", waiting(owner)).status_code == 204

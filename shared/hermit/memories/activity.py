@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
+from cryptography.exceptions import InvalidTag
+
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
 from hermit.encryption import seal, unseal
@@ -80,7 +82,10 @@ def project_activity(
 
 
 def _events(rows: Rows, item: Item) -> list[Event]:
-    body = unseal(rows.key, item["body"], f"{rows.project_id}/{item['SK']}")
+    try:
+        body = unseal(rows.key, item["body"], f"{rows.project_id}/{item['SK']}")
+    except (KeyError, InvalidTag):  # Maintenance leaves records with no body. A damaged one hides no others.
+        return []
     at, account_id, login, done = json.loads(body)
     return [Event(at, account_id, login, action, ids) for action, ids in done.items()]
 

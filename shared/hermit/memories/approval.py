@@ -18,7 +18,7 @@ def vetted(project: Project, stored: Memory | None, new: Memory) -> Memory:
         check_may_touch(project, stored)
     if team.only_owners_pin and not is_owner and new.pinned:
         raise Forbidden(f"In team {team.slug} only owners can pin. Save it without the pin.")
-    if is_owner or not team.needs_approval:
+    if not needs_approval(project):
         others = stored.proposal if stored and new.proposer is None else None
         return replace(new, proposer=None, proposal=others)
     proposal = replace(new, proposer=member.account_id, proposal=None)
@@ -28,6 +28,11 @@ def vetted(project: Project, stored: Memory | None, new: Memory) -> Memory:
         message = f"Someone else's change to {stored.id} waits for an owner's approval. Try again after that."
         raise Conflict(message, code="awaits_approval")
     return replace(stored, proposal=replace(proposal, vector=None, batch=None))
+
+
+def needs_approval(project: Project) -> bool:
+    membership = project.membership
+    return membership is not None and membership.team.needs_approval and membership.member.role != "owner"
 
 
 def check_may_touch(project: Project, stored: Memory) -> None:

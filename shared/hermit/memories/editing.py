@@ -108,10 +108,16 @@ def _update(
 
 
 def _erase(writer: Writer, ids: Sequence[str]) -> None:
-    erasures = [steps.erasure(writer, memory_in(writer.cached, each, writer.call.account.id)) for each in ids]
-    if sum(len(step.actions) for step in erasures) > _MAX_ERASED_ITEMS:
+    cached, viewer = writer.cached, writer.call.account.id
+    actions: list[Action] = []
+    for memory_id in ids:
+        if memory_id in cached.damaged:
+            actions += writer.rows.erase_damaged(memory_id)
+        else:
+            actions += steps.erasure(writer, memory_in(cached, memory_id, viewer)).actions
+    if len(actions) > _MAX_ERASED_ITEMS:
         raise TooLarge("These memories have too many earlier versions to erase at once. Send fewer ids.")
-    steps.commit(writer, erasures)
+    writer.commit(actions, writes=0, removed=ids)
 
 
 def _current(call: Call, memory_id: str) -> tuple[Project, Memory]:
@@ -124,8 +130,5 @@ def _versions(call: Call, memory_id: str) -> tuple[Project, list[Memory]]:
     project, current = _current(call, memory_id)
     rows, partition = rows_of(call.runtime, project), keys.project_partition(project.id)
     items = call.runtime.table.query(partition, keys.history_of(memory_id)) if current.rewrites else ()
-    kept = [
-        rows.read_earlier(item, memory_id) for item in items if item["revision"] > project.head.history_from
-    ]
-    earlier = [memory for memory in kept if memory.version < current.version]
-    return project, [current, *sorted(earlier, key=lambda memory: memory.version, reverse=True)]
+    shown = (item for item in items if item["revision"] > project.head.history_from)
+    return project, [current, *rows.read_history(shown, current)]

@@ -10,8 +10,8 @@ from hermit.storage import keys
 from hermit.storage.items import Key
 
 ID_PATTERN = "[0-9a-f]{8,16}"
-# Two items each, in one transaction with the head and the charge.
-MAX_AT_ONCE = 40
+# Up to three items each, in one transaction with the head and the charge.
+MAX_AT_ONCE = 30
 
 T = TypeVar("T")
 

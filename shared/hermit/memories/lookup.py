@@ -1,7 +1,7 @@
 """Finding a memory by its id alone."""
 
 from hermit.accounts.calls import Call
-from hermit.errors import NotFound
+from hermit.errors import Conflict, NotFound
 from hermit.memories.cached_project import CachedProject
 from hermit.memories.memory import Memory
 from hermit.projects.access import project_by_id
@@ -20,6 +20,10 @@ def project_holding(call: Call, memory_id: str) -> Project:
 
 
 def memory_in(cached: CachedProject, memory_id: str, viewer: str = "") -> Memory:
+    if memory_id in cached.damaged:
+        raise Conflict(
+            f"Memory {memory_id} is damaged in storage, and can only be forgotten.", code="damaged"
+        )
     stored = cached.memories.get(memory_id)
     if not (memory := stored and stored.seen_by(viewer)):
         raise _unknown(memory_id)

@@ -68,6 +68,7 @@ def recall(
     vector = vector_for(call.runtime, query) if query else None
     with open_all_cached(call.runtime, projects) as all_cached:
         views = [view_of(call, cached) for cached in all_cached]
+        notices += [sentence for view in views for sentence in view.damage()]
         if query:
             hits = _by_id(views, query) or best_matches(views, query, vector, limit=end + 1, filters=filters)
         else:
@@ -91,7 +92,9 @@ def list_memories(
     filters, limit, before = _of_kind(filters, kind), check_limit(limit), parse_position(cursor)
     projects, notices = _projects(call, project, team, with_profiles=False)
     with open_all_cached(call.runtime, projects) as (cached,):
-        listed = view_of(call, cached).newest_first(before)
+        view = view_of(call, cached)
+        notices += view.damage()
+        listed = view.newest_first(before)
         memories = list(islice((memory for memory in listed if filters.admit(memory, call.now)), limit + 1))
     pay_for_read(call, projects[0].membership)
     found = [Found(memory, projects[0].ref) for memory in memories[:limit]]

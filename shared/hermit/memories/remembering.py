@@ -7,6 +7,7 @@ from hermit.accounts.calls import Call
 from hermit.credit.charging import check_affordable
 from hermit.errors import InvalidRequest, NotFound, OutOfCredit
 from hermit.memories import steps
+from hermit.memories.approval import needs_approval
 from hermit.memories.changes import Changes
 from hermit.memories.formatting import fingerprint
 from hermit.memories.idempotency import Receipt
@@ -137,10 +138,18 @@ def _restating(writer: Writer, twin: Memory, changes: Changes) -> steps.Step:
 def _replacing(writer: Writer, old: Memory, twin: Memory | None, changes: Changes) -> steps.Step:
     # An agent learns what its save contradicts only by saving it, so the correction is often there
     # already. The two become one, unless that would lose the correction's own history.
-    absorbed = twin if twin and twin.id != old.id and not twin.rewrites and not old.handoff else None
+    absorbed = twin if twin and twin.id != old.id and not old.handoff and _may_go(writer, twin) else None
     if absorbed:
         changes = _inheriting(absorbed, changes, writer.call.now)
     return steps.revision(writer, old, steps.renewing(writer, old, changes), absorbed)
+
+
+def _may_go(writer: Writer, twin: Memory) -> bool:
+    """Nor does a memory that others see make way for a change that they will not see yet."""
+    stored = writer.cached.memories[twin.id]
+    return not (
+        stored.rewrites or stored.proposal or (needs_approval(writer.project) and not stored.proposer)
+    )
 
 
 def _inheriting(absorbed: Memory, changes: Changes, now: int) -> Changes:

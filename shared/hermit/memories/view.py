@@ -10,6 +10,8 @@ from hermit.memories.cached_project import CachedProject, Position
 from hermit.memories.memory import Memory
 from hermit.projects.project import Project
 
+_DAMAGED_NAMED = 5
+
 
 @dataclass(frozen=True)
 class View:
@@ -53,6 +55,14 @@ class View:
         waiting = [self.cached.memories[memory_id] for memory_id in self.cached.waiting]
         counted = sum(not memory.has_expired(self.now) for memory in waiting)
         return self.cached.count_in_force(self.now) - counted + len(list(self._current(waiting)))
+
+    def damage(self) -> list[str]:
+        """A sentence for the user if any rows do not open, as they are left out of everything."""
+        ids = sorted(self.cached.damaged)
+        named = ", ".join(ids[:_DAMAGED_NAMED]) + (" and others" if len(ids) > _DAMAGED_NAMED else "")
+        return (
+            [f"Damaged in storage, and left out: {named}. Forget them, or restore a backup."] if ids else []
+        )
 
     def _seen(self, memories: Iterable[Memory]) -> Iterator[Memory]:
         return filter(None, (memory.seen_by(self.viewer) for memory in memories))
