@@ -142,7 +142,7 @@ def test_the_filter_is_asked_about_few_memories(without_model):
     project = without_model(*(f"deploy step {number}" for number in range(500)))
     asked = []
     assert len(project.recall("deploy", keep=lambda id: asked.append(id) or True)) == 5
-    assert len(asked) <= 20
+    assert len(asked) <= 30
 
 
 def test_the_filter_does_not_lose_a_rare_kind(without_model):

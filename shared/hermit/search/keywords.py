@@ -1,13 +1,14 @@
 """How well each memory's words answer a query: BM25, with prefixes, typos and identifiers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from hermit.search.corpus import Corpus, Matches, Scores
+from hermit.search.jargon import other_words, peers
 from hermit.search.query import Term
-from hermit.search.terms import term_of
+from hermit.search.terms import bare_forms, term_of
 from hermit.search.vectors import Slots
 from hermit.search.vocabulary import completions, corrections
 
@@ -15,6 +16,8 @@ from hermit.search.vocabulary import completions, corrections
 _SATURATION = 1.2
 _LENGTH_PENALTY = 0.5
 _RESPELT_STRENGTH = 0.7
+_BARE_STRENGTH = 0.9
+_JARGON_STRENGTH = 0.6
 _MAX_RESPELT = 4
 _SHORT_QUERY = 3
 
@@ -38,11 +41,17 @@ class _StandIn(NamedTuple):
     strength: float
 
 
-def match_keywords(corpus: Corpus, terms: dict[int, Term], *, respell: bool = True) -> Keywords:
+def match_keywords(
+    corpus: Corpus, terms: dict[int, Term], *, respell: bool = True, with_peers: bool = False
+) -> Keywords:
     exact, unread = corpus.matches(list(terms))
     frequencies = np.bincount(exact.positions, minlength=len(terms))
     stand_ins = list(_unsplit_spellings(terms, frequencies.tolist()))
+    stand_ins += _other_forms(terms, bare_forms, _BARE_STRENGTH)
+    if with_peers:
+        stand_ins += _other_forms(terms, peers, _JARGON_STRENGTH)
     if respell:
+        stand_ins += _other_forms(terms, other_words, _JARGON_STRENGTH)
         stand_ins += _respellings(corpus, terms, (frequencies + unread).tolist())
     (positions, slots, repeats), strengths = _with_stand_ins(corpus, exact, stand_ins)
 
@@ -84,6 +93,15 @@ def _unsplit_spellings(terms: dict[int, Term], frequencies: list[int]) -> Iterat
     for (key, term), frequency in zip(terms.items(), frequencies, strict=True):
         if frequency and term.word.isalnum():
             yield from (_StandIn(key, positions[part], 1) for part in term.parts)
+
+
+def _other_forms(
+    terms: dict[int, Term], forms_of: Callable[[str], list[str]], strength: float
+) -> Iterator[_StandIn]:
+    for position, (key, term) in enumerate(terms.items()):
+        if term.weight == 1:
+            others = dict.fromkeys(map(term_of, forms_of(term.word)))
+            yield from (_StandIn(other, position, strength) for other in others if other != key)
 
 
 def _respellings(corpus: Corpus, terms: dict[int, Term], frequencies: list[int]) -> Iterator[_StandIn]:

@@ -14,22 +14,38 @@ from hermit.search.index import Index
 from hermit.search.keywords import Keywords, match_keywords
 from hermit.search.query import query_terms
 from hermit.search.terms import fold
-from hermit.search.vectors import Slots, unpack
+from hermit.search.vectors import Floats, Slots, unpack
 
 # Scores are on the scale of a cosine.
 _BM25_WEIGHT = 0.2
 _IDENTIFIER_WEIGHT = 1.0
 _VERBATIM_BONUS = 0.2
-_TYPICALITY_PENALTY = 0.6
-_TAIL_SHARE = 0.5
-_SHORTLIST = 20
+_TYPICALITY_PENALTY = 0.5
+_LENGTH_BONUS = 0.02
+_TAIL_SHARE = 0.45
+_SHORTLIST = 30
 
-# The nothing-found rule.
-_CHANCE_COSINE = 0.18
-_CHANCE_PER_TENFOLD = 0.04
-_MAX_CHANCE_COSINE = 0.28
-_FLOOR_BY_WORDS = 0.4
-_COVERAGE_EVIDENCE = 0.4
+# Evidence says whether a memory answers the query at all, where a score says which answers it best.
+_COVERAGE_EVIDENCE = 0.6
+# Beside a memory that clears a bar, others need only this share of it.
+_COMPANY = 0.7
+
+
+class _Bar(NamedTuple):
+    """How much evidence it takes. The more memories, the luckier the luckiest, so it rises with their number."""
+
+    for_one: float
+    per_tenfold: float
+    at_most: float
+    by_words: float
+
+    def height(self, corpus: Corpus, near: Closeness) -> Floats:
+        by_model = min(self.for_one + self.per_tenfold * math.log10(corpus.size), self.at_most) + near.noise
+        return self.by_words + near.trust * (by_model - self.by_words)
+
+
+_RELATED = _Bar(0.15, 0.04, 0.3, by_words=0.45)
+_STRONG = _Bar(0.43, 0.08, 0.65, by_words=0.85)
 
 _WORD_CHARACTER = re.compile(r"[a-z0-9_+#]")
 
@@ -58,35 +74,41 @@ def matches(
     corpus, terms = Corpus(indexes), query_terms(query)
     if not corpus.size or not terms or limit < 1:
         return []
-    keywords = match_keywords(corpus, terms)
+    # A tool's name alone looks that tool up. In a question, another that does its job may be the answer.
+    keywords = match_keywords(corpus, terms, with_peers=len(terms) > 1)
     near = closeness(corpus, unpack(vector), keywords.coverage)
-    scores = near.estimates + _BM25_WEIGHT * keywords.bm25 + _IDENTIFIER_WEIGHT * keywords.identifiers**2
+    by_identifiers = _IDENTIFIER_WEIGHT * keywords.identifiers**2
+    scores = near.estimates + _BM25_WEIGHT * keywords.bm25 + by_identifiers
+    evidence = near.estimates + _COVERAGE_EVIDENCE * keywords.coverage + by_identifiers
+    related = evidence / _RELATED.height(corpus, near)
+    related[(keywords.coverage > 0.4) | (keywords.identifiers > 1 / 5)] = 1
 
-    candidates = corpus.kept(best_first(scores, _related(corpus, keywords, near)), keep)
+    candidates = corpus.kept(best_first(scores, np.flatnonzero(related >= _COMPANY)), keep)
     shortlist = np.fromiter(islice(candidates, _SHORTLIST), np.int64)
-    if not len(shortlist):
+    if not (related[shortlist] >= 1).any():
         return []
     scores[shortlist] += _verbatim_bonus(corpus, shortlist, query, keywords)
     reach = _TAIL_SHARE * scores[shortlist].max()
-    # A memory that resembles the whole project is near every query, so its nearness says less.
-    specific = scores[shortlist] - _TYPICALITY_PENALTY * near.trust[shortlist] * corpus.typicality(shortlist)
-    leaders = [
-        slot for slot in shortlist[np.argsort(-specific, kind="stable")].tolist() if scores[slot] >= reach
-    ]
-    found = chain(leaders, takewhile(lambda slot: scores[slot] >= reach, candidates))
+    leaders = shortlist[np.argsort(-_refined(corpus, shortlist, scores, near), kind="stable")]
+    leaders = leaders[scores[leaders] >= reach]
+
+    strength = np.maximum(evidence / _STRONG.height(corpus, near), keywords.coverage > 0.99)
+    needed = _COMPANY if (strength[leaders] >= 1).any() else 1
+    found = chain(leaders.tolist(), takewhile(lambda slot: scores[slot] >= reach, candidates))
     return [
-        Match(corpus.id(slot), bool(scores[slot] >= 0.55), float(scores[slot]))
+        Match(corpus.id(slot), bool(strength[slot] >= needed), float(scores[slot]))
         for slot in islice(found, limit)
     ]
 
 
-def _related(corpus: Corpus, keywords: Keywords, near: Closeness) -> Slots:
-    """The slots with more evidence than chance would give. The more memories, the luckier the luckiest."""
-    chance = min(_CHANCE_COSINE + _CHANCE_PER_TENFOLD * math.log10(corpus.size), _MAX_CHANCE_COSINE)
-    floor = _FLOOR_BY_WORDS + near.trust * (chance + near.noise - _FLOOR_BY_WORDS)
-    evidence = near.estimates + _COVERAGE_EVIDENCE * keywords.coverage**2
-    plainly_there = (keywords.coverage > 2 / 3) | (keywords.identifiers > 1 / 5)
-    return np.flatnonzero((evidence >= floor) | plainly_there)
+def _refined(corpus: Corpus, slots: Slots, scores: Scores, near: Closeness) -> Scores:
+    """Without two habits of the model.
+
+    A memory that resembles the whole project is near every query, and a long one is near none.
+    """
+    bias = _TYPICALITY_PENALTY * corpus.typicality(slots) - _LENGTH_BONUS * np.log(corpus.lengths[slots])
+    refined: Scores = scores[slots] - near.trust[slots] * bias
+    return refined
 
 
 def _verbatim_bonus(corpus: Corpus, slots: Slots, query: str, keywords: Keywords) -> Scores:

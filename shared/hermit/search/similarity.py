@@ -1,39 +1,45 @@
 """Memories that may repeat or contradict one another. Only a reader can tell which."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from hermit.search.claims import Claim, claim_of
 from hermit.search.closeness import TRUSTED_LEGIBILITY, closeness
 from hermit.search.corpus import Corpus, Keep, Scores, best_first
 from hermit.search.index import Index
 from hermit.search.keywords import match_keywords
-from hermit.search.query import Term, is_filler, leading_tokens, query_terms
+from hermit.search.query import Term, query_terms
+from hermit.search.rivalry import collide, on_different_files, plainly_contradict, say_the_same
 from hermit.search.terms import term_of
-from hermit.search.vectors import Floats, Meaning, Slots, VectorTable, unpack
+from hermit.search.vectors import Floats, Meaning, Slots, unpack
 
-# A correction often shares only its subject with the old fact, so a rare word in common lowers the bar.
-_CLOSE = 0.5
-_CLOSE_WITH_RARE_WORD = 0.3
-_COVERAGE_WEIGHT = 0.3
-_TAIL_SHARE = 0.6
+_COVERAGE_WEIGHT = 0.4
+_WORTH_READING = 0.3
+_READ_FOR_A_SAVE = 8
+# A note that tells of a change often shares only its subject with the old rule.
+_SAME_SUBJECT = 0.36
+_RARE_WORD_CREDIT = 0.06
+_LUCK_PER_TENFOLD = 0.08
+_TAIL_SHARE = 0.62
 
-# Nobody asked about these pairs, so the tidy-up list wants more evidence than a save does.
-_REVIEW_MARGIN = 0.1
+# Nobody asked about these pairs, so Review wants more evidence than a save does.
+_REVIEW_MARGIN = 0.05
+_NEIGHBOURS = 3
 _MAX_COMPARED = 10_000
-_MAX_EXAMINED = 500
-_MAX_EXAMINED_BY_WORDS = 200
+_MAX_COMPARED_BY_WORDS = 500
+_MAX_READ = 6000
 _BLOCK_ROWS = 256
 
 # Two corrections share these words without sharing a subject.
 _CHANGE_WORDS = "always change instead longer move never new now old replace switch use"
 _CHANGE_TERMS = frozenset(map(term_of, _CHANGE_WORDS.split()))
-# These make the same words say something else.
-_PIVOT_WORDS = "after always before cannot didn doesn don from instead isn never no not over than without won"
-_PIVOTS = frozenset(_PIVOT_WORDS.split())
+
+PairTest = Callable[[str, str], bool]
 
 
 class Pair(NamedTuple):
@@ -52,34 +58,75 @@ class _Candidate(NamedTuple):
 def similar(
     index: Index, text: str, vector: bytes | None, *, limit: int = 3, keep: Keep | None = None
 ) -> list[str]:
-    """Ids of the memories that a text may repeat or contradict, likeliest first.
+    """Ids of the memories that a text likely outdates or repeats, likeliest first.
 
     If the text is in the index already, leave its own id out with `keep`.
     """
     corpus, terms = Corpus([index]), _subject_terms(text)
     if not corpus.size or not terms or limit < 1:
         return []
-    scores, suspects = _suspects(corpus, terms, unpack(vector))
-    slots = list(islice(corpus.kept(best_first(scores, suspects), keep), limit))
-    return [corpus.id(slot) for slot in slots if scores[slot] >= _TAIL_SHARE * scores[slots[0]]]
+    near, scores = _nearness(corpus, terms, unpack(vector))
+    worth_reading = corpus.kept(best_first(scores, np.flatnonzero(scores >= _WORTH_READING)), keep)
+    slots, new = list(islice(worth_reading, _READ_FOR_A_SAVE)), claim_of(text)
+    outdated = _on_the_subject(corpus, terms, scores, slots) if new.tells_of_change else []
+
+    def is_named(slot: int) -> bool:
+        old = claim_of(corpus.text(slot))
+        if slot in outdated:
+            return not on_different_files(old, new) or bool(old.file and old.file in text)
+        return collide(old, new, float(near[slot]))
+
+    return [corpus.id(slot) for slot in islice(filter(is_named, slots), limit)]
 
 
-def review_pairs(index: Index, *, limit: int = 50, keep: Keep | None = None) -> list[Pair]:
-    """Each memory with its closest earlier one, where they look like copies or rivals. Closest first."""
+def review_pairs(
+    index: Index,
+    *,
+    limit: int = 50,
+    keep: Keep | None = None,
+    written_together: PairTest = lambda first, second: False,
+    is_settled: PairTest = lambda first, second: False,
+) -> list[Pair]:
+    """Memories that look like copies or rivals, closest first. Each is paired with one earlier one at most.
+
+    Of two that were `written_together`, as the lines of one file are, neither is a correction of the other.
+    """
     corpus = Corpus([index])
     slots = np.fromiter(corpus.kept(iter(np.flatnonzero(corpus.lengths).tolist()), keep), np.int64)
     if len(slots) < 2 or limit < 1:
         return []
     legible = corpus.legibility[slots] >= TRUSTED_LEGIBILITY
-    candidates = [
-        *islice(_pairs_by_meaning(corpus, index.vectors, slots[legible][-_MAX_COMPARED:]), limit),
-        *_pairs_by_words(corpus, slots[~legible][-_MAX_EXAMINED_BY_WORDS:], slots),
-    ]
-    pairs = dict.fromkeys((pair.earlier, pair.later) for pair in sorted(candidates, reverse=True))
-    return [
-        Pair(corpus.id(earlier), corpus.id(later), _say_the_same(corpus.text(earlier), corpus.text(later)))
-        for earlier, later in islice(pairs, limit)
-    ]
+    by_meaning = slots[legible][-_MAX_COMPARED:]
+    candidates = {
+        *_nearest_earlier(index.vectors.directions(by_meaning), by_meaning),
+        *_nearest_by_words(corpus, slots[~legible][-_MAX_COMPARED_BY_WORDS:], slots),
+    }
+    claim = cache(lambda slot: claim_of(corpus.text(slot)))
+    pairs: dict[int, Pair] = {}
+    for near, earlier, later in sorted(candidates, reverse=True)[:_MAX_READ]:
+        if later not in pairs and len(pairs) < limit:
+            ids = corpus.id(earlier), corpus.id(later)
+            if _belong_in_review(
+                claim(earlier), claim(later), near, written_together(*ids)
+            ) and not is_settled(*ids):
+                pairs[later] = Pair(*ids, say_the_same(claim(earlier), claim(later)))
+    return list(pairs.values())
+
+
+def _belong_in_review(old: Claim, new: Claim, near: float, written_together: bool) -> bool:
+    if on_different_files(old, new):
+        return False
+    if say_the_same(old, new):
+        # Under two headings, one sentence may be two rules.
+        return old.terms == new.terms or (
+            not written_together and (old.terms < new.terms or new.terms < old.terms)
+        )
+    if plainly_contradict(old, new):
+        return True
+    is_correction = (
+        new.tells_of_change and near >= _SAME_SUBJECT + _REVIEW_MARGIN and not old.terms.isdisjoint(new.terms)
+    )
+    return not written_together and (is_correction or collide(old, new, near - _REVIEW_MARGIN))
 
 
 def _subject_terms(text: str) -> dict[int, Term]:
@@ -93,39 +140,23 @@ def _subject_terms(text: str) -> dict[int, Term]:
     return subject or terms
 
 
-def _suspects(
-    corpus: Corpus, terms: dict[int, Term], meaning: Meaning | None, margin: float = 0
-) -> tuple[Scores, Slots]:
-    coverage = match_keywords(corpus, terms, respell=False).coverage
+def _nearness(corpus: Corpus, terms: dict[int, Term], meaning: Meaning | None) -> tuple[Scores, Scores]:
+    """How close each memory is, and that with credit for the words that it shares."""
+    coverage = match_keywords(corpus, terms, respell=False, with_peers=True).coverage
     near = closeness(corpus, meaning, coverage)
-    scores = near.estimates + _COVERAGE_WEIGHT * coverage
-    bar = np.full(corpus.slot_count, _CLOSE)
-    bar[_sharing_rare_word(corpus, terms)] = _CLOSE_WITH_RARE_WORD
-    return scores, np.flatnonzero(scores >= bar + margin + _luck(corpus) + near.trust * near.noise / 2)
+    estimates = near.estimates - near.trust * near.noise / 2
+    return estimates, estimates + _COVERAGE_WEIGHT * coverage
 
 
-def _luck(corpus: Corpus) -> float:
-    """Among more memories, some come closer by chance."""
-    return min(0.05 * math.log10(corpus.size), 0.15)
-
-
-def _sharing_rare_word(corpus: Corpus, terms: dict[int, Term]) -> Slots:
-    """Slots that hold one of the terms that few memories hold."""
+def _on_the_subject(corpus: Corpus, terms: dict[int, Term], scores: Scores, slots: list[int]) -> list[int]:
     found, _ = corpus.matches(list(terms))
     rare = np.bincount(found.positions, minlength=len(terms)) <= max(5, corpus.size // 50)
-    return found.slots[rare[found.positions]]
-
-
-def _pairs_by_meaning(corpus: Corpus, vectors: VectorTable, slots: Slots) -> Iterator[_Candidate]:
-    nearest = sorted(_nearest_earlier(vectors.directions(slots), slots), reverse=True)
-    margin = _REVIEW_MARGIN + _luck(corpus)
-    for pair in nearest[:_MAX_EXAMINED]:
-        if pair.closeness >= _CLOSE + margin:
-            yield pair
-        elif pair.closeness >= _CLOSE_WITH_RARE_WORD + margin:
-            terms = _subject_terms(corpus.text(pair.later))
-            if terms and pair.earlier in _sharing_rare_word(corpus, terms):
-                yield pair
+    sharing = set(found.slots[rare[found.positions]].tolist())
+    # Among more memories than a rules file has, some come closer by chance.
+    bar = _SAME_SUBJECT + _LUCK_PER_TENFOLD * math.log10(max(corpus.size / 100, 1))
+    credited = {slot: scores[slot] + _RARE_WORD_CREDIT * (slot in sharing) for slot in slots}
+    bar = max(bar, _TAIL_SHARE * max(credited.values(), default=0))
+    return [slot for slot in slots if credited[slot] >= bar]
 
 
 def _nearest_earlier(rows: Floats, slots: Slots) -> Iterator[_Candidate]:
@@ -134,31 +165,19 @@ def _nearest_earlier(rows: Floats, slots: Slots) -> Iterator[_Candidate]:
         end = min(start + _BLOCK_ROWS, len(rows))
         cosines = rows[start:end] @ rows[:end].T
         cosines[:, start:] = np.tril(cosines[:, start:], -1)
-        nearest = slots[cosines.argmax(axis=1)].tolist()
-        yield from map(_Candidate, cosines.max(axis=1).tolist(), nearest, slots[start:end].tolist())
+        for _ in range(_NEIGHBOURS):
+            nearest = np.arange(end - start), cosines.argmax(axis=1)
+            found = map(
+                _Candidate, cosines[nearest].tolist(), slots[nearest[1]].tolist(), slots[start:end].tolist()
+            )
+            yield from (candidate for candidate in found if candidate.closeness >= _WORTH_READING)
+            cosines[nearest] = 0
 
 
-def _pairs_by_words(corpus: Corpus, slots: Slots, among: Slots) -> Iterator[_Candidate]:
+def _nearest_by_words(corpus: Corpus, slots: Slots, among: Slots) -> Iterator[_Candidate]:
     for slot in slots.tolist():
         if terms := _subject_terms(corpus.text(slot)):
-            scores, suspects = _suspects(corpus, terms, None, _REVIEW_MARGIN)
-            others = suspects[np.isin(suspects, among) & (suspects != slot)]
-            for other in islice(best_first(scores, others), 1):
-                yield _Candidate(float(scores[other]), min(slot, other), max(slot, other))
-
-
-def _say_the_same(one: str, other: str) -> bool:
-    """One adds little to the other and changes nothing. Cosines cannot tell: opposites are the closest."""
-    shorter, longer = sorted((_claim(one), _claim(other)), key=len)
-    if any(word in _PIVOTS for word in shorter + longer):
-        return list(map(term_of, shorter)) == list(map(term_of, longer))
-    held = set(map(term_of, shorter))
-    added = [word for word in longer if term_of(word) not in held]
-    only_adds = held <= set(map(term_of, longer))
-    return only_adds and 3 * len(added) <= len(longer) and all(word.isalpha() for word in added)
-
-
-def _claim(text: str) -> list[str]:
-    # Grammar in other scripts stays, since it may be a negation.
-    words = [word for chunk in text.split() for token in leading_tokens(chunk) for word in token.words]
-    return [word for word in words if word in _PIVOTS or not (word.isascii() and is_filler(word))]
+            near, _ = _nearness(corpus, terms, None)
+            others = among[(near[among] >= _WORTH_READING) & (among != slot)]
+            for other in islice(best_first(near, others), _NEIGHBOURS):
+                yield _Candidate(float(near[other]), min(slot, other), max(slot, other))
