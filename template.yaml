@@ -648,6 +648,24 @@ Resources:
       ApiId: !Ref Api
       RouteKey: POST /api/v1/projects/{a}/{b}/{c}/restore
       Target: !Sub integrations/${ImporterIntegration}
+  Sync1Route:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      ApiId: !Ref Api
+      RouteKey: POST /api/v1/projects/{a}/sync
+      Target: !Sub integrations/${ImporterIntegration}
+  Sync2Route:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      ApiId: !Ref Api
+      RouteKey: POST /api/v1/projects/{a}/{b}/sync
+      Target: !Sub integrations/${ImporterIntegration}
+  Sync3Route:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      ApiId: !Ref Api
+      RouteKey: POST /api/v1/projects/{a}/{b}/{c}/sync
+      Target: !Sub integrations/${ImporterIntegration}
 
   BurnsIntegration:
     Type: AWS::ApiGatewayV2::Integration
