@@ -1,7 +1,7 @@
 import pytest
 
 from hermit.search.index import Index
-from hermit.search.ranking import rank
+from hermit.search.ranking import matches, rank
 
 CODE = [
     "get_user_id returns None for guests",
@@ -160,3 +160,48 @@ def test_nothing_to_search_finds_nothing(without_model):
     assert without_model().recall("deploy") == []
     assert without_model("...", "🙂").recall("deploy") == []
     assert without_model("deploy").recall("deploy", limit=0) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "query"),
+    [
+        (
+            "The gateway adds CORS headers for the storefront and strips cookies from every cached page",
+            "enable CORS",
+        ),
+        ("يتم النشر على الخادم", "خادم"),
+        ("خادم الاختبار بطيء", "بالخادم"),
+        ("نرسل السجلات للخادم", "والخادم"),
+        ("הפריסה מתבצעת בשרת הראשי", "שרת"),
+        ("שרת הבדיקות איטי", "והשרת"),
+        ("Dağıtım cuma günü", "dagitim"),
+        ("dagitim cuma gunu", "DAĞITIM"),
+        ("Błąd połączenia z bazą", "blad"),
+        ("Run ruff before committing", "linting"),
+        ("The repo has two remotes", "repository"),
+    ],
+)
+def test_a_word_is_found_in_the_forms_that_people_type(either_way, facts, text, query):
+    assert either_way(text, *facts).recall(query)[0] == text
+
+
+def test_an_answer_is_strong_and_a_near_miss_is_weak(either_way, facts):
+    project = either_way(*facts)
+
+    def strengths(query):
+        return [match.strong for match in matches([project.index], query, project.embed(query), limit=5)]
+
+    assert strengths("which database is primary")[0]
+    assert set(strengths("how are database passwords rotated")) == {False}
+
+
+def test_a_longer_list_of_results_begins_with_the_shorter_one(with_model):
+    jobs = ("Deploy", "Test", "Restart", "Monitor", "Back up", "Scale", "Build", "Document")
+    parts = ("API", "worker", "database", "cache", "gateway", "scheduler", "mailer", "search service")
+    project = with_model(*(f"{job} the {part} on the staging server" for job in jobs for part in parts))
+    for query in ("staging server", "deploy the worker to staging", "restarting servers"):
+        vector = project.embed(query)
+        whole = matches([project.index], query, vector, limit=100)
+        assert len(whole) > 32
+        for limit in (1, 5, 21, 30, 31, 33):
+            assert matches([project.index], query, vector, limit=limit) == whole[:limit]

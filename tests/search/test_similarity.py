@@ -70,3 +70,58 @@ def test_review_leaves_out_removed_and_filtered_memories(either_way):
 
 def test_review_of_an_empty_project_is_empty(without_model):
     assert review_pairs(without_model().index) == []
+
+
+RIVALS = [
+    ("We deploy to Heroku", "We deploy to Fly.io"),
+    ("End-to-end tests run on Cypress", "End-to-end tests run on Playwright"),
+    ("Use Moment for dates", "Stop using Moment for dates"),
+    ("Prefer interfaces to types", "Prefer types to interfaces"),
+    ("Access tokens expire after 15 minutes", "Access tokens expire after one hour"),
+    ("Dana owns the billing service", "Kim owns the billing service"),
+    ("Style: Line length: 100 characters", "The line length is 120"),
+    ("Les tests tournent avec Mocha", "Les tests tournent avec Ava"),
+    ("Логи хранятся 30 дней", "Логи хранятся 90 дней"),
+    ("行长度限制：100 字符", "行长度限制：120 字符"),
+]
+NEIGHBOURS = [
+    ("src/email.ts has the inbound resolvers", "src/routing.ts has routeRequest"),
+    ("src/email.ts has the inbound resolvers", "`src/sms.ts` now has the inbound resolvers too"),
+    ("Sessions are stored in Redis", "Rate limits are stored in Redis"),
+    ("Access tokens expire after 15 minutes", "Refresh tokens expire after 30 days"),
+    ("Dana owns the billing service", "Dana owns the search service"),
+    ("Type hints must pass `make typecheck`", "make typecheck is slow on its first run, with an empty cache"),
+    ("The staging database is reset on Mondays", "The staging database has no customer data"),
+]
+
+
+@pytest.mark.parametrize(("old", "new"), RIVALS)
+def test_a_rival_is_named_and_reviewed_without_a_word_of_change(either_way, facts, old, new):
+    assert either_way(old, *facts).similar(new) == [old]
+    assert review_pairs(either_way(old, *facts[2:], new).index) == [Pair(old, new, False)]
+
+
+@pytest.mark.parametrize(("old", "new"), NEIGHBOURS)
+def test_a_note_on_a_neighbouring_subject_is_left_alone(either_way, facts, old, new):
+    assert either_way(old, *facts).similar(new) == []
+    assert review_pairs(either_way(old, *facts, new).index) == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Scale the workers up at night", "Scale the workers down at night"),
+        ("Force pushes to shared branches", "Ban force pushes to shared branches"),
+        ("Using Moment for dates", "Using Moment for dates is discouraged"),
+        ("The gateway calls the worker", "The worker calls the gateway"),
+        ("Keep Python >= 3.12", "Keep Python <= 3.12"),
+        ("Copy folders with cp -r", "Copy folders with cp -R"),
+        ("Do: Squash commits when merging", "Don't: Squash commits when merging"),
+        ("Staging: Deploy on every push", "Production: Deploy on every push"),
+        ("Kör migreringar vid start", "Kör inte migreringar vid start"),
+        ("word " * 200 + "is allowed", "word " * 200 + "is banned"),
+    ],
+    ids=lambda text: text[-24:],
+)
+def test_texts_that_differ_in_meaning_are_never_called_copies(either_way, first, second):
+    assert not any(pair.near_duplicate for pair in review_pairs(either_way(first, second).index))

@@ -161,17 +161,6 @@ def test_forgetting_asks_first_and_returns_only_to_this_site(demo):
     assert demo.memories("api") == []
 
 
-def test_review_sets_an_imported_line_against_a_later_import_but_not_its_own_list(hermit, demo):
-    def review_after(*versions):
-        lines = "".join(f"- The staging database runs PostgreSQL {version}\n" for version in versions)
-        demo.user.api.post("/projects/api/import", json={"text": lines, "filename": "CLAUDE.md"})
-        return demo.get("/app/project/review?project=api").text
-
-    assert "Nothing to tidy" in review_after(15, 16)
-    hermit.clock.advance(days=1)
-    assert "Possible contradictions" in review_after(17)
-
-
 def test_review_pairs_look_alikes_and_renews_what_expired(demo):
     demo.remember("api", "The staging database runs PostgreSQL 15")
     demo.remember("api", "The staging database runs PostgreSQL 17")

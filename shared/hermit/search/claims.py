@@ -4,49 +4,16 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from hermit.search.cues import CHANGE, NEGATION, PRESCRIPTION, REJECTION
 from hermit.search.query import is_filler
 from hermit.search.terms import fold, term_of, tokens
 
 _MAX_CHUNKS = 128
 
-_CHANGE = re.compile(
-    r"""\b(?:now|nowadays|no\ longer|any\ ?more|henceforth|going\ forward|as\ of|these\ days|after\ all
-    |(?:allowed|permitted|enabled|supported|required|open|on|fine)\ again|back\ (?:on|off)|used\ to\ be
-    |stop\ \w+ing|(?:is|are)\ (?:gone|obsolete|outdated|deprecated|retired)|end\ of\ life|in\ favou?r\ of
-    |(?:we|we've|was|were|been|has|have|had|got)\ (?:\w+ly\ |just\ )?(?:VERB)
-    |(?:since|after)\ the\ (?:\w+\ )?(?:rebrand|migration|rewrite|upgrade|move|switch|rename|redesign)
-    |(?:VERB)\ (?:\S+\ ){0,3}?from\ (?:\S+\ ){1,4}?to|(?:migrated|switched|moved|upgraded|downgraded)\ to
-    |instead(?!\ of)|replaces|supersedes
-    |jetzt|nun|nicht\ mehr|ab\ sofort|ersetzt|umgestellt|ahora|ya\ no|cambiamos|migramos|agora|nao\ \w+\ mais
-    |desormais|maintenant|dorenavant|n(?:e\ |')\w+\ plus|remplace\w?|adesso|non\ \w+\ piu|voortaan|niet\ meer
-    |teraz|juz\ nie|artik|теперь|больше\ не|перешли|заменили|отказались|отныне)\b
-    |(?:^|[:;.]\ )(?:VERB|update:|correction:)
-    |改为|改用|改成|换成|不再|现在|迁移到|废弃|弃用|変更し|移行し|廃止|今後|이제|더\ 이상|변경했|전환""".replace(
-        "VERB",
-        "moved|migrated|switched|replaced|swapped|dropped|removed|renamed|changed|raised|lowered|increased"
-        "|reduced|cut|bumped|upgraded|downgraded|reverted|reopened|retired|deprecated|abandoned|ditched|stopped"
-        "|converted|rewritten|lifted|relaxed|discontinued|merged|split|shortened|extended|rebranded",
-    ),
-    re.VERBOSE,
-)
-_NEGATION = re.compile(
-    r"""\b(?:no|not|never|cannot|avoid|stop|omit|skip|without|disabled?|forbidden|banned|prohibited|off|false
-    |nicht|nie|niemals|keine?n?|nunca|nao|pas|jamais|non|mai|niet|не|нельзя|никогда|لا|לא)\b
-    |n't\b|❌|不|禁止|避免|勿|ない|ません|않|금지""",
-    re.VERBOSE,
-)
-_REJECTION = re.compile(
-    r"(?:\b(?:no|not|never|avoid|stop|omit|over|instead of|rather than|statt|nicht|en vez de|au lieu de|вместо)"
-    r"|n't) ((?:[^,.;:()—\n]|[.:(](?=\S)){1,80})"
-)
-_PRESCRIPTION = re.compile(
-    r"\b(?:should|must|may|can be|always|never|prefer\w*|allowed|welcome|acceptable|fine|ok|okay|optional"
-    r"|instead of|rather than|statt|mandatory|required?|forbidden|banned)\b|^(?:use|run|write|put|add|keep|do|don't|avoid|install|name)\b"
-)
-_IDLE = frozenset(["a", "an", "the", "is", "are", "be", "we", "our", "you", "please", "always", "must", "should", "also", "do", "that"])
+_IDLE = re.compile("an?|the|is|are|be|we|our|you|please|always|must|should|do")
 _OPERATOR = re.compile(r"[<>≤≥≠]|!=|(?<!\w)-(?:\d|[A-Za-z]\b)")
-_NUMBER_WORDS = frozenset(
-    ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve", "twenty", "thirty", "sixty", "once", "twice", "hourly", "daily", "nightly", "weekly", "monthly"]
+_NUMBER = re.compile(
+    r"\d.*|one|two|three|four|five|six|seven|eight|nine|ten|once|twice|(?:hour|dai|night|week)ly"
 )
 _UNITS = "second minute hour day week month year ms kb mb gb percent"
 # Any rule can be put with any of these, so they say nothing of its subject.
@@ -61,7 +28,7 @@ _PUNCTUATION = ".,:;!?()[]{}<>\"'`*"
 class Word(NamedTuple):
     term: int
     is_name: bool
-    """A tool, a command or an identifier: written as code, or with a capital that grammar does not explain."""
+    """A tool, command or identifier: written as code, or with a capital that grammar does not explain."""
     is_number: bool
 
 
@@ -104,14 +71,14 @@ def claim_of(text: str) -> Claim:
         text[: starts[-1]],
         needs_heading,
         next(filter(_FILE.fullmatch, openings), None),
-        [frozenset(word.term for word in _read(found[1])[0]) for found in _REJECTION.finditer(body)],
+        [frozenset(word.term for word in _read(found["what"])[0]) for found in REJECTION.finditer(body)],
         any(
-            _NEGATION.search(part.lower())
+            NEGATION.search(part.lower())
             for part in parts[-2:]
             if part is parts[-1] or len(part.split()) <= 4
         ),
-        bool(_PRESCRIPTION.search(body)),
-        bool(_CHANGE.search(text.lower())),
+        bool(PRESCRIPTION.search(body)),
+        bool(CHANGE.search(text.lower())),
     )
 
 
@@ -129,10 +96,10 @@ def _read(text: str) -> tuple[list[Word], list[int]]:
         is_marked = in_code or "`" in chunk or previous in ("use", "uses", "using")
         has_capital = bare[opens_sentence:] != bare[opens_sentence:].lower()
         for word, term, is_content, is_identifier in _words_of(bare[: 4 * _MAX_CHUNKS]):
-            if word not in _IDLE:
+            if not _IDLE.fullmatch(word):
                 wording.append(term)
             if is_content:
-                is_number = word[0].isdigit() or word in _NUMBER_WORDS
+                is_number = bool(_NUMBER.fullmatch(word))
                 words.append(
                     Word(term, (is_marked or has_capital or is_identifier) and not is_number, is_number)
                 )

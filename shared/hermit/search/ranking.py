@@ -32,7 +32,7 @@ _COMPANY = 0.7
 
 
 class _Bar(NamedTuple):
-    """How much evidence it takes. The more memories, the luckier the luckiest, so it rises with their number."""
+    """How much evidence it takes. It rises with the number of memories, as the luckiest gets luckier."""
 
     for_one: float
     per_tenfold: float

@@ -8,7 +8,7 @@ from hermit.search.jargon import do_one_job
 
 # How close two memories must be, on the scale of a cosine, given what their wording shows.
 _CLOSE_ALONE = 0.8
-_CLOSE_IN_OTHER_WORDS = 0.68
+_CLOSE_IN_OTHER_WORDS = 0.62
 _CLOSE_FOR_A_SWAP = 0.6
 _CLOSE_FOR_TWO_RULES = 0.55
 _CLOSE_FOR_OPPOSITES = 0.45
