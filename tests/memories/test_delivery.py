@@ -4,7 +4,7 @@ from tests.support.memories import path, save
 def test_both_routes_say_what_they_show(user):
     memory = save(user, "Refunds go through src/billing.py")
     start = user.api.post(path("shop", "/context"), json={"paths": ["a.py"]}).json()
-    later = user.api.post(path("shop", "/relevant"), json={"prompt": "refunds"}).json()
+    later = user.api.post(path("shop", "/relevant"), json={"prompt": "fix refunds"}).json()
 
     for reply in (start, later):
         (shown,) = reply["memories"]

@@ -1,24 +1,24 @@
 """What an agent loads at the start of a session."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal, NamedTuple
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
 from hermit.errors import InvalidRequest
-from hermit.globs import applies, split_paths
-from hermit.memories.cache import open_cached
-from hermit.memories.cached_project import CachedProject
-from hermit.memories.digest import Digest, Shown, newest_of_each_kind, whole
-from hermit.memories.formatting import context_line
-from hermit.memories.named_paths import named_paths
-from hermit.memories.recall import check_query, search
+from hermit.memories.delivery import Match, for_prompt
+from hermit.memories.digest import Shown
+from hermit.memories.filling import Wanted, all_of, best_of, best_of_profiles
+from hermit.memories.left_out import closing_line, topics_left_out
+from hermit.memories.recall import check_query
+from hermit.memories.selection import Selection, check_paths, open_selections
 from hermit.memories.token_count import count_tokens
 from hermit.memories.vectors import vector_for
 from hermit.projects import access
 from hermit.projects.access import ResolvedName
-from hermit.projects.names import PROFILE
 
 BUDGETS = ("auto", "full", "digest")
 DEFAULT_TOKENS = 1500
@@ -26,10 +26,12 @@ MIN_TOKENS = 20
 # Also what keeps a full context within a Lambda's reply.
 MAX_TOKENS = 500_000
 
+_MAX_OTHER_NAMES = 10
+_MAX_SCOPES = 300
+_MAX_WAITING_NAMED = 5
+# Each is one part in so many.
 _PROFILE_SHARE = 5
-_PROFILE_HEADING = f"## About the user ({PROFILE})"
-_PER_KIND_IN_DIGEST = 10
-_TASK_MATCHES = 40
+_TOPICS_SHARE = 30
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,18 @@ class Context:
     tokens: int
     shown: int
     total: int
-    """The project's memories in force. Neither this nor `shown` counts the profile's."""
+    """The project's memories in force. Neither this nor `shown` counts the profiles'."""
     project: str = ""
     memories: Sequence[Shown] = ()
     scopes: Sequence[Scope] = ()
+    """What waits for a path. If cut short, the last one matches every path."""
+
+
+class _Body(NamedTuple):
+    lines: list[str]
+    shown: list[Shown]
+    closing: list[str]
+    mode: Literal["full", "digest"]
 
 
 def load_context(
@@ -65,36 +75,71 @@ def load_context(
     also_known_as: Sequence[str] = (),
 ) -> Context:
     budget, task = (budget or "auto").strip().lower(), check_query(task or "", "task")
-    limit = _limit(budget, max_tokens)
+    limit, files = _limit(budget, max_tokens), check_paths(paths, "paths")
     place = access.locate(call, project, team)
-    profile = _profile_lines(call, place, limit // _PROFILE_SHARE)
-    if place.project is None:
-        notes = [access.describe_unknown(call, place), "The first memory saved to it creates it."]
-        return replace(
-            _context([*_fitting(notes, limit - _tokens(profile)), *profile], "full", 0, 0), project=place.ref
-        )
-    # Half of what is left at most: a long name must not leave a small budget with no memory in it.
-    opening = _fitting(_opening(call, place), (limit - _tokens(profile)) // 2)
-    room = limit - _tokens(profile) - _tokens(opening)
-    with open_cached(call.runtime, place.project) as cached:
-        total = cached.count_in_force(call.now)
-        everything = None if budget == "digest" else whole(cached, room, call.now)
-        closing = _fitting([_left_out(total)], room) or _fitting([f"({total} left out)"], room)
-        digest = everything or _digest(call, cached, room - _tokens(closing), budget, task)
-        scoped = list(cached.latest_scoped(call.now))
-        digest.fill(m for m in scoped if any(applies(m.paths, path) for path in split_paths(paths)))
-    shown = len(digest.chosen)
-    if shown == total:
-        closing = [] if total else _fitting(["No memories yet."], room)
+    opening = _opening(call, place, also_known_as)
+    with open_selections(call, place, check_paths(loaded, "loaded")) as selections:
+
+        def task_matches() -> list[Match]:
+            return (
+                for_prompt(selections[:1], task, vector_for(call.runtime, task), asked=True) if task else []
+            )
+
+        context = _compose(selections, place, opening, limit, Wanted(budget, rules_only, files, task_matches))
+    if place.project:
+        pay_for_read(call, place.project.membership)
+    return context
+
+
+def _compose(
+    selections: Sequence[Selection], place: ResolvedName, opening: list[str], limit: int, wanted: Wanted
+) -> Context:
+    profiles = selections[1:] if place.project else selections
+    about, shown_about = best_of_profiles(profiles, limit // _PROFILE_SHARE, wanted).set_out()
+    room = limit - _tokens(about)
+    if place.project:
+        own = selections[0]
+        # Half of what is left at most: a long name must not leave a small budget with no memory in it.
+        opening = _fitting([*opening, *_waiting(own), *own.view.damage()], room // 2)
+        body = _body(own, room - _tokens(opening), wanted)
     else:
-        closing = _fitting([_left_out(total - shown)], room - digest.used) or [f"({total - shown} left out)"]
-    pay_for_read(call, place.project.membership)
-    context = _context(
-        [*opening, *digest.lines(), *closing, *profile], "full" if everything else "digest", shown, total
+        opening, body = _fitting(opening, room), _Body([], [], [], "full")
+    lines, memories = [*opening, *body.lines, *about, *body.closing], [*body.shown, *shown_about]
+    return Context(
+        "\n".join(lines),
+        body.mode,
+        _tokens(lines),
+        len(body.shown),
+        selections[0].view.count_in_force() if place.project else 0,
+        (place.project or place).ref,
+        memories,
+        _scopes(selections, {each.id for each in memories}),
     )
-    memories = [Shown(m.id, context_line(m), "Recent", named_paths(m.text)) for m in digest.chosen.values()]
-    scopes = [Scope(m.id, m.paths) for m in scoped if m.id not in digest.chosen]
-    return replace(context, project=place.project.ref, memories=memories, scopes=scopes)
+
+
+def _body(own: Selection, room: int, wanted: Wanted) -> _Body:
+    available = own.count_available()
+    least = count_tokens(closing_line(available, room))
+    for_topics = min(room, 4 * DEFAULT_TOKENS) // _TOPICS_SHARE
+    everything = all_of(own, room, wanted)
+    if everything and len(everything.chosen) < available:
+        everything.room -= least
+    if everything and everything.used > everything.room:
+        everything = None
+    digest = everything or best_of(own, room - least - for_topics, wanted)
+    lines, shown = digest.set_out()
+    if len(shown) < available:
+        left = min(room - _tokens(lines), least + 2 * for_topics)
+        topics, shortened = topics_left_out(own, digest.chosen), any(each.shortened for each in shown)
+        closing = [closing_line(available - len(shown), left, topics, shortened=shortened)]
+    elif shown:
+        closing = []
+    else:
+        has_loaded = any(own.index.by_source.get(source) for source in own.loaded)
+        closing = _fitting(
+            ["Nothing beyond the files that you have loaded." if has_loaded else "No memories yet."], room
+        )
+    return _Body(lines, shown, closing, "full" if everything else "digest")
 
 
 def _limit(budget: str, max_tokens: int | None) -> int:
@@ -107,40 +152,49 @@ def _limit(budget: str, max_tokens: int | None) -> int:
     return min(max_tokens, MAX_TOKENS)
 
 
-def _opening(call: Call, place: ResolvedName) -> list[str]:
-    assert place.project is not None
-    project = place.project
-    lines = [f"# Memory of {project.ref}" + (f" (shared with team {project.team})" if project.team else "")]
-    if not place.is_current_name:
-        lines.append(f"{place.ref} is its old name: use {project.ref}.")
-    if personal := access.shadowed_project(call, place):
-        lines.append(f"Your personal project of the same name is {personal.ref}.")
-    return lines
+def _opening(call: Call, place: ResolvedName, other_names: Sequence[str]) -> list[str]:
+    notices = [*access.notices(call, place), *_other_projects(call, place, other_names)]
+    if project := place.project:
+        shared = f" (shared with team {project.team})" if project.team else ""
+        return [f"# Memory of {project.ref}{shared}", *notices]
+    creating = [] if place.is_contested else ["The first memory saved to it creates it."]
+    return [access.describe_unknown(call, place), *notices, *creating]
 
 
-def _digest(call: Call, cached: CachedProject, room: int, budget: str, task: str) -> Digest:
-    digest = Digest(room)
-    digest.fill(cached.latest_pinned(call.now))
-    if task:
-        hits = search([cached], task, vector_for(call.runtime, task), call.now, limit=_TASK_MATCHES)
-        digest.fill(memory for _, memory in hits)
-    digest.fill(newest_of_each_kind(cached, call.now, _PER_KIND_IN_DIGEST if budget == "digest" else None))
-    return digest
+def _other_projects(call: Call, place: ResolvedName, names: Sequence[str]) -> list[str]:
+    if len(names) > _MAX_OTHER_NAMES:
+        raise InvalidRequest(f"`alsoKnownAs` holds up to {_MAX_OTHER_NAMES} names.")
+    refs = []
+    for name in names:
+        # A remote that makes no name can hold no memory, and is no reason to withhold the context.
+        with suppress(InvalidRequest):
+            other = access.locate(call, name).project
+            if other and other.head.count and not (place.project and place.project.id == other.id):
+                refs.append(other.ref)
+    return [
+        f"This repository also has memory under {ref}: load it with hermit_context."
+        for ref in dict.fromkeys(refs)
+    ]
 
 
-def _profile_lines(call: Call, place: ResolvedName, room: int) -> list[str]:
-    profile = None if place.name == PROFILE else access.resolve_in(call, None, PROFILE).project
-    if profile is None:
-        return []
-    digest = Digest(room, heading_of=lambda _: _PROFILE_HEADING)
-    with open_cached(call.runtime, profile) as cached:
-        digest.fill(cached.latest_pinned(call.now))
-        digest.fill(newest_of_each_kind(cached, call.now))
-    return digest.lines()
+def _waiting(own: Selection) -> list[str]:
+    seen = filter(None, map(own.view.in_force, own.view.cached.waiting))
+    ids = sorted(memory.id for memory in seen if memory.awaits_approval)
+    more = f" and {len(ids) - _MAX_WAITING_NAMED} more" if len(ids) > _MAX_WAITING_NAMED else ""
+    named = ", ".join(ids[:_MAX_WAITING_NAMED]) + more
+    return [f"Until an owner approves, only your own agents see: {named}."] if ids else []
 
 
-def _left_out(count: int) -> str:
-    return f"({count} more left out; find them with hermit_recall)"
+def _scopes(selections: Sequence[Selection], shown: Collection[str]) -> list[Scope]:
+    def ids(source: Selection) -> Iterator[str]:
+        yield from (memory.id for memory in source.view.latest_scoped())
+        yield from (memory_id for _, memory_id in reversed(source.index.file_notes))
+
+    cards = (source.offered(each) for source in selections for each in ids(source) if each not in shown)
+    scopes = [Scope(card.memory.id, card.globs) for card in islice(filter(None, cards), _MAX_SCOPES + 1)]
+    if len(scopes) > _MAX_SCOPES:
+        scopes[-1] = Scope(scopes[-1].id, ["**"])
+    return scopes
 
 
 def _fitting(lines: Sequence[str], room: int) -> list[str]:
@@ -149,7 +203,3 @@ def _fitting(lines: Sequence[str], room: int) -> list[str]:
 
 def _tokens(lines: Sequence[str]) -> int:
     return sum(map(count_tokens, lines))
-
-
-def _context(lines: list[str], mode: Literal["full", "digest"], shown: int, total: int) -> Context:
-    return Context("\n".join(lines), mode, _tokens(lines), shown, total)

@@ -1,19 +1,34 @@
 """What an agent is handed while it works: with a prompt, on touching a file, or after a failed command."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
 from hermit.errors import InvalidRequest
-from hermit.globs import applies, split_paths
-from hermit.memories.digest import Shown
-from hermit.memories.formatting import context_line
+from hermit.memories.cards import Card
+from hermit.memories.digest import Digest, Entry, Shown
 from hermit.memories.named_paths import named_paths
+from hermit.memories.prompts import folder_names, intent
 from hermit.memories.recall import check_query
+from hermit.memories.selection import Selection, check_paths, open_selections
 from hermit.memories.vectors import vector_for
-from hermit.memories.view import open_view
 from hermit.projects import access
+
+
+class _Limit(NamedTuple):
+    memories: int
+    tokens: int
+
+
+MAX_EXCLUDED = 2000
+
+_PROMPT = _Limit(8, 340)
+_ERROR = _Limit(2, 250)
+_PATHS = _Limit(15, 600)
+_NAMED_PATH_MATCHES = 4
+_LINES_TO_SHARE_A_HEADING = 3
 
 
 @dataclass(frozen=True)
@@ -21,6 +36,16 @@ class Delivery:
     text: str
     project: str
     memories: Sequence[Shown] = ()
+
+
+@dataclass(frozen=True)
+class Match:
+    source: Selection
+    card: Card
+    why: str
+
+    def entry(self, section: str) -> Entry:
+        return Entry.of(self.card, section, self.why, self.source.byline(self.card.memory))
 
 
 def relevant(
@@ -34,21 +59,86 @@ def relevant(
     exclude: Sequence[str] = (),
     loaded: Sequence[str] = (),
 ) -> Delivery:
-    from hermit.search.ranking import rank
-
-    query, files = check_query(prompt or error or "", "prompt"), split_paths(paths)
-    if not query and not files:
+    """`exclude` holds the ids that the agent has been given already."""
+    if prompt is None and error is None and not paths:
         raise InvalidRequest("Give a `prompt`, an `error` or `paths`.")
+    if len(exclude) > MAX_EXCLUDED:
+        raise InvalidRequest(f"`exclude` holds up to {MAX_EXCLUDED:,} ids.")
+    prompt, error = check_query(prompt or "", "prompt"), check_query(error or "", "error")
+    files, given = check_paths(paths, "paths"), {each.strip("[] ").lower() for each in exclude}
     place = access.locate(call, project, team)
-    if place.project is None:
-        return Delivery("", place.ref)
-    with open_view(call, place.project) as view:
-        found = [m for m in view.latest_scoped() if any(applies(m.paths, file) for file in files)]
-        if query:
-            ids = rank([view.cached.index], query, vector_for(call.runtime, query), limit=20)
-            found += filter(None, map(view.in_force, ids))
-    wanted = [m for m in found if m.id not in exclude and m.source not in loaded and not m.handoff][:5]
-    shown = [Shown(m.id, context_line(m), "Matches", named_paths(m.text)) for m in wanted]
-    pay_for_read(call, place.project.membership)
-    lines = [f"From the memory of {place.project.ref}:", *(each.line for each in shown)] if shown else []
-    return Delivery("\n".join(lines), place.project.ref, shown)
+    # Before the projects are locked, as the model may have to load.
+    prompt_vector, error_vector = (
+        vector_for(call.runtime, text) if text else None for text in (prompt, error)
+    )
+    with open_selections(call, place, check_paths(loaded, "loaded")) as selections:
+        digest = Digest(0, shares_from=_LINES_TO_SHARE_A_HEADING, is_ranked=True)
+        _add(digest, for_error(selections, error, error_vector), given, _ERROR)
+        _add(digest, for_paths(selections, files), given, _PATHS)
+        _add(digest, for_prompt(selections, prompt, prompt_vector, given), given, _PROMPT)
+        lines, shown = digest.set_out()
+    if selections:
+        pay_for_read(call, place.project.membership if place.project else None)
+    return Delivery("\n".join(lines), (place.project or place).ref, shown)
+
+
+def for_paths(selections: Sequence[Selection], paths: Sequence[str]) -> list[Match]:
+    return [
+        Match(source, card, f"{'Applies to' if card.memory.paths else 'A note on'} {path}")
+        for source in selections
+        for card, path in source.for_paths(paths)
+    ]
+
+
+def for_prompt(
+    selections: Sequence[Selection],
+    prompt: str,
+    vector: bytes | None,
+    given: Collection[str] = (),
+    *,
+    asked: bool = False,
+) -> list[Match]:
+    """What was `given` still sets the bar: with the right rule in hand, a far weaker one is noise."""
+    if not prompt:
+        return []
+    from hermit.memories.bearing import bearing_on_prompt
+
+    named = (match for match in for_paths(selections, named_paths(prompt)) if match.card.memory.paths)
+    scoped = [match for match in named if match.card.memory.id not in given]
+    found = bearing_on_prompt(selections, prompt, vector, asked=asked)
+    folders = folder_names(prompt) if asked or intent(prompt) == "work" else []
+    in_folders = [
+        Match(source, card, "Applies to a folder that the task names")
+        for source in selections
+        for card in source.for_folders(folders)
+        if card.memory.id not in given
+    ]
+    by_text = [Match(source, card, "Bears on the task") for source, card in found]
+    return [
+        *scoped[:_NAMED_PATH_MATCHES],
+        *by_text,
+        *in_folders[:_NAMED_PATH_MATCHES],
+        *scoped[_NAMED_PATH_MATCHES:],
+    ]
+
+
+def for_error(selections: Sequence[Selection], error: str, vector: bytes | None) -> list[Match]:
+    if not error:
+        return []
+    from hermit.memories.bearing import bearing_on_error
+
+    return [
+        Match(source, card, "Matches the error")
+        for source, card in bearing_on_error(selections, error, vector)
+    ]
+
+
+def _add(digest: Digest, matches: Sequence[Match], given: Collection[str], limit: _Limit) -> None:
+    """The best match goes in whatever its length, or a long memory could never be delivered."""
+    new = {match.card.memory.id: match for match in matches if match.card.memory.id not in given}
+    entries = [match.entry(match.source.heading) for match in new.values()]
+    if entries:
+        digest.room = digest.used + max(limit.tokens, digest.cost(entries[0]))
+        digest.put_all(entries[: limit.memories])
+        # So that a line which proves dearer than its estimate is not dropped.
+        digest.room += limit.tokens

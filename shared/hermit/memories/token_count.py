@@ -3,7 +3,7 @@
 import re
 
 # Roughly where tokenizers cut ASCII: a common word, a few capitals or digits, any other mark.
-_ASCII_PIECE = re.compile(r"[A-Z]?[a-z]{1,8}|[A-Z]{1,3}|[0-9]{1,3}|[!-~]")
+_ASCII_PIECE = re.compile(r"[A-Z]?[a-z]{1,8}|[A-Z]{1,3}|[0-9]{1,3}|#{1,5}|[!-~]")
 
 
 def count_tokens(line: str) -> int:

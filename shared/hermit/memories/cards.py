@@ -1,0 +1,79 @@
+"""What delivery works out from one memory's text, each part when it is first needed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from hermit.memories.memory import IMPORT_MODEL, Memory
+from hermit.memories.named_paths import named_paths
+from hermit.memories.standing import Standing, commands_in, gist, split_labels, weigh, words_of
+from hermit.memories.suspicion import suspicion
+from hermit.memories.token_count import count_tokens
+
+_NOTES_ON_FILES = ("file", "lesson")
+# Being written in a rules file is evidence in itself.
+_LEAST_WEIGHT = {True: 0.3, False: 1.1}
+
+
+def is_imported(memory: Memory) -> bool:
+    return memory.model == IMPORT_MODEL or memory.source is not None
+
+
+def globs_of(memory: Memory) -> tuple[str, ...]:
+    """Its scope or, for a note on files, the paths that it names, which may start below the root."""
+    if memory.paths or memory.kind not in _NOTES_ON_FILES:
+        return memory.paths
+    return tuple(f"**/{path}" if "/" in path else path for path in named_paths(memory.text))
+
+
+def stands(memory: Memory, weight: float) -> bool:
+    return weight >= _LEAST_WEIGHT[is_imported(memory)]
+
+
+@dataclass(frozen=True)
+class Card:
+    memory: Memory
+
+    @cached_property
+    def parts(self) -> tuple[tuple[str, ...], str]:
+        """Its labels, and the rest."""
+        return split_labels(self.memory.text) if is_imported(self.memory) else ((), self.memory.text)
+
+    @property
+    def topic(self) -> str:
+        return "".join(self.parts[0][:1]).strip().removesuffix(":")
+
+    @cached_property
+    def gist(self) -> str:
+        return gist(self.parts[1])
+
+    @cached_property
+    def tokens(self) -> int:
+        return count_tokens(self.gist)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(word for word in words_of(self.gist) if len(word) > 2)
+
+    @cached_property
+    def commands(self) -> frozenset[str]:
+        return frozenset(commands_in(self.memory.text))
+
+    @cached_property
+    def standing(self) -> Standing:
+        return weigh(self.memory.text)
+
+    @cached_property
+    def is_suspect(self) -> bool:
+        return suspicion(self.memory.text) is not None
+
+    @cached_property
+    def is_rule(self) -> bool:
+        return stands(self.memory, self.standing.weight) and not self.is_suspect
+
+    @cached_property
+    def globs(self) -> tuple[str, ...]:
+        return globs_of(self.memory)
+
+    @cached_property
+    def mentions(self) -> list[str]:
+        return named_paths(self.memory.text)
