@@ -20,6 +20,16 @@ def test_a_block_keeps_its_lines_and_pasted_back_is_the_same_memory(user):
     assert post(user, recalled).json()["duplicate"]
 
 
+@pytest.mark.parametrize(
+    "shown", ["Run the linter before you push", "Git: Run the linter…", "Run the … push"]
+)
+def test_a_line_pasted_back_as_a_digest_showed_it_is_the_same_memory(user, shown):
+    memory = save(user, "Git: Run the linter before you push")
+
+    assert post(user, f"[{memory['id']}] {shown}").json()["duplicate"]
+    assert not post(user, f"[{memory['id']}] Run the tests…").json()["duplicate"]
+
+
 def test_indentation_tells_two_memories_apart(user):
     nested, flat = "jobs:\n  test:\n    runs: x", "jobs:\n  test:\n  runs: x"
     for text in (nested, flat, "    jobs:\r\n      test:  \r\n        runs: x\r\n"):

@@ -86,6 +86,18 @@ def read_pasted_line(text: str) -> tuple[str, str] | None:
     return line["id"], rest.replace(f"\n{INDENT}", "\n")
 
 
+def is_excerpt(shown: str, text: str) -> bool:
+    """Whether it is the text as a context may show it: under its heading, or shortened with an ellipsis."""
+    rest, pieces = one_line(text), [piece.strip() for piece in one_line(shown).split("…")]
+    if len(pieces) == 1:
+        return f": {rest}".endswith(f": {pieces[0]}")
+    for piece in filter(None, pieces):
+        _, found, rest = rest.partition(piece)
+        if not found:
+            return False
+    return any(pieces)
+
+
 def _limits(memory: Memory) -> list[str | None]:
     return [
         f"only in {', '.join(memory.paths)}" if memory.paths else None,

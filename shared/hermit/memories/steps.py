@@ -7,7 +7,7 @@ from hermit.accounts.calls import Call
 from hermit.errors import Conflict, Forbidden
 from hermit.memories.approval import check_may_touch, vetted
 from hermit.memories.changes import Changes
-from hermit.memories.formatting import fingerprint, read_pasted_line
+from hermit.memories.formatting import fingerprint, is_excerpt, read_pasted_line
 from hermit.memories.ids import new_memory_id
 from hermit.memories.memory import Adjustment, Memory, adjusted
 from hermit.memories.vectors import vector_for
@@ -136,6 +136,9 @@ def twin_of(writer: Writer, text: str) -> Memory | None:
 def own_words(writer: Writer, text: str) -> str:
     """The text without the id and details that came along if it is one of our lines, pasted back."""
     pasted = read_pasted_line(text)
+    memory = view_of(writer.call, writer.cached).get(pasted[0]) if pasted else None
+    if pasted and memory and is_excerpt(pasted[1], memory.text):
+        return memory.text
     if pasted and (pasted[0] in writer.cached.memories or writer.cached.with_text(pasted[1])):
         return pasted[1]
     return text
