@@ -4,6 +4,7 @@ python -m benchmarks.redaction        # needs the `bench` extra
 """
 
 import argparse
+import json
 import tempfile
 import time
 from collections.abc import Callable
@@ -16,7 +17,8 @@ from detect_secrets.settings import default_settings
 from hermit.redaction import redact
 from tests.support.secrets import B62, KINDS, chars, samples
 
-RULES = Path(__file__).resolve().parents[2] / "shared" / "rules" / "dev"
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+RULES = SHARED / "rules" / "dev"
 FULL_SIZE = 200_000
 
 
@@ -28,9 +30,36 @@ def flagged_lines(text: str) -> set[int]:
         return {found.line_number for found in scan_file(str(path))}
 
 
+def report_written_lines() -> None:
+    """The first half of each list was in view while the rules were written. The second was not."""
+    listed, rng = json.loads((SHARED / "passwords.json").read_text(encoding="utf-8")), Random(16)
+    secret, ordinary = listed["secret"], listed["ordinary"]
+    rng.shuffle(secret)
+    rng.shuffle(ordinary)
+    print(
+        f"\n{'lines':<12}{'removed':>10}{'detect-secrets':>16}{'ordinary changed':>18}{'detect-secrets':>16}"
+    )
+    for name, half in (
+        ("seen", lambda all_: all_[: len(all_) // 2]),
+        ("held out", lambda all_: all_[len(all_) // 2 :]),
+    ):
+        secrets, others = half(secret), half(ordinary)
+        removed = sum(line["secret"] not in redact(line["text"]).text for line in secrets)
+        flagged = sum(bool(flagged_lines(line["text"])) for line in secrets)
+        changed = sum(redact(line).changed for line in others)
+        alarms = sum(bool(flagged_lines(line)) for line in others)
+        print(f"{name:<12}{removed:>7}/{len(secrets)}{flagged:>16}{changed:>15}/{len(others)}{alarms:>16}")
+    collections = [json.loads(path.read_bytes()) for path in (SHARED / "retrieval").glob("*.json")]
+    texts = [each["text"] for found in collections for each in found["memories"] + found["queries"]]
+    print(f"\nHermit changes {sum(redact(text).changed for text in texts)} of {len(texts)} retrieval texts")
+
+
 def report_catches(count: int, seed: int) -> None:
-    """Hermit must remove the secret; detect-secrets only has to flag some line of the sample."""
-    print(f"{'kind':<20}{'removed':>9}{'exactly':>9}{'detect-secrets':>16}")
+    """A check for regressions, not a catch rate: the generator was written together with the rules.
+
+    Hermit must remove the secret; detect-secrets only has to flag some line of the sample.
+    """
+    print(f"{'generated':<20}{'removed':>9}{'exactly':>9}{'detect-secrets':>16}")
     rows = {}
     for kind in KINDS:
         results = [(sample, redact(sample.text).text) for sample in samples(kind, count, seed)]
@@ -39,7 +68,6 @@ def report_catches(count: int, seed: int) -> None:
             sum(text == sample.expected for sample, text in results) / count,
             sum(bool(flagged_lines(sample.text)) for sample, _ in results) / count,
         )
-    rows["all"] = tuple(sum(column) / len(KINDS) for column in zip(*rows.values(), strict=True))
     for kind, (removed, exactly, theirs) in rows.items():
         print(f"{kind:<20}{removed:>9.2%}{exactly:>9.2%}{theirs:>16.1%}")
 
@@ -66,7 +94,8 @@ def inputs(files: list[str]) -> dict[str, Callable[[int], str]]:
     units = (
         *("a", " ", "\n", '"', "1,", "eyJ", "sk-", "://a:", "key ", "token=", "password ", "password: "),
         *('password="', "password is a ", "pass_", "mysql ", "abandon ", "|key|\n|-|\n", "\u200d", "a\u200b"),
-        *("BEGIN PRIVATE KEY ", "password for a b c d e f ", "secret=a.b ", "key:1"),
+        *("BEGIN PRIVATE KEY ", "password for a b c d e f ", "secret=a.b ", "key:1", "pw=", "pw=a1B2c3d4 "),
+        *("user a1B2c3 ", "pw a1-b2_c3 ", "a:1234:", "a1!"),
         *("a" * 16 + "BEGIN PRIVATE KEY ", "Comment: BEGIN PRIVATE KEY\n"),
     )
     return {
@@ -105,6 +134,7 @@ def main() -> None:
         settings.disable_filters("detect_secrets.filters.common.is_ignored_due_to_verification_policies")
         report_catches(options.count, options.seed)
         if files:
+            report_written_lines()
             report_false_alarms(files)
         else:
             print(f"\nNo rules files at {RULES}, so false alarms are not measured.")

@@ -10,7 +10,6 @@ from solders.keypair import Keypair
 from hermit.redaction import redact, strip_invisible
 from tests.support.secrets import B62, HEX, chars
 
-RULES = Path(__file__).resolve().parents[3] / "shared" / "rules" / "dev"
 ORDINARY = Path(__file__).with_name("ordinary.txt").read_text(encoding="utf-8")
 
 
@@ -58,9 +57,11 @@ def test_identifiers_survive(setting):
         assert redact(text) == (text, False)
 
 
-@pytest.mark.skipif(not RULES.is_dir(), reason="the sample rules files are not beside this checkout")
-def test_real_rules_files_hold_nothing_to_redact():
-    files = [path.read_text(encoding="utf-8") for path in RULES.glob("*.txt")]
+@pytest.mark.parametrize("whose", ["our own", "real"])
+def test_rules_files_hold_nothing_to_redact(whose, request):
+    ours = Path(__file__).parents[1] / "rules/corpus"
+    folder = request.getfixturevalue("shared_data") / "rules/dev" if whose == "real" else ours
+    files = [path.read_text(encoding="utf-8") for path in folder.glob("*.txt")]
     assert files
     for text in files:
         assert redact(text) == (strip_invisible(text), False)

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -77,6 +78,47 @@ def test_a_plain_word_counts_where_only_a_password_would_stand(setting):
 @pytest.mark.parametrize("setting", ["The passphrase is §.", 'PASSWORD="§"'])
 def test_a_passphrase_goes_whole(setting):
     assert_only_secret_goes(setting, "otter lantern marzipan violin")
+
+
+PHRASINGS = Path(__file__).with_name("phrasings.txt").read_text(encoding="utf-8").splitlines()
+
+
+@pytest.mark.parametrize(
+    "password", ["m4deUp!Otter", "Made#Up2031", "zK4mdUp7Qw", "M@deup0tter", "M4deup_Otter17"]
+)
+def test_a_password_is_found_by_its_looks_in_any_sentence(password):
+    missed = [
+        each for each in PHRASINGS if redact(each.replace("§", password)).text != each.replace("§", REDACTED)
+    ]
+    assert missed == []
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "We swapped the password, it is § now",
+        "Пароль от базы теперь §",
+        "Login: ops / §",
+        "db:5432:shop:app:§",
+    ],
+)
+def test_a_word_with_a_number_needs_a_clear_setting(setting):
+    assert_only_secret_goes(setting, "madeup42")
+    assert not redact("The admin runs madeup42").changed
+
+
+@pytest.mark.parametrize("password", ["m@de/up#7", "m@de?up,7", "ma:de@up7"])
+def test_an_unescaped_password_in_a_url_goes_whole(password):
+    assert_only_secret_goes("redis://app:§@cache.internal:6379/0?by=a@b", password)
+
+
+def test_a_run_of_labels_hides_no_password():
+    assert "madeUp123" not in redact("pw=" * 500 + " pw=madeUp123").text
+
+
+def test_most_passwords_written_by_others_go(shared_data):
+    lines = json.loads((shared_data / "passwords.json").read_text(encoding="utf-8"))["secret"]
+    assert sum(line["secret"] not in redact(line["text"]).text for line in lines) >= 0.92 * len(lines)
 
 
 def test_a_commit_beside_a_secret_survives(rng):

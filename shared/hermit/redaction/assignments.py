@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from hermit.redaction.credential_words import Kind, Label, find_labels
-from hermit.redaction.spans import Span, line_before
+from hermit.redaction.spans import Span
 from hermit.redaction.values import full_span, read_value
 from hermit.redaction.verdict import Link, Pair, is_passphrase, is_secret
 
@@ -28,7 +28,6 @@ _LINKS = {
     Link.ASIDE: (
         rf"{_ABOUT}\*{{0,2}}(?::\*{{0,2}}| =| ->| →) | to | --(?:body|value)[ =]"
         rf"""|{_SPACE}(?:[|→–—]|->|-(?= )){_SPACE}|(?<=["']), ?(?=["'])|\((?=["'])"""
-        r"|(?<=word), (?=\S{6,80},)"
     ),
     Link.BESIDE: r"[^\S\n]{1,40}+\(?",
 }
@@ -38,14 +37,12 @@ _SCHEME = re.compile(r"""["'`]?(?i:bearer|basic|token|bot|apikey) (?=\S{6})""")
 _USER = re.compile(r"[\w.@-]{2,40}(?: / |[:/])(?!/)")
 _PLAIN_WORD = re.compile(r"[a-z]{1,15}+(?![^\s.,])(?![.,]\S)")
 _PHRASE = re.compile(r"[a-z]{2,15}+(?: [a-z]{2,15}+){3,9}+(?=$|[\r\n]|[.,;](?:\s|$))")
-_ENDS_THOUGHT = re.compile(r"$|[\r\n.,;)]| (?:for|on|to|in|when|of) ")
-_VALUE_FIRST = re.compile(r"(?<!\S)\S{6,120}+ (?:is|as) (?:the|my|our|your|its)(?: [\w-]{1,20}){0,3} $")
 
 
 def find_labelled(text: str) -> Iterator[Span]:
     done = 0
     for label in find_labels(text):
-        if label.end > done and (span := _after(text, label) or _before(text, label)):
+        if label.end > done and (span := _after(text, label)):
             done = max(done, span[1])
             yield span
 
@@ -59,7 +56,7 @@ def _after(text: str, label: Label) -> Span | None:
     # The commonest case by far is a sentence that simply goes on: "the token expires".
     if link is Link.BESIDE and not (label.is_flag or label.is_variable) and _PLAIN_WORD.match(text, position):
         return None
-    if label.kind is Kind.PASSWORD and link in (Link.VERB, Link.COLON):
+    if label.kind is Kind.PASSWORD and label.is_english and link in (Link.VERB, Link.COLON):
         phrase = _PHRASE.match(text, position)
         if phrase and is_passphrase(phrase[0]):
             return phrase.span()
@@ -76,15 +73,3 @@ def _skip_preamble(text: str, label: Label, position: int) -> int:
     if label.name.lower() in ("credentials", "creds") and (user := _USER.match(text, position)):
         return user.end()
     return position
-
-
-def _before(text: str, label: Label) -> Span | None:
-    """The value in "use … as the password"."""
-    if label.kind in (Kind.HINT, Kind.PIN) or not _ENDS_THOUGHT.match(text, label.end):
-        return None
-    before = line_before(text, label.start, 160)
-    found = _VALUE_FIRST.search(before) if " is " in before or " as " in before else None
-    value = read_value(text, label.start - len(before) + found.start()) if found else None
-    if value and value.look and is_secret(Pair(text, label, Link.BESIDE, value)):
-        return full_span(text, value)
-    return None

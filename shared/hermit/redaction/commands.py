@@ -12,7 +12,9 @@ _URL_PASSWORD = re.compile(
 )
 _URL_TOKEN = re.compile(r"://([\w.~-]{16,200}+)(?::(?:x-oauth-basic)?)?@")
 _GO_DSN = re.compile(r":([^\s:]{1,100}?)@tcp\(")
-_HOST_THEN_PATH = re.compile(r"@[\w.-]+(?::[0-9]+)?[/?,]")
+_HOST_THEN_PATH = re.compile(
+    r"@(?:[\w-]+\.[\w.-]+|localhost|[\w-]+(?=:[0-9]|/[\w/-]*+[?,]))(?::[0-9]+)?[/?,]"
+)
 
 _ARGUMENTS = r"\b(?:[^\n|;&]){0,160}?"
 _GAP = r"[ \t]{1,40}+"
@@ -30,7 +32,7 @@ _PLACES = tuple(
             rf"{{0,5}}{_GAP}-p ",
             Look.WORDS,
         ),
-        (r"vault login ", Look.MIXED),
+        (r"(?m)(?<![^\s`])[\w.*-]{1,100}+:(?:[0-9]{4,5}|\*):[\w*-]{1,63}+:[a-z*][\w.-]{0,63}+:", Look.WORDS),
         (r"""echo (?:-n )?(?=\S{4,200}+ ?\|[^\n|]{0,120}--(?:password-stdin|with-token))""", Look.WORDS),
         (r"""[aA]uth ?=? ?\(["'][\w.@-]{1,60}["'], ?(?=["'])""", Look.WORDS),
         (rf"redis-cli{_ARGUMENTS} -a ", Look.WORDS),
@@ -44,10 +46,6 @@ _PLACES = tuple(
         (r"-pass(?:in|out|word)? pass:", Look.WORDS),
         (r"IDENTIFIED (?:WITH \w{1,40} )?BY ", Look.WORDS),
         (r"user \S{1,100} identified (?:with \w{1,40} )?by (?=')", Look.WORDS),
-        (
-            r"[lL]og ?in(?:\*\*)?(?: is| with| as|:)(?:\*\*)? `?[\w.@-]{2,40}`?(?: / |[:/](?!/))",
-            Look.MIXED,
-        ),
         (r"Basic (?=[A-Za-z0-9+/]{12,}={0,2}(?![\w-]))", Look.GENERATED),
         (r"[?&](?:sig|X-Amz-Signature|X-Goog-Signature)=", Look.GENERATED),
         (r"ookie[\"']?: [^\n]{0,160}?(?:sess[a-z_]{0,10}|sid)=", Look.MIXED),

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from hermit.redaction.vocabulary import ACCOUNTS, ATTRIBUTES, CREDENTIAL_QUALIFIERS, HARMLESS_QUALIFIERS
+from hermit.redaction.vocabulary import (
+    ACCOUNTS,
+    ATTRIBUTES,
+    CREDENTIAL_QUALIFIERS,
+    FOREIGN_PASSWORDS,
+    HARMLESS_QUALIFIERS,
+)
 
 
 class Kind(Enum):
@@ -31,6 +37,10 @@ class Label(NamedTuple):
     def is_flag(self) -> bool:
         return self.name.startswith("-")
 
+    @property
+    def is_english(self) -> bool:
+        return _ENGLISH.search(self.name) is not None
+
 
 def _table(*rows: tuple[Kind, str]) -> dict[str, Kind]:
     return {keyword: kind for kind, keywords in rows for keyword in keywords.split(", ")}
@@ -45,17 +55,20 @@ _WHOLE_WORDS = _table(
     (Kind.PIN, "pin"),
 )
 _KINDS = _WHOLE_WORDS | _table(
-    (Kind.PASSWORD, "password, passwd, passphrase, passcode, passwort, kennwort, wachtwoord, mot de passe"),
-    (Kind.PASSWORD, "contraseña, senha, hasło, пароль, 密码, 密碼, パスワード, 비밀번호"),
+    (Kind.PASSWORD, "password, passwd, passphrase, passcode, пароль"),
+    (Kind.PASSWORD, ", ".join(sorted(FOREIGN_PASSWORDS))),
     (Kind.TOKEN, "secret, token, 密钥, 令牌, トークン, キー, токен"),
 )
 _RUN_ON = {"key": sorted(CREDENTIAL_QUALIFIERS), "pass": sorted(ACCOUNTS), "pwd": sorted(ACCOUNTS)}
 # A plural usually heads a rule or a count, not a value.
 _PLURALS = _table((Kind.TOKEN, "password, credential"), (Kind.HINT, "key, secret, token"))
-_KEYWORD = re.compile("|".join(sorted(_KINDS, key=len, reverse=True)))
+_ANY = "|".join(sorted(_KINDS, key=len, reverse=True))
+# In a long run of labels with no value among them, only the last few can announce one.
+_KEYWORD = re.compile(rf"(?>{_ANY})(?!(?:[\W_]{{0,4}}+(?>{_ANY})){{5}})")
 _NAME_TAIL = re.compile(r"[A-Za-z0-9_]{0,40}+(?:-[A-Za-z]{1,20}+(?![0-9])){0,3}")
 # Matched against reversed text: the start of the name, or else the word before it.
 _NAME_HEAD = re.compile(r"(?=[ _.-]?(?P<qualifier>[a-z]+[A-Z]?|[A-Z]+)|)(?P<head>[A-Za-z0-9_.-]*)")
+_ENGLISH = re.compile("pass(?!wort|wört|ord|e$)|pw|psk", re.I)
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 

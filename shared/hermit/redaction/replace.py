@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hermit.redaction.assignments import find_labelled
 from hermit.redaction.commands import find_in_commands
 from hermit.redaction.invisible import strip_invisible
+from hermit.redaction.nearby import find_near_credentials
 from hermit.redaction.private_keys import find_private_keys
 from hermit.redaction.providers import find_provider_tokens
 from hermit.redaction.spans import blank_out
@@ -40,6 +41,8 @@ def redact(text: str) -> Redacted:
     changed = False
     for _ in range(_MAX_READINGS):
         cleaned = blank_out(text, [span for view in _views(text) for find in _FINDERS for span in find(view)])
+        # Last, since it knows least well where a secret starts and ends.
+        cleaned = blank_out(cleaned, find_near_credentials(cleaned))
         if cleaned == text:
             break
         text, changed = strip_invisible(cleaned), True

@@ -47,13 +47,14 @@ _STARTS_A_REFERENCE = re.compile(
     "|".join(
         (
             re.escape(REDACTED),
-            r"\$\{[{ ]*[A-Za-z_][\w.]*+[ :}?-]|\$\([a-zA-Z_]{2,}[ )<]",  # shell
+            r"\$\{[{ ]*[A-Za-z_][\w.]*+[ :}?-]|\$\([a-zA-Z_./]{2,}+[ )<]",  # shell
             r"\{\{[ .\w]|[#%]?\{[a-zA-Z_.]*\}|<%=|%\([a-z_]+\)|![A-Z][a-z]+\w* ",  # templates
-            r"<[A-Za-z][a-zA-Z_-]*+[ >]|\[[A-Za-z]+[ \]]",  # placeholders
+            r"!(?:secret|vault|env\w*|include) ",  # YAML tags
+            r"<[A-Za-z][a-zA-Z_-]*+[ >]|\[[A-Za-z_]+[ \]]",  # placeholders
             r"[a-z][a-z0-9+]{1,15}://|arn:aws",  # addresses
             r"(?:[A-Z]?[a-z]{2,}+[:=]){2}[A-Za-z{<]",  # namespaced names, such as a cache's keys
             r"ENC\[|\$(?:2[aby]|argon2i?d?|[156])\$|sha(?:1|256|384|512)[:-]",  # encrypted or hashed
-            r"""[(\[{][bf]?["']|[(\[{][a-z_]{4,}+[ ,.:!\[]""",  # collections and expressions
+            r"""[(\[{]{1,2}[bf]?["']|[(\[{][a-z_]{4,}+[ ,.:!\[]""",  # collections and expressions
             r"[a-z_]{2,}+[0-9]{0,3}\.[a-z_][a-z0-9_]{2,}+\(|" + _TYPE,
             rf"(?:[a-z]\.)?{_NAME}(?:(?:\??\.|::|->){_NAME})*+!?"  # calls, subscripts and generics
             rf"""(?:[(\[](?:[bfr]?["')\]]|{_NAME}(?:[.,=(\[]|[)\]]+(?!\w))|[0-9:-]+[)\]]|\s|$)|<[A-Za-z]+>)""",
@@ -63,8 +64,9 @@ _STARTS_A_REFERENCE = re.compile(
 _REFERENCE = re.compile(
     r"\\?\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*|[0-9])(?:[/:][\w$./:-]*)?"  # variables
     r"|%\w+%|<[\w -]+>|\{\w+\}"
-    r"|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*_[A-Z]{2,}(?:_V?[0-9])?"  # constants
-    r"|--?[a-z][a-z-]*|--[a-z]+(?:-[a-z0-9]+)+"  # flags
+    r"|_?(?:[a-z]+_)+(?:password|passwd|pass|pwd?|secret|token|key)"  # a variable that holds one
+    r"|_?[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*_[A-Z]{2,}(?:_V?[0-9])?"  # constants
+    r"|--?[a-z][a-z-]*|-(?:[A-Z][a-z]+)+|--[a-z]+(?:-[a-z0-9]+)+"  # flags
     rf"|\$?{_NAME}(?:(?:\??\.|::|->)(?:{_NAME}|[A-Z0-9]+_[A-Z0-9_]+))+!?"  # attributes
     r"|(?:~|\.\.?|)(?:/[a-z._][a-z0-9._-]*)+/?|(?:~|\.\.?|/[A-Z]?[a-z]{2,})/[\w./-]*|[A-Z]:\\.*"  # paths
     r"|[a-z.][a-z0-9_.-]*(?:/[a-z][a-z0-9_.-]*)+/?|\.env[\w.]*"
@@ -78,8 +80,10 @@ _TECHNICAL_TERM = re.compile(
     r"|u?int|[uif]|s|ec|k|fido|pkcs|blake|chacha|gpt|cl|hmac-sha|scram-sha|id_ed)[-#]?"
     r"[0-9]{1,5}(?:id|[a-z]|[kr]1)?|base(?:32|58|62|64)(?:url)?|python3[0-9]{0,2}|node[0-9]{2}|auth0"
     r"|1password|2fa|[~^<>=v]*[0-9]+(?:\.[0-9x]+)+|v[0-9]+|#[0-9]+"
-    r"|[~<>$]?[0-9][0-9,._]{0,8}[+-]?(?:[smhdkxb%+]|[kmg]i?b|ms|min|hr|sec|px|bit|byte|char|digit|day|hour|word"
-    r"|minute|character)s?|[0-9]{4}-[0-9]{2}-[0-9]{2}[\w:.]*|[0-9]{1,3}(?:[-–,:/][0-9]{1,3})*)(?:[-_/][a-z]+)*",
+    r"|[~<>$]?[0-9][0-9,._]{0,8}[+-]?(?:[smhdkxb%+]|[kmg]i?b|ms|min|hr|sec|px|bit|byte|char|digit|day|hour|"
+    r"word"
+    r"|minute|character)s?|[0-9]{4}-[0-9]{2}-[0-9]{2}[\w:.]*|"
+    r"[0-9]{1,3}(?:[-–,:/][0-9]{1,3})*)(?:[-_/][a-z]+)*",
     re.IGNORECASE,
 )
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
@@ -88,7 +92,9 @@ _HEX = re.compile(r"(?:0x)?[0-9a-fA-F-]{16,}")
 _UNPRONOUNCEABLE = re.compile(
     r"[b-df-hj-np-tv-xz]{6}|[b-df-hj-np-tv-xz]{4}.*[b-df-hj-np-tv-xz]{5}|q[^ul_ -].*[jqz]"
 )
-_PREDICATE_ENDING = re.compile(r"(?:'s|..ed|..ly|...ing|[ai]ble|...less|ful|ous|..ive|ical|tion)$")
+_PREDICATE_ENDING = re.compile(
+    r"(?:'s|..ed|..ly|...ing|[ai]ble|...less|ful|ous|..ive|tion|...(?:al|ic|ent|ary|ory|ile)|proof)$"
+)
 
 
 def read_value(text: str, position: int) -> Value | None:
@@ -102,7 +108,7 @@ def read_value(text: str, position: int) -> Value | None:
     if not bare:
         return None
     start = bare.start(1)
-    value = _without_punctuation(bare[1])
+    value = without_punctuation(bare[1])
     look = judge(value)
     # In a file's name the extension is not part of the secret, and plain words before it are just a name.
     if suffix := _DOCUMENT_SUFFIX.search(value):
@@ -116,10 +122,10 @@ def full_span(text: str, value: Value) -> tuple[int, int]:
     if value.quoted or len(value.text) < _JUDGED - 10:
         return value.start, value.end
     rest = _BARE_REST.match(text, value.start)
-    return value.start, value.start + len(_without_punctuation(rest[0] if rest else value.text))
+    return value.start, value.start + len(without_punctuation(rest[0] if rest else value.text))
 
 
-def _without_punctuation(value: str) -> str:
+def without_punctuation(value: str) -> str:
     """Leave the sentence's own full stop, bracket or emphasis outside the value."""
     if value.endswith("...") and len(value) < 20:
         return value

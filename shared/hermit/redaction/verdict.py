@@ -9,6 +9,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from hermit.redaction.credential_words import Kind, Label
+from hermit.redaction.nearby import password_weight
 from hermit.redaction.spans import line_before
 from hermit.redaction.values import Look, Value, is_description
 from hermit.redaction.vocabulary import FUNCTION_WORDS, PASSWORD_TALK
@@ -56,7 +57,9 @@ _CHAIN_TALK = re.compile(r"(?i:mint|spl\b|solana|usd[ct]|wallet|burn|address|cha
 _HASH_OR_UUID = re.compile(r"[0-9a-fA-F]{7,12}|[0-9a-fA-F]{40}|[0-9a-f]{64}|[0-9a-fA-F]{8}-[0-9a-fA-F-]{27}")
 _HASH_TALK = re.compile(r"\b(?i:commit|sha|revision|checksum|digest|fingerprint|hash|tx|transaction)\b")
 # `tls-cert-v2`, `PROJ-142`, `login()`, `type=text`
-_NAME = re.compile(r"[a-z]+[0-9]?(?:[-_.:/](?:[a-z]+[0-9]?|[0-9]{1,4}))+|[A-Z]+-[0-9]+|.*\(\)|[\w.-]+=.+")
+_NAME = re.compile(
+    r"[a-z]+[0-9]?(?:[-_.:/](?:[a-z]+[0-9]?|[0-9]{1,4}|[0-9]x[sl]))+|[A-Z]+-[0-9]+|.*\(\)|[\w.-]+=.+"
+)
 
 
 def is_secret(pair: Pair) -> bool:
@@ -125,6 +128,8 @@ def _mixed_is_secret(pair: Pair) -> bool:
         return len(value) >= 10 and (pair.assigned or label.kind is Kind.CREDENTIAL)
     if pair.link is Link.VERB and label.kind is Kind.CREDENTIAL:
         return has_digit and len(value) >= 6
+    if label.name.lower() == "pass" and not pair.assigned:
+        return password_weight(value) > 1
     stated = pair.assigned or pair.link is Link.VERB
     return has_digit and len(value) >= (6 if stated else 8) and not _NAME.fullmatch(value)
 
@@ -163,7 +168,8 @@ def _words_are_a_password(pair: Pair) -> bool:
         stated = pair.link in (Link.COLON, Link.VERB) or label.is_flag or label.name == "PASSWORD"
         named = pair.text[value.end] == "`" and ("_" in value.text or is_description(value.text))
         return (stated or pair.between in (' to "', " to '")) and not named and not _is_message(value.text)
-    if is_description(value.text) or value.text.lower() in PASSWORD_TALK:
+    # Only in English is there a list of what people say about a password.
+    if not label.is_english or is_description(value.text) or value.text.lower() in PASSWORD_TALK:
         return False
     if pair.link is Link.BESIDE:
         return before == "ENV " or (label.is_flag and not value.text.isupper())

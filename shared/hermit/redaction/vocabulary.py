@@ -81,3 +81,22 @@ PASSWORD_TALK = _words("""
 ACCOUNTS = _words(
     "admin database db ftp key mail mysql postgres redis require root smtp ssh store user vpn wifi"
 )
+
+# Stems, since these languages inflect the word and join it to others.
+FOREIGN_PASSWORDS = _words("""
+    passwort passwört kennwort wachtwoord mdp contraseña contrasena contrasenya senha palavra-passe hasło
+    hasła hasłem haslo heslo hesla lozink geslo lösenord passord adgangskode kodeord salasan parool slaptažod
+    jelszó jelszav parola şifre sifre парол лозинк κωδικ گذرواژه סיסמ पासवर्ड পাসওয়ার্ড รหัสผ่าน nenosiri
+    密码 密碼 口令 パスワード 暗証番号 비밀번호 비번 암호 패스워드
+""") | {
+    *("mot de passe", "mật khẩu", "kata sandi", "kata laluan"),
+    *("كلمة المرور", "كلمة مرور", "كلمة السر", "رمز عبور"),
+}
+
+# A value that ends like this names a piece of software: `Oauth2Client`, `Prod2027Database`.
+NAME_ENDINGS = _words("""
+    adapter api auth backend bucket client cluster config context controller credentials database encoder
+    error exception factory field filter form handler hash hasher helper id input instruct key manager model
+    module options page policy profile provider request response role schema server service spec store
+    strategy table test tests type util utils validator view
+""")

@@ -32,7 +32,7 @@ _PROGRAM = re.compile(
     r"golangci-lint|c?make|ctest|ninja|meson|bazel|just|task|mise|nix|mvn|gradle|sbt|dotnet|swift|xcodebuild|"
     r"flutter|dart|mix|zig|bundle|rake|rails|rspec|composer|php|docker(?:-compose)?|podman|kubectl|helm|"
     r"terraform|aws|gcloud|git|gh|brew|apt(?:-get)?|sudo|curl|ssh|cd|cp|mv|rm|ls|mkdir|chmod|grep|rg|"
-    r"source|(?:ba|z)?sh|pwsh|export(?= [A-Z_]+=)|[A-Z_][A-Z0-9_]*=\S*|"
+    r"source|(?:ba|z)?sh|pwsh|export(?= \w+=)|[A-Z_][A-Z0-9_]*=\S*|"
     r"(?:Get|Set|New|Remove|Invoke|Start|Stop|Import|Install|Test)-[A-Z]\w+|"
     r"(?:\.{1,2}|~|\.?venv|(?:vendor/)?bin|scripts?)[/\\][\w./\\-]*\w(?<!\.md))(?: +(?![=:(-] |[=:(])|$)"
 )
