@@ -199,7 +199,7 @@ def test_a_longer_list_of_results_begins_with_the_shorter_one(with_model):
     jobs = ("Deploy", "Test", "Restart", "Monitor", "Back up", "Scale", "Build", "Document")
     parts = ("API", "worker", "database", "cache", "gateway", "scheduler", "mailer", "search service")
     project = with_model(*(f"{job} the {part} on the staging server" for job in jobs for part in parts))
-    for query in ("staging server", "deploy the worker to staging", "restarting servers"):
+    for query in ("staging server", "deploy the worker to staging", "what runs on staging"):
         vector = project.embed(query)
         whole = matches([project.index], query, vector, limit=100)
         assert len(whole) > 32

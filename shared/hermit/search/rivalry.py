@@ -44,22 +44,18 @@ def collide(old: Claim, new: Claim, closeness: float) -> bool:
         return False
     held, holds = _share(new.words, old), _share(old.words, new)
     same_subject = not _has_own_subject(new, old)
-    two_numbers = all(any(word.is_number for word in own) for own in _own_words(old, new))
-    two_values = two_numbers or all(any(word.is_name for word in own) for own in _own_words(old, new))
+    own_words = [[word for word in a.words if word.term not in b.terms] for a, b in ((old, new), (new, old))]
+    two_numbers = all(any(word.is_number for word in own) for own in own_words)
+    two_values = two_numbers or all(any(word.is_name for word in own) for own in own_words)
     subject = [word for word in new.words if word.term in old.terms or topic([word])]
-    opposed = _rejects(old, new) or _rejects(new, old) or (old.negated != new.negated and held >= _MOST)
-    signs = (
-        (_CLOSE_ALONE, same_subject or not two_values),
-        (_CLOSE_IN_OTHER_WORDS, not held),
-        (_CLOSE_FOR_TWO_RULES, new.prescribes and held >= 0.4),
-        (_CLOSE_FOR_OPPOSITES, opposed or (same_subject and two_numbers and held >= 0.25)),
-        (
-            _CLOSE_FOR_TWO_VALUES,
-            same_subject and two_values and _share(subject, old) >= _MOST and holds >= 0.25,
-        ),
-    )
+    is_revalued = same_subject and two_values and _share(subject, old) >= _MOST and holds >= 0.25
     return (
-        any(shown and closeness >= needed for needed, shown in signs)
+        (closeness >= _CLOSE_ALONE and (same_subject or not two_values))
+        or (closeness >= _CLOSE_IN_OTHER_WORDS and not held)
+        or (closeness >= _CLOSE_FOR_TWO_RULES and held >= 0.4 and new.prescribes)
+        or (closeness >= _CLOSE_FOR_OPPOSITES and _are_opposed(old, new, held))
+        or (closeness >= _CLOSE_FOR_OPPOSITES and same_subject and two_numbers and held >= 0.25)
+        or (closeness >= _CLOSE_FOR_TWO_VALUES and is_revalued)
         or (held == 1 and holds >= _MOST)
         or _swaps_a_value(old, new, closeness)
     )
@@ -87,14 +83,14 @@ def _share(words: Iterable[Word], claim: Claim) -> float:
     return len(terms & claim.terms) / max(len(terms), 1)
 
 
-def _own_words(one: Claim, other: Claim) -> list[list[Word]]:
-    return [[word for word in a.words if word.term not in b.terms] for a, b in ((one, other), (other, one))]
-
-
 def _has_own_subject(claim: Claim, other: Claim) -> bool:
     """Refresh tokens are not access tokens. But "Use Luxon for dates" opens with its value."""
     first = claim.words[0]
     return first.term not in other.terms and (not first.is_name or claim.wording[:1] == [first.term])
+
+
+def _are_opposed(old: Claim, new: Claim, held: float) -> bool:
+    return (held >= _MOST and old.negated != new.negated) or _rejects(old, new) or _rejects(new, old)
 
 
 def _rejects(claim: Claim, other: Claim) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hermit.search.claims import Claim, claim_of
+from hermit.search.claims import Claim
 from hermit.search.closeness import TRUSTED_LEGIBILITY, closeness
 from hermit.search.corpus import Corpus, Keep, Scores, best_first
 from hermit.search.index import Index
@@ -20,7 +20,7 @@ from hermit.search.vectors import Floats, Meaning, Slots, unpack
 
 _COVERAGE_WEIGHT = 0.4
 _WORTH_READING = 0.3
-_READ_FOR_A_SAVE = 8
+_READ_FOR_A_SAVE = 5
 # A note that tells of a change often shares only its subject with the old rule.
 _SAME_SUBJECT = 0.36
 _RARE_WORD_CREDIT = 0.06
@@ -67,11 +67,11 @@ def similar(
         return []
     near, scores = _nearness(corpus, terms, unpack(vector))
     worth_reading = corpus.kept(best_first(scores, np.flatnonzero(scores >= _WORTH_READING)), keep)
-    slots, new = list(islice(worth_reading, _READ_FOR_A_SAVE)), claim_of(text)
+    slots, new = list(islice(worth_reading, _READ_FOR_A_SAVE)), Claim(text)
     outdated = _on_the_subject(corpus, terms, scores, slots) if new.tells_of_change else []
 
     def is_named(slot: int) -> bool:
-        old = claim_of(corpus.text(slot))
+        old = Claim(corpus.text(slot))
         if slot in outdated:
             return not on_different_files(old, new) or bool(old.file and old.file in text)
         return collide(old, new, float(near[slot]))
@@ -101,7 +101,7 @@ def review_pairs(
         *_nearest_earlier(index.vectors.directions(by_meaning), by_meaning),
         *_nearest_by_words(corpus, slots[~legible][-_MAX_COMPARED_BY_WORDS:], slots),
     }
-    claim = cache(lambda slot: claim_of(corpus.text(slot)))
+    claim = cache(lambda slot: Claim(corpus.text(slot)))
     pairs: dict[int, Pair] = {}
     for near, earlier, later in sorted(candidates, reverse=True)[:_MAX_READ]:
         if later not in pairs and len(pairs) < limit:
