@@ -9,6 +9,7 @@ COMMANDS = {
     "login": "hermit_cli.commands.login:login",
     "logout": "hermit_cli.commands.login:logout",
     "connect": "hermit_cli.commands.connect:connect",
+    "status": "hermit_cli.commands.status:status",
     "context": "hermit_cli.commands.memories:context",
     "remember": "hermit_cli.commands.memories:remember",
     "update": "hermit_cli.commands.memories:update",

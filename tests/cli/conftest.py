@@ -38,7 +38,7 @@ class Cli:
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     for name in list(os.environ):
-        if name.startswith(("HERMIT_", "XDG_", "GIT_", "CLAUDE_", "CODEX_", "GEMINI_")):
+        if name.startswith(("HERMIT_", "XDG_", "GIT_", "CLAUDE_", "CODEX_", "GEMINI_", "HERMES_", "PI_")):
             monkeypatch.delenv(name)
     (folder := tmp_path / "home").mkdir()
     monkeypatch.setenv("HOME", str(folder))

@@ -1,12 +1,14 @@
 import json
+import shlex
 import subprocess
 import tomllib
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hermit_cli.connecting import json_text, toml_text
+from hermit_cli.connecting import clients, json_text, toml_text
 from tests.support.memories import save
 
 THEIR_HOOK = '{"hooks": [{"type": "command", "command": "echo hi"}]}'
@@ -41,7 +43,9 @@ def test_connecting_can_be_repeated_and_undone_to_the_byte(cli, logged_in, home,
     assert cli.json(f"connect {client}")["changed"]
     connected = contents(home)
     written = "".join(connected.values())
-    assert written.count(f"{url}/mcp") == written.count(f"hook {client}") == 1 and demo.key not in written
+    assert (
+        written.count(f"{url}/mcp") == 1 and written.count(f"hook {client}") >= 3 and demo.key not in written
+    )
     assert "already connected" in cli.ok(f"connect {client}") and contents(home) == connected
     cli.ok(f"connect {client} --undo")
     assert contents(home) == before
@@ -57,6 +61,57 @@ def test_the_commands_it_writes_work_and_ignore_the_repositorys_modules(cli, log
     helper = files[".claude.json"]["mcpServers"]["hermit"]["headersHelper"]
     printed = subprocess.check_output(f"{hook} && {helper}", shell=True, input="{}", text=True)
     assert "Use pnpm" in printed and f"Bearer {demo.key}" in printed
+
+
+def test_a_set_up_from_release_1_gains_the_hooks_and_can_go_back_to_the_start_alone(cli, home, url):
+    old = {
+        "type": "command",
+        "command": f"/old/python -P -m hermit_cli hook claude --url {url}",
+        "timeout": 5,
+    }
+    path = write(home, ".claude/settings.json", json.dumps({"hooks": {"SessionStart": [{"hooks": [old]}]}}))
+    said = cli.ok("connect claude")
+    assert "each prompt" in said and "0.01 credit" in said and "--start-only" in said
+    hooks = json.loads(path.read_text())["hooks"]
+    assert [len(entries) for entries in hooks.values()] == [1] * 5 and "/old/" not in path.read_text()
+    assert "prompt" not in cli.ok("connect claude --start-only")
+    assert list(json.loads(path.read_text())["hooks"]) == ["SessionStart"]
+
+
+@pytest.mark.parametrize("folder", ["Python311", "Program Files"])
+def test_a_windows_path_survives_git_bash(monkeypatch, folder):
+    monkeypatch.setattr(
+        clients, "sys", SimpleNamespace(platform="win32", executable=rf"C:\{folder}\python.exe")
+    )
+    [hook] = clients.client_named("claude").hook_entry("claude", "https://hermit.example")["hooks"]
+    assert shlex.split(hook["command"])[0] == f"C:/{folder}/python.exe" and "'" not in hook["command"]
+
+
+@pytest.mark.parametrize(
+    ("client", "entry"),
+    [("hermes", ".hermes/plugins/hermit/plugin.yaml"), ("pi", ".pi/agent/extensions/hermit/package.json")],
+)
+def test_a_plugin_is_installed_upgraded_and_removed(cli, logged_in, home, monkeypatch, client, entry):
+    monkeypatch.setattr("shutil.which", lambda _: None)
+    folder = (home / entry).parent
+    assert "each prompt" in cli.ok(f"connect {client}") and "already" in cli.ok(f"connect {client}")
+    installed = contents(home)
+    (home / entry).write_text("old")
+    assert f"Run `hermit connect {client}`" in cli("status").stdout
+    cli.ok(f"connect {client} --start-only")
+    assert (folder / "start-only").exists() and cli.json(f"connect {client}")["changed"] == [str(folder)]
+    assert contents(home) == installed
+    (folder / "notes.txt").write_text("mine")
+    cli.ok(f"connect {client} --undo")
+    assert list(contents(home).values()) == ["mine"] and "Nothing to undo" in cli.ok(
+        f"connect {client} --undo"
+    )
+
+
+def test_another_memory_provider_of_hermes_is_not_displaced(cli, home):
+    config = "model:\n  provider: local\nmemory:\n  # Mine\n  enabled: true\n\n  provider: 'honcho'\n"
+    path = write(home, ".hermes/config.yaml", config)
+    assert "in place of honcho" in cli.ok("connect hermes") and path.read_text() == config
 
 
 def test_a_hand_written_entry_keeps_its_options_and_comes_back(cli, home, url):

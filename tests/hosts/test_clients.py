@@ -1,7 +1,8 @@
 """`hermit connect`, checked by the real Claude Code, Codex and Gemini CLI against `hermit serve`.
 
 None has an account. Telemetry and update checks are off, and their proxy is a listener that forwards
-nothing: a test fails if a client asks it for anything.
+nothing: a test fails if a client asks it for anything. Each writes its transcripts under
+`machine.home`; run with --basetemp to keep them.
 """
 
 import json
@@ -11,13 +12,12 @@ import socket
 import subprocess
 import sys
 
-import httpx
 import pytest
 
-from tests.support import hosts
-from tests.support.agents import repository
-from tests.support.loopback import Loopback
+from tests.support import hosts, work
+from tests.support.agents import repository, start_warm
 from tests.support.memories import save
+from tests.support.models import AnthropicModel, GeminiModel, ResponsesModel
 from tests.support.served import Served
 
 PACKAGES = {
@@ -52,20 +52,11 @@ GEMINI_QUIET = """\
 {
   // Nothing goes to the vendor.
   "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+  "security": {"auth": {"selectedType": "gemini-api-key"}},
   "privacy": {"usageStatisticsEnabled": false},
   "telemetry": {"enabled": false}
 }
 """
-
-
-class RefusingModel(Loopback):
-    """Keeps what a model would have been sent."""
-
-    heard = ""
-
-    def answer(self, request):
-        self.heard += request.content.decode(errors="replace")
-        return httpx.Response(400, json={"error": {"message": "This is a stand-in."}})
 
 
 class Machine:
@@ -74,6 +65,7 @@ class Machine:
     def __init__(self, folder, environment):
         self.home, self.environment = folder / "home", environment
         self.repo = repository(folder / "api", origin="git@code.example:acme/api.git")
+        work.lay_out(self.repo)
 
     def write(self, name, text):
         (self.home / name).parent.mkdir(exist_ok=True)
@@ -87,10 +79,13 @@ class Machine:
             env=self.environment,
             capture_output=True,
             text=True,
-            timeout=120,
+            timeout=300,
         )
         assert not (check and done.returncode), done.stdout + done.stderr
         return done.stdout + done.stderr
+
+    def assert_history(self, host, model):
+        work.assert_history_has_the_conversation(self.repo, self.environment, host, model.closing)
 
     def hermit(self, *arguments, given=""):
         return self.run(sys.executable, "-m", "hermit_cli", *arguments, given=given)
@@ -100,8 +95,9 @@ class Machine:
 def demo(tmp_path_factory):
     server = Served(tmp_path_factory.mktemp("served"))
     try:
-        user = server.start().first_user()
-        save(user, "Deploys go out on Tuesdays", "acme/api")
+        user = start_warm(server).first_user()
+        work.teach(user, "acme/api")
+        save(user, "Deploys go out on Tuesdays", "acme/api", pinned=True)
         yield user
     finally:
         server.close()
@@ -118,8 +114,10 @@ def proxy():
 
 
 @pytest.fixture
-def model():
-    with RefusingModel() as stand_in:
+def model(request):
+    kinds = {"claude": AnthropicModel, "codex": ResponsesModel, "gemini": GeminiModel}
+    [host] = kinds.keys() & set(request.fixturenames)
+    with kinds[host]() as stand_in:
         yield stand_in
 
 
@@ -133,7 +131,8 @@ def machine(tmp_path, demo, proxy):
 
 
 @pytest.fixture
-def claude(machine):
+def claude(machine, model):
+    machine.environment |= {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "none"}
     machine.environment |= dict.fromkeys(CLAUDE_QUIET, "1") | {"ENABLE_CLAUDEAI_MCP_SERVERS": "false"}
     # The launcher that the package offers for an install without scripts.
     modules = hosts.npm_install("claude", [PACKAGES["claude"]]).parent
@@ -147,7 +146,8 @@ def codex(machine, model):
 
 
 @pytest.fixture
-def gemini(machine):
+def gemini(machine, model):
+    machine.environment |= {"GOOGLE_GEMINI_BASE_URL": model.url, "GEMINI_API_KEY": "none"}
     machine.write(".gemini/settings.json", GEMINI_QUIET)
     machine.write(".gemini/trustedFolders.json", json.dumps({str(machine.repo): "TRUST_FOLDER"}))
     return hosts.npm_install("gemini", [PACKAGES["gemini"]]) / "gemini"
@@ -167,11 +167,25 @@ def test_claude_code_lists_hermit_as_connected_until_undone(machine, claude, aut
     assert "hermit" not in machine.run(*claude, "mcp", "list")
 
 
-def test_claude_code_runs_the_hook(machine, claude):
+def test_claude_code_hands_its_model_each_memory_at_its_moment(machine, claude, model):
     machine.hermit("connect", "claude")
-    machine.run(*claude, "--init-only", "--debug-file", machine.home / "debug.log")
-    log = (machine.home / "debug.log").read_text()
-    assert "provided additionalContext" in log and "Deploys go out on Tuesdays" in log
+    model.script = [
+        ("Read", {"file_path": str(machine.repo / work.FILE)}),
+        ("Bash", {"command": work.COMMAND}),
+    ]
+    machine.run(*claude, "--print", work.PROMPT, "--allowedTools", "Bash")
+    assert "Deploys go out on Tuesdays" in model.heard[0]
+    work.assert_each_came_with_its_event(model.heard)
+    machine.assert_history("claude", model)
+
+
+def test_a_claude_code_subagent_gets_the_standing_rules(machine, claude, model):
+    machine.hermit("connect", "claude")
+    errand = {"description": "Look", "prompt": "Count the files", "subagent_type": "general-purpose"}
+    model.script = [("Agent", errand | {"run_in_background": False})]
+    machine.run(*claude, "--print", "Hello", "--allowedTools", "Agent")
+    of_subagent = next(heard for heard in model.heard if "Count the files" in heard and '"Hello' not in heard)
+    assert of_subagent.count("Deploys go out on Tuesdays") == 1
 
 
 def test_codex_lists_hermit_until_undone(machine, codex, demo):
@@ -185,7 +199,19 @@ def test_codex_gives_its_model_the_memory_and_the_tools(machine, codex, model, a
     machine.hermit("connect", "codex", "--auth", auth)
     options = ["-c", "mcp_servers.hermit.required=true", "--dangerously-bypass-hook-trust"]
     printed = machine.run(codex, "exec", *options, "Hello", check=False)
-    assert "Deploys go out on Tuesdays" in model.heard and "hermit_recall" in model.heard, printed
+    assert "Deploys go out on Tuesdays" in model.heard[0] and "hermit_recall" in model.heard[0], printed
+
+
+def test_codex_hands_its_model_each_memory_at_its_moment(machine, codex, model):
+    machine.hermit("connect", "codex")
+    model.script = [
+        ("exec_command", {"cmd": command}) for command in (f"sed -n 1,9p {work.FILE}", work.COMMAND)
+    ]
+    machine.run(
+        codex, "exec", "--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access", work.PROMPT
+    )
+    work.assert_each_came_with_its_event(model.heard)
+    machine.assert_history("codex", model)
 
 
 def test_gemini_cli_lists_hermit_as_connected_until_undone(machine, gemini, demo):
@@ -196,10 +222,10 @@ def test_gemini_cli_lists_hermit_as_connected_until_undone(machine, gemini, demo
     assert "hermit:" not in machine.run(gemini, "mcp", "list")
 
 
-def test_gemini_cli_gives_its_model_the_memory(machine, gemini, model):
-    signed_in = '"security": {"auth": {"selectedType": "gemini-api-key"}}, "telemetry"'
-    machine.write(".gemini/settings.json", GEMINI_QUIET.replace('"telemetry"', signed_in))
-    machine.environment |= {"GOOGLE_GEMINI_BASE_URL": model.url, "GEMINI_API_KEY": "none"}
+def test_gemini_cli_hands_its_model_each_memory_at_its_moment(machine, gemini, model):
     machine.hermit("connect", "gemini")
-    printed = machine.run(gemini, "--model", "stand-in", "--prompt", "Hello", check=False)
-    assert "Deploys go out on Tuesdays" in model.heard, printed
+    model.script = [("read_file", {"file_path": work.FILE}), ("run_shell_command", {"command": work.COMMAND})]
+    machine.run(gemini, "--model", "stand-in", "--yolo", "--prompt", work.PROMPT)
+    assert model.heard[-1].count("Deploys go out on Tuesdays") == 1
+    work.assert_each_came_with_its_event(model.heard)
+    machine.assert_history("gemini", model)

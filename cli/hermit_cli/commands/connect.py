@@ -4,19 +4,24 @@ from pathlib import Path
 
 import click
 
+from hermit.amounts import READ, format_credits
 from hermit.errors import InvalidRequest
 from hermit.login import current_url, environment_key, saved_login
 from hermit_cli.connecting.clients import NAMES, Client
+from hermit_cli.connecting.plugins import PLUGINS, Plugin
 from hermit_cli.connecting.setup import Setup
 from hermit_cli.helpers.api import open_api
 from hermit_cli.helpers.options import ClientCommand, json_option
 from hermit_cli.helpers.terminal import say, say_json
+from hermit_cli.hooks.searches import MAX_SEARCH
 
 _ALIASES = {"claude-code": "claude", "gemini-cli": "gemini"}
 
 
 @click.command(cls=ClientCommand)
-@click.argument("client", metavar="CLIENT", type=click.Choice([*NAMES, *_ALIASES], case_sensitive=False))
+@click.argument(
+    "client", metavar="CLIENT", type=click.Choice([*NAMES, *PLUGINS, *_ALIASES], case_sensitive=False)
+)
 @click.option(
     "--auth",
     type=click.Choice(["login", "env", "browser"]),
@@ -26,26 +31,63 @@ _ALIASES = {"claude-code": "claude", "gemini-cli": "gemini"}
 @click.option("--no-hook", is_flag=True, help="Add only the MCP entry.")
 @click.option("--undo", is_flag=True, help="Take out what this command put in.")
 @json_option
-def connect(client: str, auth: str | None, no_hook: bool, undo: bool, wants_json: bool) -> None:
-    """Set up Claude Code, Codex, Gemini CLI or Cursor.
+@click.option("--start-only", is_flag=True, help="Leave out the hooks that send prompts, errors and paths.")
+def connect(
+    client: str, auth: str | None, no_hook: bool, undo: bool, wants_json: bool, start_only: bool = False
+) -> None:
+    """Set up an agent's host to use Hermit.
 
-    CLIENT is claude, codex, gemini or cursor. It gets Hermit's MCP entry, and a hook that loads the
-    project's memory when a session starts. Your other settings stay, and no key is written there.
+    CLIENT is claude, codex, gemini, cursor, hermes or pi. It gets Hermit's tools, the project's memory
+    when a session starts, and during the work what bears on a prompt, a file or a failed command.
+    Your other settings stay, and no key is written there. Run it again after an upgrade.
     """
-    setup = Setup(_ALIASES.get(client, client))
-    title = setup.client.title
+    name = _ALIASES.get(client, client)
     if undo:
-        changed = setup.undo()
-        outcome = f"Disconnected {title}." if changed else f"Nothing to undo for {title}."
-        return _report(outcome, changed, [], wants_json)
-    needs_no_key = no_hook and auth == "browser"
+        return _undo(name, wants_json)
+    if name in PLUGINS and (auth or no_hook):
+        raise InvalidRequest(f"--auth and --no-hook do not apply to {name}, which gets a plugin.")
     url = current_url()
-    if not needs_no_key:
+    if not (no_hook and auth == "browser"):
         open_api().get("/me", "account")
-    auth = _choose_auth(setup.client, url, auth)
-    changed = setup.connect(url, auth, with_hook=not no_hook)
+    if name in PLUGINS:
+        plugin = Plugin(name)
+        title, changed, steps = plugin.title, plugin.install(start_only=start_only), plugin.next_steps()
+    else:
+        setup = Setup(name)
+        auth = _choose_auth(setup.client, url, auth)
+        changed = setup.connect(url, auth, with_hook=not no_hook, start_only=start_only)
+        title, steps = setup.client.title, _next_steps(setup.client, auth, not no_hook)
     outcome = f"Connected {title} to {url}." if changed else f"{title} is already connected to {url}."
-    return _report(outcome, changed, _next_steps(setup.client, auth, not no_hook), wants_json)
+    return _report(outcome, changed, steps, wants_json, [] if no_hook else _disclosure(name, start_only))
+
+
+def _undo(name: str, wants_json: bool) -> None:
+    if name in PLUGINS:
+        plugin = Plugin(name)
+        title, changed, steps = plugin.title, plugin.remove(), plugin.next_steps()
+    else:
+        setup = Setup(name)
+        title, changed, steps = setup.client.title, setup.undo(), []
+    outcome = f"Disconnected {title}." if changed else f"Nothing to undo for {title}."
+    _report(outcome, changed, steps, wants_json, [])
+
+
+def _disclosure(name: str, start_only: bool) -> list[str]:
+    at_start = (
+        "At a session's start, Hermit is sent this repository's names and the paths of its rules files."
+    )
+    cost = f"Each request costs one read ({format_credits(READ)} credit)."
+    if start_only:
+        return [f"{at_start} {cost}"]
+    prompts = "" if name == "cursor" else "each prompt, "
+    return [
+        at_start,
+        f"During the work it is sent {prompts}each failed command's error, and the path of a file that has "
+        "memories of its own.",
+        f"Text travels as a search of at most {MAX_SEARCH} characters, less secrets and pasted bulk, and is "
+        "never stored or logged.",
+        f"{cost} To send nothing during the work, run this again with --start-only.",
+    ]
 
 
 def _choose_auth(client: Client, url: str, asked: str | None) -> str:
@@ -67,8 +109,8 @@ def _next_steps(client: Client, auth: str, with_hook: bool) -> list[str]:
     return [step for step in steps if step]
 
 
-def _report(outcome: str, changed: list[Path], steps: list[str], wants_json: bool) -> None:
+def _report(outcome: str, changed: list[Path], steps: list[str], wants_json: bool, sent: list[str]) -> None:
     if wants_json:
-        say_json({"changed": [str(path) for path in changed], "nextSteps": steps})
+        say_json({"changed": [str(path) for path in changed], "nextSteps": steps, "sends": sent})
     else:
-        say(outcome, *(f"  changed {path}" for path in changed), *steps)
+        say(outcome, *(f"  changed {path}" for path in changed), *sent, *steps)

@@ -1,4 +1,4 @@
-"""Adding Hermit's entry and hook to a client's files, and taking them out again."""
+"""Adding Hermit's entry and hooks to a client's files, and taking them out again."""
 
 import json
 from pathlib import Path
@@ -18,18 +18,19 @@ class Setup:
         self._name = name
         self._files = {path: ConfigFile(path) for path in (client.servers_file, client.hooks_file)}
         self._servers, self._hooks = self._files[client.servers_file], self._files[client.hooks_file]
-        self._entry, self._event = (client.servers, "hermit"), ("hooks", client.event)
+        self._entry, self._events = (client.servers, "hermit"), [client.event, *client.work_events]
 
-    def connect(self, url: str, auth: str, *, with_hook: bool) -> list[Path]:
+    def connect(self, url: str, auth: str, *, with_hook: bool, start_only: bool = False) -> list[Path]:
         """The files that changed."""
         before = self._servers.get(self._entry, dict)
         kept = {key: value for key, value in (before or {}).items() if key not in CONNECTION_FIELDS}
         if (entry := self.client.server_entry(url, auth) | kept) != before:
             self._servers.put(self._entry, entry)
-        if with_hook:
-            self._add_hook(self.client.hook_entry(self._name, url))
-        else:
-            self._remove_hooks()
+        for event in self._events:
+            if with_hook and (event == self.client.event or not start_only):
+                self._add_hook(event, self.client.hook_entry(self._name, url, event))
+            else:
+                self._remove_hooks(event)
         if str(self.client.servers_file) not in (replaced := _replaced_entries()):
             _record(replaced | {str(self.client.servers_file): before})
         return self._save()
@@ -44,40 +45,57 @@ class Setup:
         elif was_connected and before is None and now is not None:
             self._servers.remove(self._entry)
             self._servers.remove_if_empty(self._entry[:1])
-        self._remove_hooks()
+        for event in reversed(self._events):
+            self._remove_hooks(event)
         changed = self._save()
         if was_connected:
             _record(replaced)
         return changed
 
-    def _add_hook(self, entry: dict[str, Any]) -> None:
-        if entry in self._listed_hooks():
+    def server_address(self) -> str | None:
+        return (self._servers.get(self._entry, dict) or {}).get(self.client.url_field)
+
+    def hook_commands(self) -> dict[str, str]:
+        """Ours, by event."""
+        return {
+            event: str(hook["command"])
+            for event in self._events
+            for entry in self._listed_hooks(event)
+            for hook in filter(_is_ours, _hooks_in(entry))
+        }
+
+    def _add_hook(self, event: str, entry: dict[str, Any]) -> None:
+        if entry in self._listed_hooks(event):
             return
-        self._remove_hooks()
+        self._remove_hooks(event)
         if not self.client.groups_hooks and self._hooks.get(["version"], int) is None:
             self._hooks.put(["version"], 1)
-        self._hooks.put([*self._event, len(self._listed_hooks())], entry)
+        self._hooks.put(["hooks", event, len(self._listed_hooks(event))], entry)
 
-    def _remove_hooks(self) -> None:
+    def _remove_hooks(self, event: str) -> None:
         places: list[Place] = []
-        for index, entry in enumerate(self._listed_hooks()):
-            group = entry.get("hooks") if isinstance(entry, dict) else None
-            hooks = group if isinstance(group, list) else [entry]
+        for index, entry in enumerate(self._listed_hooks(event)):
+            hooks = _hooks_in(entry)
             ours = [number for number, hook in enumerate(hooks) if _is_ours(hook)]
             if ours and len(ours) == len(hooks):
                 places.append([index])
             else:
                 places += [[index, "hooks", number] for number in ours]
         for place in reversed(places):
-            self._hooks.remove([*self._event, *place])
+            self._hooks.remove(["hooks", event, *place])
         if places:
-            self._hooks.remove_if_empty(self._event)
+            self._hooks.remove_if_empty(["hooks", event])
 
-    def _listed_hooks(self) -> list[Any]:
-        return self._hooks.get(self._event, list) or []
+    def _listed_hooks(self, event: str) -> list[Any]:
+        return self._hooks.get(["hooks", event], list) or []
 
     def _save(self) -> list[Path]:
         return [path for path, file in self._files.items() if file.save()]
+
+
+def _hooks_in(entry: object) -> list[Any]:
+    group = entry.get("hooks") if isinstance(entry, dict) else None
+    return group if isinstance(group, list) else [entry]
 
 
 def _is_ours(hook: object) -> bool:

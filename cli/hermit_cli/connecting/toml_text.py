@@ -1,16 +1,18 @@
 """Changing one table in a TOML settings file, leaving its comments and layout as they are."""
 
-import re
-import tomllib
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import Comment, InlineTable, Table
 
 
 def parse(text: str) -> dict[str, Any]:
-    return tomllib.loads(text.removeprefix("\ufeff"))
+    try:
+        return tomlkit.parse(text.removeprefix("\ufeff")).unwrap()
+    except TOMLKitError as error:
+        raise ValueError(error) from error
 
 
 def put(text: str, place: Sequence[str], value: Mapping[str, Any]) -> str:
@@ -21,32 +23,33 @@ def put(text: str, place: Sequence[str], value: Mapping[str, Any]) -> str:
         for key in set(table) - set(value):
             del table[key]
         table.update({key: new for key, new in value.items() if table.get(key) != new})
-        return tomlkit.dumps(document)
-    # At the end: beside its siblings, it would come between the next table and that table's comment.
-    addition = ("\n" if text else "") + tomlkit.dumps({group: {name: value}})
-    appended = text + (addition.replace("\n", "\r\n") if "\r\n" in text else addition)
-    try:
-        parse(appended)
-    except tomllib.TOMLDecodeError:  # The group is an inline table, which a header cannot extend.
+    elif isinstance(document.get(group), InlineTable):
         document[group][name] = value
-        return tomlkit.dumps(document)
-    return appended
+    else:
+        # At the end: beside its siblings, it would come between the next table and that table's comment.
+        addition = ("\n" if text else "") + tomlkit.dumps({group: {name: value}})
+        return text + (addition.replace("\n", "\r\n") if "\r\n" in text else addition)
+    return tomlkit.dumps(document)
 
 
 def remove(text: str, place: Sequence[str]) -> str:
     group, name = place
-    # tomlkit takes the comments above the next table away with this one, so lines are tried first.
-    header = rf'[ \t]*\[{group}\."?{name}"?[\].]'
-    section = re.compile(rf"(?:\r?\n|\A){header}.*(?:\n(?![ \t]*\[).*)*")
-    by_lines = section.sub(lambda found: _comments_of(found[0]), text)
     document: Any = tomlkit.parse(text)
-    del document[group][name]
-    with suppress(tomllib.TOMLDecodeError):
-        if {group: {}} | parse(by_lines) == {group: {}} | parse(tomlkit.dumps(document)):
-            return by_lines
-    return tomlkit.dumps(document)
+    for part in (item for key, item in document.body if key == group):
+        if isinstance(part, InlineTable):
+            del part[name]
+            continue
+        # Not `del`: tomlkit counts the comments above the next table as this one's, and would drop them.
+        for index, (key, item) in enumerate(part.value.body):
+            if key == name:
+                part.value.body[index] = (None, tomlkit.ws(_comments(item)))
+    rest = tomlkit.dumps(document)
+    newline = "\r\n" if "\r\n" in text else "\n"
+    was_last = text.startswith(rest) and rest.endswith(newline * 2)
+    return rest.removesuffix(newline) if was_last else rest
 
 
-def _comments_of(section: str) -> str:
-    comments = re.findall(r"\n[ \t]*#.*", section)
-    return "".join(comments) + ("\n" if comments and section.endswith("\n") else "")
+def _comments(item: object) -> str:
+    if isinstance(item, Table):
+        return "".join(_comments(inner) for _, inner in item.value.body)
+    return item.as_string() if isinstance(item, Comment) else ""

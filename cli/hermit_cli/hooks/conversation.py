@@ -16,6 +16,10 @@ _KEPT_SECONDS = 7 * 24 * 3600
 class State:
     def __init__(self) -> None:
         self.has_started = False
+        self.folder = ""
+        """Where in the checkout the session began. Later events name where a command ran."""
+        self.project = ""
+        """A digest of the name of the project that `scopes` came from."""
         self.is_owed_context = False
         """The start's context was lost or never came, so the next event brings it."""
         self.given: dict[str, str] = {}

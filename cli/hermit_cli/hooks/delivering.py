@@ -31,9 +31,11 @@ _HISTORY = '`hermit history "QUERY"` in the shell searches the user\'s past conv
 
 
 class Delivery:
-    def __init__(self, event: Event, conversation: Conversation, url: str | None, deadline: float) -> None:
+    def __init__(
+        self, event: Event, conversation: Conversation, folder: str, url: str | None, deadline: float
+    ) -> None:
         self._event, self._conversation, self._url, self._deadline = event, conversation, url, deadline
-        self._name = ""
+        self._folder, self._name = folder, ""
 
     def context(self, files: list[str]) -> Said:
         """At the start, or with the first event after it was lost. Only the start tells of a failure."""
@@ -45,6 +47,7 @@ class Delivery:
                 state.is_owed_context = True
             return self._without_memory(error) if event.kind == "start" else Said()
         with self._conversation.changing() as state:
+            state.project = self._conversation.digest(self._name)
             state.scopes = {scope["id"]: scope["paths"] for scope in reply.get("scopes", [])}
             state.has_unlisted_scopes = _EVERY_PATH in state.scopes.values()
         proper = reply.get("project") or self._name
@@ -62,7 +65,7 @@ class Delivery:
 
     def relevant(self, output: str, files: list[str]) -> Said:
         event, conversation = self._event, self._conversation
-        prompt = search_for_prompt(event.text("prompt")) if event.kind == "prompt" else ""
+        prompt = search_for_prompt(event.prompt)
         error = search_for_error(event.command, output) if output else ""
         with conversation.changing() as state:
             if conversation.digest(error) in state.asked:
@@ -72,7 +75,9 @@ class Delivery:
             return Said()
         body = {"prompt": prompt, "error": error, "paths": files, "exclude": known}
         try:
-            reply = self._ask("relevant", lambda: body | {"loaded": loaded_sources(event, files)})
+            reply = self._ask(
+                "relevant", lambda: body | {"loaded": loaded_sources(event, self._folder, files)}
+            )
         except Exception:
             return Said()
         text, fresh = self._hand_over(reply["text"], reply, is_context=False)
@@ -81,18 +86,18 @@ class Delivery:
             # While a file still brings something, more may wait behind the reply's limit.
             if not reply.get("memories"):
                 settled += files
-                _drop_scopes(state, files)
+                if state.project == conversation.digest(self._name):
+                    _drop_scopes(state, files)
             state.asked = [*state.asked, *map(conversation.digest, settled)][-_MAX_ASKED:]
         return Said(text if fresh else "")
 
     def _about_session(self, files: list[str]) -> dict[str, Any]:
         event = self._event
-        folder = "/".join(event.folder.relative_to(event.root).parts)
         is_subagent = event.kind == "subagent" or bool(event.text("agent_id"))
         return {
-            "task": search_for_prompt(event.text("prompt")) if event.kind == "prompt" else "",
-            "paths": [*filter(None, [folder]), *files],
-            "loaded": loaded_sources(event, files),
+            "task": search_for_prompt(event.prompt),
+            "paths": [*filter(None, [self._folder]), *files],
+            "loaded": loaded_sources(event, self._folder, files),
             "rulesOnly": is_subagent,
             "alsoKnownAs": [] if is_subagent else other_names(event.folder, self._name),
         }

@@ -23,15 +23,6 @@ _KINDS = {
 # Cursor takes context from these alone, and what it would drop must not count as given.
 _HEARD_BY_CURSOR = ("sessionstart", "posttooluse", "precompact")
 _OUTPUT_FIELDS = ("stdout", "output", "aggregated_output", "llmContent", "text", "stderr", "error", "message")
-_EXIT_STATUS = r'(?im)(?:^\[?(?:exit code:?|process exited with code)|"exit_?code":) *(-?\d+)'
-# Codex does not tell a hook how a command ended, so the end of its output has to.
-_LIKE_A_FAILURE = (
-    r"(?m)^(?:[\w.]*(?:Error|Exception)\b.*:|(?i:error|fatal|panic)(?:\[\w+\])?:|FAIL|npm (?:ERR!|error)"
-    r"|make(?:\[\d+\])?: \*\*\*|ERROR\b| ?ERR_|BUILD FAIL"
-    r"|\S+:\d+\S* (?:- )?(?:fatal )?error\b|\S+\): error\b)"
-    r"|: (?:command )?not found$|: (?:No such file or directory|Permission denied)$|(?i:connection refused)"
-)
-_ONLY_READS = r"\s*(?:cat|sed|head|tail|nl|less|rg|grep|git (?:diff|show|log|grep))\b[^;&]*$"
 
 
 class Said(NamedTuple):
@@ -52,6 +43,7 @@ class Event:
         self.kind = _KINDS.get(self.name.lower()) if is_heard else None
         self.tool = self.text("tool_name")
         self.is_before_tool = self.name.lower() == "pretooluse"
+        self.is_interrupted = bool(given.get("is_interrupt"))
 
     def text(self, field: str) -> str:
         return value if isinstance(value := self._given.get(field), str) else ""
@@ -61,6 +53,11 @@ class Event:
         """A subagent has a conversation of its own. Empty if the host names none."""
         session = self.text("conversation_id") or self.text("session_id")
         return session and f"{self.client} {session} {self.text('agent_id')}"
+
+    @property
+    def prompt(self) -> str:
+        """Gemini CLI puts the start hook's context ahead of the first one."""
+        return self.text("prompt").rpartition("</hook_context>")[2] if self.kind == "prompt" else ""
 
     @cached_property
     def folder(self) -> Path:
@@ -94,28 +91,7 @@ class Event:
 
     @cached_property
     def output(self) -> str:
-        return _text_of(self._response) or self.text("error")
-
-    @property
-    def has_failed(self) -> bool:
-        """Whether a command failed. A refused edit teaches nothing."""
-        if not self.command or self.tool == "apply_patch" or self._given.get("is_interrupt"):
-            return False
-        if self.name.lower() == "posttoolusefailure":
-            return True
-        if self.client == "claude":
-            return False
-        if isinstance(response := self._response, dict):
-            for field in ("exit_code", "exitCode"):
-                if field in response:
-                    return bool(response[field])
-            if response.get("error"):
-                return True
-        ending = self.output[-2000:]
-        if status := re.search(_EXIT_STATUS, f"{self.output[:200]}\n{ending}"):
-            return int(status[1]) != 0
-        is_unknown = self.client == "codex" and not re.match(_ONLY_READS, self.command)
-        return is_unknown and re.search(_LIKE_A_FAILURE, ending) is not None
+        return _text_of(self.response) or self.text("error")
 
     def answer(self, said: Said) -> dict[str, Any] | None:
         """Context and nothing else: any other field could grant a permission or force a turn."""
@@ -128,7 +104,7 @@ class Event:
         return {"hookSpecificOutput": output, **({"systemMessage": said.notice} if said.notice else {})}
 
     @cached_property
-    def _response(self) -> object:
+    def response(self) -> object:
         return _unpacked(self._given.get("tool_response") or self._given.get("tool_output"))
 
 

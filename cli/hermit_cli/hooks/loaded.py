@@ -1,5 +1,6 @@
 """The rules files that a host reads by itself. A doubtful one is left out: a repeat does less harm."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -10,16 +11,17 @@ from hermit_cli.hooks.events import Event
 _MAX_SOURCES = 100
 _CODEX_BYTES = 32 * 1024
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_CLAUDE_READS_AGENTS_MD = (2, 1, 358)
 _CLAUDE_AGENTS_WITHOUT_RULES = ("Explore", "Plan")
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
 _ALWAYS_APPLIED = re.compile(r"^alwaysApply: *true", re.MULTILINE)
 
 
-def loaded_sources(event: Event, touched: Iterable[str] = ()) -> list[str]:
+def loaded_sources(event: Event, began_in: str, touched: Iterable[str]) -> list[str]:
     """From the top of the checkout, under a link's name and its target's."""
     root = event.root
-    folders = _down_to(root, event.folder)
+    folders = _down_to(root, root / began_in)
     if event.client == "claude" and not event.command:
         # Its file tools bring in the rules of the folders that they enter.
         folders += [folder for file in touched for folder in _down_to(root, (root / file).parent)]
@@ -31,8 +33,22 @@ def loaded_sources(event: Event, touched: Iterable[str] = ()) -> list[str]:
 
 
 def _claude(folders: list[Path]) -> Iterator[Path]:
-    yield from _with_imports([folder / name for folder in folders for name in _CLAUDE_FILES])
+    files = _existing(folder / name for folder in folders for name in _CLAUDE_FILES)
+    if not files and _claude_reads_agents_md(folders[0]):
+        files = [folder / "AGENTS.md" for folder in folders]
+    yield from _with_imports(files)
     yield from (folders[0] / ".claude" / "rules").rglob("*.md")
+
+
+def _claude_reads_agents_md(root: Path) -> bool:
+    """A recent one does, unless there is a CLAUDE.md further up or a setting says otherwise."""
+    version = re.match(r"claude-code_(\d+)-(\d+)-(\d+)", os.environ.get("AI_AGENT", ""))
+    if not version or tuple(map(int, version.groups())) < _CLAUDE_READS_AGENTS_MD:
+        return False
+    own = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    settings = [*own.glob("settings*.json"), *root.glob(".claude/settings*.json")]
+    is_overruled = any("instructionFiles" in _text(file) for file in settings)
+    return not (is_overruled or _existing(folder / "CLAUDE.md" for folder in root.parents))
 
 
 def _codex(folders: list[Path]) -> Iterator[Path]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from hermit.globs import applies
 from hermit_cli.hooks.conversation import Conversation, State, remove_old_conversations
 from hermit_cli.hooks.events import Event, Said
+from hermit_cli.hooks.failures import has_failed
 from hermit_cli.hooks.nudges import nudge_for_prompt, nudge_for_tool
 from hermit_cli.hooks.touched import touched_files
 
@@ -21,12 +22,15 @@ def react(event: Event, url: str | None, deadline: float) -> Said:
     if not event.kind or (event.is_borrowed and _cursor_has_its_own_hooks()):
         return Said()
     conversation = Conversation(event.conversation_id)
-    error, files, nudge = "", [], ""
+    error, nudge = "", ""
+    files: list[str] = []
     with conversation.changing() as state:
         if _has_lost_context(event, state):
             state.forget()
+        if event.kind in ("start", "subagent") and not state.has_started:
+            state.folder = "/".join(event.folder.relative_to(event.root).parts)
         if event.kind == "prompt":
-            nudge = nudge_for_prompt(state, event.text("prompt"))
+            nudge = nudge_for_prompt(state, event.prompt)
         elif event.kind == "tool" and not event.is_before_tool:
             _note_own_tools(event, state)
             nudge = "" if event.text("agent_id") else nudge_for_tool(state, event.tool)
@@ -38,14 +42,14 @@ def react(event: Event, url: str | None, deadline: float) -> Said:
             state.failures >= _FAILURES_BEFORE_PAUSE and time.time() < state.failed_at + _PAUSE_SECONDS
         )
         if event.kind == "tool" and not is_paused:
-            error = event.output if event.has_failed else ""
+            error = event.output if has_failed(event) else ""
             files = _files_with_memory(event, conversation, state, wants_context)
     if not (wants_context or error or files or event.kind == "prompt"):
         return Said(nudge)
 
     from hermit_cli.hooks.delivering import Delivery
 
-    delivery = Delivery(event, conversation, url, deadline)
+    delivery = Delivery(event, conversation, state.folder, url, deadline)
     if wants_context:
         remove_old_conversations()
     said = delivery.context(files) if wants_context else delivery.relevant(error, files)

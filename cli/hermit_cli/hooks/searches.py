@@ -9,14 +9,15 @@ MAX_SEARCH = 600
 _MAX_COMMAND = 150
 _MAX_ERROR_LINE = 200
 _MAX_ERROR_LINES = 4
-_MAX_SCANNED = 100_000
+# A regular expression cannot be interrupted, so the hook's deadline depends on this.
+_MAX_SCANNED = 20_000
 _LONGEST_WORD = 80
 
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 _KEY_BLOCK = r"-----BEGIN .*?(?:-----END [^\n]*|\Z)"
-_BLOCK = re.compile(
-    rf"{_KEY_BLOCK}|```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<([\w-]+)[^<>\n]*>\s*\n.*?(?:</\1>|\Z)", re.DOTALL
-)
+# Hosts wrap what they add to a prompt in tags such as <ide_selection>.
+_WRAPPED = r"<(\w+[_-][\w-]+)(?: [^<>\n]*)?>(?:.*?</\1>|\n.*)"
+_BLOCK = re.compile(rf"{_KEY_BLOCK}|```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|{_WRAPPED}", re.DOTALL)
 # Indented, quoted, stamped with a time or a level, or punctuated as code and data are.
 _PASTED_LINE = re.compile(
     r"(?:\t| {2})\s*+(?![-*] |\d+\. )|[>|{}\[\]<+$#@]|\d{2,4}[-/:]\d\d"
@@ -41,7 +42,8 @@ def search_for_prompt(prompt: str) -> str:
     if re.fullmatch(r"/[\w:-]+|!.*", prompt.strip(), re.DOTALL):
         return ""
     if len(prompt) > _MAX_SCANNED:
-        prompt = f"{prompt[:_MAX_SCANNED]}\n{prompt[-MAX_SEARCH:].partition(chr(10))[2]}"
+        last_line = prompt[_MAX_SCANNED:].rstrip().rpartition("\n")[2]
+        prompt = f"{prompt[:_MAX_SCANNED]}\n{last_line if len(last_line) < MAX_SEARCH else ''}"
     lines = [line.rstrip() for line in _BLOCK.sub("\n", _ESCAPES.sub("", prompt)).split("\n") if line.strip()]
     typed = [line for line in lines if not _PASTED_LINE.match(line)]
     if len(lines) - len(typed) < _LINES_IN_BULK:

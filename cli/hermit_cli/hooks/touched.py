@@ -15,7 +15,7 @@ _PATH_FIELDS = ("file_path", "notebook_path", "absolute_path", "target_file", "p
 _PATCHED = r"(?m)^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ b/)([^\t\r\n]+)"
 _HERE_DOCUMENT = r"""(?s)<<-? *['"]?(\w+)['"]?([^\n]*)\n.*?(?:\n\t*\1\b|\Z)"""
 _WORD = r"""(?:'[^']*'|"[^"]*"|\\ |[^\s'"|&;<>()=`])+"""
-_LIKE_A_FILE = r"[^\s*?$:]+[/\\][^\s*?$:]+\.\w+"
+_LIKE_A_FILE = r"[^\s*?$:]{0,200}[/\\][^\s*?$:/]{1,100}\.\w+"
 
 
 def touched_files(event: Event) -> list[str]:

@@ -1,0 +1,351 @@
+"""The hooks during the work. Most run in this process; test_hook.py runs the command itself."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+
+import httpx
+import pytest
+
+from hermit_cli.helpers.folders import history_index, state_folder
+from hermit_cli.helpers.repository import other_names, project_name
+from hermit_cli.hooks import server
+from hermit_cli.hooks.events import Event
+from hermit_cli.hooks.reacting import react
+from hermit_cli.hooks.searches import MAX_SEARCH, search_for_error, search_for_prompt
+from tests.support import secrets, work
+from tests.support.agents import git, remember, repository
+
+ERROR = "Error: the schema lock is held"
+PATCH = f"*** Begin Patch\n*** Update File: {work.FILE}\n@@\n-a\n+b\n*** End Patch"
+
+
+class Host:
+    """Calling it with an event gives what the model would be handed."""
+
+    def __init__(self, client, folder):
+        self.client, self.given = client, {"session_id": "one", "cwd": str(folder)}
+
+    def __call__(self, name="SessionStart", **fields):
+        event = Event(self.client, self.given | {"hook_event_name": name} | fields)
+        answer = event.answer(react(event, None, time.monotonic() + 60)) or {}
+        if event.client == "cursor":
+            return answer.get("additional_context", "")
+        output = answer.get("hookSpecificOutput", {"hookEventName": name, "additionalContext": ""})
+        assert output.keys() == {"hookEventName", "additionalContext"} and output["hookEventName"] == name
+        assert answer.keys() <= {"hookSpecificOutput", "systemMessage"}
+        return output["additionalContext"]
+
+    def read(self, file=work.FILE, **fields):
+        return self("PostToolUse", tool_name="Read", tool_input={"file_path": file}, **fields)
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """The body of each request."""
+    bodies, exchange = [], server._exchange
+
+    def recording(login, address, content):
+        bodies.append(json.loads(content or "{}"))
+        return exchange(login, address, content)
+
+    monkeypatch.setattr(server, "_exchange", recording)
+    return bodies
+
+
+@pytest.fixture
+def host(cli, demo, repo, monkeypatch):
+    monkeypatch.delenv("AI_AGENT", raising=False)
+    work.lay_out(repo)
+    remember(demo, "acme/api", "Never push to main")
+    remember(demo, "acme/api", work.SCOPED_RULE, paths=["billing/**"])
+
+    def started(client="claude", folder=repo):
+        host = Host(client, folder)
+        host.opening = host()
+        return host
+
+    return started
+
+
+def test_a_prompt_brings_a_rule_once_and_again_after_compaction(host, demo):
+    claude = host()
+    remember(demo, "acme/api", work.RULE)
+    assert work.RULE in claude("UserPromptSubmit", prompt=work.PROMPT)
+    assert claude("UserPromptSubmit", prompt=work.PROMPT) == ""
+    assert work.SCOPED_RULE in claude.read() and claude.read() == ""
+    assert work.RULE in claude(source="compact") and work.SCOPED_RULE in claude.read()
+
+
+def test_a_resumed_session_gets_only_what_is_new_or_reworded(host, demo):
+    old = remember(demo, "acme/api", "Use yarn")
+    claude = host()
+    remember(demo, "acme/api", "Use pnpm", replaces=old)
+    resumed = claude(source="resume")
+    assert "Use pnpm" in resumed and "Never push" in claude.opening and "Never push" not in resumed
+
+
+@pytest.mark.parametrize(
+    ("client", "event", "tool", "given"),
+    [
+        ("claude", "PreToolUse", "Edit", {"file_path": work.FILE}),
+        ("claude", "PostToolUse", "Bash", {"command": "cd billing && wc -l 'ledger.py'"}),
+        ("codex", "PostToolUse", "apply_patch", {"command": PATCH}),
+        ("codex", "PostToolUse", "Bash", {"command": ["bash", "-lc", f"pytest {work.FILE}::test_a"]}),
+        ("codex", "PostToolUse", "Bash", {"command": "cat > billing/new.py <<'EOF'\nit's new\nEOF"}),
+        ("codex", "PostToolUse", "Bash", {"cmd": "nl ledger.py", "workdir": "billing"}),
+        ("gemini", "AfterTool", "read_many_files", {"include": ["**/*.md", work.FILE]}),
+        ("cursor", "postToolUse", "Write", json.dumps({"path": work.FILE})),
+    ],
+)
+def test_a_file_brings_its_rules_however_it_is_touched(host, client, event, tool, given):
+    agent = host(client)
+    assert work.SCOPED_RULE not in agent.opening
+    assert work.SCOPED_RULE in agent(event, tool_name=tool, tool_input=given)
+
+
+def test_a_tool_call_with_nothing_to_deliver_makes_no_request(host, sent, home):
+    claude = host()
+    claude.read()
+    del sent[:]
+    for file in (work.FILE, "billing/other.py", "README.md", str(home / "billing" / "ledger.py"), "a\0b"):
+        assert claude.read(file) == ""
+    claude(
+        "PostToolUse", tool_name="Bash", tool_input={"command": "cat log"}, tool_response={"stdout": ERROR}
+    )
+    claude("PostToolUseFailure", tool_name="Bash", tool_input={"command": "grep a b"}, error="Exit code 1")
+    claude(
+        "PostToolUseFailure", tool_name="Bash", tool_input={"command": "x"}, error=ERROR, is_interrupt=True
+    )
+    assert claude("Stop") == claude("UserPromptSubmit", prompt="/clear") == "" and sent == []
+
+
+@pytest.mark.parametrize(
+    ("client", "event", "fields"),
+    [
+        ("claude", "PostToolUseFailure", {"error": f"Exit code 3\n{ERROR}"}),
+        ("codex", "PostToolUse", {"tool_response": f"{ERROR}\n"}),
+        ("gemini", "AfterTool", {"tool_response": {"llmContent": f"Output: {ERROR}\nExit Code: 3"}}),
+        ("cursor", "postToolUse", {"tool_output": json.dumps({"exitCode": 3, "stderr": ERROR})}),
+    ],
+)
+def test_a_failure_brings_its_fix_and_is_asked_about_once(host, demo, sent, client, event, fields):
+    agent = host(client)
+    remember(demo, "acme/api", work.FIX, kind="lesson")
+    first, second = (agent(event, tool_input={"command": work.COMMAND}, **fields) for _ in range(2))
+    assert work.FIX in first and second == ""
+    assert [body["error"] for body in sent[1:]] == [f"{work.COMMAND}\n{ERROR}"]
+
+
+@pytest.mark.parametrize(("output", "status", "requests"), [("the lock is held", 3, 1), (ERROR, 0, 0)])
+def test_codexs_transcript_says_how_a_command_ended(host, sent, home, output, status, requests):
+    item = {"type": "CommandExecution", "id": "c1", "aggregated_output": '"exit_code":9', "exit_code": status}
+    (transcript := home / "rollout.jsonl").write_text(json.dumps({"item": item}, separators=(",", ":")))
+    call = {"tool_input": {"command": "make"}, "tool_response": output, "tool_use_id": "c1"}
+    host("codex")("PostToolUse", transcript_path=str(transcript), **call)
+    assert len(sent) == 1 + requests
+
+
+def test_a_subagent_has_a_conversation_of_its_own(host):
+    claude = host()
+    claude.read()
+    assert "Never push" in claude("SubagentStart", agent_id="a1")
+    assert work.SCOPED_RULE in claude.read(agent_id="a1")
+
+
+def test_gemini_gets_its_memory_with_the_prompt_after_clear_and_after_a_real_compression(host, home, sent):
+    gemini = host("gemini")
+    (transcript := home / "session.jsonl").write_text("{}\n")
+    gemini.given |= {"session_id": "two", "transcript_path": str(transcript)}
+    assert gemini(source="clear") == "" and len(sent) == 1
+    assert "Never push" in gemini("BeforeAgent", prompt="Hello")
+    gemini("PreCompress", trigger="auto")
+    assert gemini("BeforeAgent", prompt="Hello") == ""
+    transcript.write_text('{}\n{"text": "<state_snapshot>Work</state_snapshot>"}\n')
+    assert "Never push" in gemini("AfterTool") and gemini("AfterTool") == ""
+    gemini("PreCompress", trigger="manual")
+    assert "Never push" in gemini("BeforeAgent", prompt="Hello")
+
+
+@pytest.mark.parametrize("has_own_hooks", [True, False])
+def test_cursor_running_claude_codes_hooks_too_reads_once(cli, demo, repo, sent, has_own_hooks):
+    remember(demo, "acme/api", "Never push to main")
+    if has_own_hooks:
+        cli.ok("connect cursor")
+    given = {"cursor_version": "3.27", "conversation_id": "c"}
+    answers = [Host(client, repo)("sessionStart", **given) for client in ("claude", "cursor")]
+    assert ["Never push" in answer for answer in answers] == [not has_own_hooks, has_own_hooks] and len(
+        sent
+    ) == 1
+    Host("cursor", repo)("preCompact", **given)
+    assert "Never push" in Host("cursor", repo)("postToolUse", **given)
+
+
+def test_a_start_that_failed_is_made_up_for_and_an_outage_is_silent(host, url, closed_url, monkeypatch, sent):
+    monkeypatch.setenv("HERMIT_URL", closed_url)
+    claude = host()
+    assert 'Call hermit_context with project "acme/api"' in claude.opening
+    for number in range(9):
+        assert claude("PostToolUseFailure", tool_input={"command": "make"}, error=f"Error {number}") == ""
+    assert len(sent) == 3
+    monkeypatch.setenv("HERMIT_URL", url)
+    assert "Never push" in claude("UserPromptSubmit", prompt="Hello") and work.SCOPED_RULE in claude.read()
+
+
+def test_parallel_hooks_give_a_memory_once_and_keep_no_text(host, repo):
+    claude = host()
+    claude("UserPromptSubmit", prompt=work.PROMPT)
+    given = claude.given | {"hook_event_name": "PostToolUse", "tool_input": {"file_path": work.FILE}}
+    patient = "from hermit_cli.hooks import running; running._WORK_SECONDS = 60; running.run_hook([])"
+    (event := repo / "event.json").write_text(json.dumps(given))
+    files = [event.open() for _ in range(4)]
+    hooks = [
+        subprocess.Popen([sys.executable, "-c", patient], stdin=file, stdout=subprocess.PIPE)
+        for file in files
+    ]
+    assert sum(hook.communicate()[0].count(work.SCOPED_RULE.encode()) for hook in hooks) == 1
+    for file in files:
+        file.close()
+    [kept] = (state_folder() / "conversations").iterdir()
+    assert kept.stat().st_mode & 0o077 == kept.parent.stat().st_mode & 0o077 == 0
+    assert not any(word in kept.read_bytes() for word in (b"refund", b"edger", b"push", b"acme"))
+
+
+def test_old_state_is_removed_and_damaged_or_unwritable_state_loses_no_memory(host, monkeypatch, repo):
+    claude = host()
+    [kept] = (state_folder() / "conversations").iterdir()
+    (old := kept.with_name("old.db")).touch()
+    os.utime(old, (0, 0))
+    kept.write_text("not a database " * 20)
+    assert "Never push" in claude() and not old.exists()
+    monkeypatch.setenv("XDG_STATE_HOME", str(repo / "migrate.sh"))
+    assert "Never push" in claude()
+
+
+@pytest.mark.parametrize(
+    ("client", "loaded"),
+    [
+        ("claude", [".claude/rules/a.md", "AGENTS.md", "CLAUDE.md"]),
+        ("codex", ["AGENTS.md", "billing/AGENTS.override.md"]),
+        ("gemini", ["GEMINI.md", "docs/rules.md"]),
+        ("cursor", [".cursor/rules/always.mdc", "AGENTS.md"]),
+    ],
+)
+def test_the_server_is_told_the_folder_and_what_this_host_loads_itself(host, repo, sent, client, loaded):
+    files = {"CLAUDE.md": "@AGENTS.md, not `@GEMINI.md`", "AGENTS.md": "@CLAUDE.md", "docs/rules.md": ""}
+    files |= {".cursor/rules/always.mdc": "---\nalwaysApply: true\n---", ".cursor/rules/asked.mdc": ""}
+    files |= dict.fromkeys([".claude/rules/a.md", "billing/AGENTS.md", "billing/AGENTS.override.md"], "")
+    for name, text in files.items():
+        (repo / name).parent.mkdir(parents=True, exist_ok=True)
+        (repo / name).write_text(text)
+    (repo / "GEMINI.md").symlink_to("docs/rules.md")
+    assert work.SCOPED_RULE in host(client, repo / "billing").opening
+    assert (sent[0]["loaded"], sent[0]["paths"]) == (loaded, ["billing"])
+
+
+def test_running_a_command_in_a_folder_does_not_make_codex_load_its_rules(host, repo, sent):
+    (repo / "billing" / "AGENTS.md").touch()
+    call = {"cwd": str(repo / "billing"), "tool_input": {"command": "cat ledger.py"}}
+    assert work.SCOPED_RULE in host("codex")("PostToolUse", **call) and "loaded" not in sent[-1]
+
+
+def test_a_missing_path_is_named_on_its_line_and_a_doubtful_one_is_not(host, demo, repo):
+    (repo / ".gitignore").write_text("billing/out/\n")
+    (repo / "deploy.sh").touch()
+    git(repo, "add", ".")
+    git(repo, "commit", "-m", "Add")
+    git(repo, "rm", "deploy.sh")
+    gone = ["billing/tax.py", "src/app.ts", "deploy.sh"]
+    fine = [
+        work.FILE,
+        "ledger.py",
+        "billing/out/a.js",
+        "Node.js",
+        "lodash/fp.js",
+        "`origin/main`",
+        "src/foo.py",
+    ]
+    for path in (*gone, *fine):
+        remember(demo, "acme/api", f"Look at {path} first")
+    opening = host().opening
+    assert all(f"{path} first (missing in this checkout: {path})" in opening for path in gone)
+    assert opening.count("missing in") == len(gone) and opening.count("Look at") == len(gone + fine)
+
+
+def test_nudges_are_rare_and_a_save_puts_them_off(host):
+    claude = host()
+    prompts = ["No, go on", "No, we always use tabs in this repository", "I told you to use tabs everywhere"]
+    assert ["hermit_remember" in claude("UserPromptSubmit", prompt=prompt) for prompt in prompts] == [0, 1, 0]
+    tools = ["Read"] * 30 + ["mcp__hermit__hermit_remember"] + ["Read"] * 70
+    assert [n for n, tool in enumerate(tools) if "handoff" in claude("PostToolUse", tool_name=tool)] == [90]
+    assert "handoff" in claude("UserPromptSubmit", prompt="Let's continue tomorrow")
+
+
+def test_the_start_mentions_history_once_there_is_an_index(host):
+    assert "hermit history" not in host().opening
+    history_index().touch()
+    assert host().opening.count("hermit history") == 1
+
+
+def test_a_teams_name_for_the_repository_is_followed_and_said(cli, impostor, repo):
+    impostor.reply = lambda _: httpx.Response(200, json={"text": "", "total": 1, "project": "zed/shop"})
+    said = react(Event("claude", {"cwd": str(repo)}), None, time.monotonic() + 60)
+    assert 'Use project "zed/shop"' in said.context and "acme/api in zed/shop" in said.notice
+
+
+def test_a_server_of_release_1_still_gives_the_start_its_memory(impostor, repo):
+    replies = {"POST": httpx.Response(404), "GET": httpx.Response(200, json={"text": "Use pnpm", "total": 1})}
+    impostor.reply = lambda request: replies[request.method]
+    assert "Use pnpm" in Host("claude", repo)()
+
+
+def test_a_repositorys_other_names_are_known_and_its_own_stays(tmp_path):
+    def names(folder):
+        return [name := project_name(None, folder), *other_names(folder, name)]
+
+    fork = repository(
+        tmp_path / "shop", upstream="git@h.example:acme/shop.git", origin="git@h.example:me/shop"
+    )
+    assert names(fork) == ["me/shop", "acme/shop", "shop"]
+    inner = repository(fork / "ui", origin="git@h.example:acme/ui.git")
+    git(fork, "submodule", "add", "./ui", "ui")
+    assert names(inner) == ["acme/ui", "me/shop", "ui"]
+    spellings = {
+        "https://acme.visualstudio.com/Retail/_git/till": "Retail/till",
+        "https://acme.visualstudio.com/DefaultCollection/Retail/_git/till": "DefaultCollection/Retail-till",
+        "git@ssh.dev.azure.com:v3/acme/Retail/till": "acme/Retail-till",
+        "https://acme@dev.azure.com/acme/Retail/_git/till": "acme/Retail-till",
+    }
+    for number, (remote, own) in enumerate(spellings.items()):
+        found = names(repository(tmp_path / str(number), origin=remote))
+        assert found[0] == own and set(spellings.values()) <= set(found)
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "```\nPRIVATE\n```",
+        "2026-01-02 10:00:01 PRIVATE\n" * 9,
+        "if (PRIVATE) {\n    a = PRIVATE\n}",
+        "A line of a PRIVATE letter\n" * 4000,
+        "<ide_selection>PRIVATE</ide_selection>",
+        "PRIVATE" * 40,
+        secrets.make("private_key", random.Random(0)),
+    ],
+    ids=["fenced", "log", "code", "document", "wrapped", "blob", "key"],
+)
+def test_a_prompt_travels_without_what_was_pasted(pasted):
+    assert (
+        search_for_prompt(f"Why is this slow?\n{pasted}\nPlease fix it") == "Why is this slow? Please fix it"
+    )
+
+
+def test_a_search_is_short_and_holds_no_secret():
+    token = secrets.make("github", random.Random(0))
+    prompt = search_for_prompt(f"Log in with {token} and " + "go on " * 900)
+    output = "PRIVATE row\n" * 500 + f"\x1b[31mfatal: {token} was refused\x1b[0m\nPRIVATE row"
+    assert prompt.startswith("Log in with and go on") and len(prompt) <= MAX_SEARCH
+    assert search_for_error(f"TOKEN={token} git push", output) == "TOKEN= git push\nfatal: was refused"
