@@ -10,16 +10,37 @@ Parameters:
     Type: String
     Default: "50"
     AllowedPattern: '[0-9]{1,12}(\.[0-9]{1,2})?'
+  Metering:
+    Description: With off, calls are counted but never charged or refused for credit, and burning is off.
+    Type: String
+    Default: "on"
+    AllowedValues: ["on", "off"]
+  KeepWarm:
+    Description: Keeps one instance each of mcp and rest alive, with the model loaded.
+    Type: String
+    Default: "on"
+    AllowedValues: ["on", "off"]
   RateLimit:
     Description: Requests a minute for each key or sign-in.
     Type: Number
     Default: 120
     MinValue: 1
+  AccountRateLimit:
+    Description: Requests a minute for all of an account's keys and apps together. Empty is ten times RateLimit.
+    Type: String
+    Default: ""
+    AllowedPattern: "([1-9][0-9]{0,8})?"
   AllowedUsers:
     Description: GitHub ids and wallet addresses that may sign in, separated by commas. Empty lets anyone.
     Type: String
     Default: ""
     MaxLength: 2500
+  AllowedOrigins:
+    Description: Origins of pages that may call /mcp besides the hosted clients', separated by commas, or *.
+    Type: String
+    Default: ""
+    MaxLength: 400
+    AllowedPattern: '((\*|https?://[A-Za-z0-9.:-]+/?)[, ]*)*'
   GithubClientId:
     Description: The client id of a GitHub OAuth app. Empty turns GitHub sign-in off.
     Type: String
@@ -84,6 +105,7 @@ Rules:
         AssertDescription: Mint needs SolanaRpcUrlSecretName.
 
 Conditions:
+  KeepsWarm: !Equals [!Ref KeepWarm, "on"]
   HasGithub: !Not [!Equals [!Ref GithubClientId, ""]]
   HasMint: !Not [!Equals [!Ref Mint, ""]]
   HasDomain: !Not [!Equals [!Ref DomainName, ""]]
@@ -107,7 +129,10 @@ Globals:
         HERMIT_BURN_QUEUE: !Ref BurnQueue
         HERMIT_MODEL_DIR: /opt/model
         HERMIT_FREE_CREDITS: !Ref FreeCredits
+        HERMIT_METERING: !Ref Metering
         HERMIT_RATE_LIMIT: !Ref RateLimit
+        HERMIT_ACCOUNT_RATE_LIMIT: !Ref AccountRateLimit
+        HERMIT_ALLOWED_ORIGINS: !Ref AllowedOrigins
         HERMIT_ALLOWED_USERS: !Ref AllowedUsers
         HERMIT_GITHUB_CLIENT_ID: !Ref GithubClientId
         HERMIT_GITHUB_URL: !Ref GithubUrl
@@ -212,6 +237,12 @@ Resources:
       Layers: [!Ref CoreLayer, !Ref SearchLayer]
       # One whole CPU, which is all that the model uses.
       MemorySize: 1769
+      Events:
+        Warm:
+          Type: Schedule
+          Properties:
+            Schedule: rate(5 minutes)
+            State: !If [KeepsWarm, ENABLED, DISABLED]
 
   RestFunction:
     Type: AWS::Serverless::Function
@@ -221,6 +252,12 @@ Resources:
       Role: !GetAtt RestRole.Arn
       Layers: [!Ref CoreLayer, !Ref SearchLayer]
       MemorySize: 1769
+      Events:
+        Warm:
+          Type: Schedule
+          Properties:
+            Schedule: rate(5 minutes)
+            State: !If [KeepsWarm, ENABLED, DISABLED]
 
   ImporterFunction:
     Type: AWS::Serverless::Function
@@ -564,6 +601,13 @@ Resources:
       ApiId: !Ref Api
       RouteKey: ANY /mcp
       Target: !Sub integrations/${McpIntegration}
+  # For `/mcp/`. A route cannot end in a slash, but a greedy variable also matches nothing.
+  McpSlashRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      ApiId: !Ref Api
+      RouteKey: ANY /mcp/{proxy+}
+      Target: !Sub integrations/${McpIntegration}
 
   RestIntegration:
     Type: AWS::ApiGatewayV2::Integration
@@ -796,6 +840,22 @@ Resources:
       MetricTransformations:
         - {MetricNamespace: !Sub "Hermit/${AWS::StackName}", MetricName: ResetOverdue, MetricValue: "1"}
 
+  HourlyRunsMetric:
+    Type: AWS::Logs::MetricFilter
+    Properties:
+      LogGroupName: !Ref FunctionLogs
+      FilterPattern: '{ $.message = "hourly run" }'
+      MetricTransformations:
+        - {MetricNamespace: !Sub "Hermit/${AWS::StackName}", MetricName: HourlyRuns, MetricValue: "1"}
+
+  ClientMetadataFailuresMetric:
+    Type: AWS::Logs::MetricFilter
+    Properties:
+      LogGroupName: !Ref FunctionLogs
+      FilterPattern: '{ $.message = "client metadata unavailable" }'
+      MetricTransformations:
+        - {MetricNamespace: !Sub "Hermit/${AWS::StackName}", MetricName: ClientMetadataFailures, MetricValue: "1"}
+
   RateLimitedMetric:
     Type: AWS::Logs::MetricFilter
     Properties:
@@ -934,9 +994,8 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmDescription: The hourly run, which also watches the monthly reset, has stopped.
-      Namespace: AWS/Lambda
-      MetricName: Invocations
-      Dimensions: [{Name: FunctionName, Value: !Ref MaintenanceFunction}]
+      Namespace: !Sub Hermit/${AWS::StackName}
+      MetricName: HourlyRuns
       Statistic: Sum
       Period: 10800
       EvaluationPeriods: 1
@@ -973,6 +1032,7 @@ Resources:
               ["Hermit/${AWS::StackName}", "StorageUnavailable"],
               ["Hermit/${AWS::StackName}", "NodeFailures"],
               ["Hermit/${AWS::StackName}", "ResetOverdue"],
+              ["Hermit/${AWS::StackName}", "ClientMetadataFailures"],
               ["Hermit/${AWS::StackName}", "RateLimited"]]}},
           {"type": "metric", "width": 12, "properties": {
             "title": "Table units", "stat": "Sum", "region": "${AWS::Region}", "metrics": [

@@ -44,6 +44,7 @@ def exposed(stack: Stack, listener: socket.socket, folder: Path) -> Iterator[Non
         "HERMIT_BURN_QUEUE": settings.burn_queue,
         "HERMIT_FREE_CREDITS": str(as_credits(settings.allowance)),
         "HERMIT_RATE_LIMIT": str(settings.rate_limit),
+        "HERMIT_METERING": "on" if settings.metering else "off",
     }
     write_private(folder / SETTINGS_FILE, json.dumps({"Parameters": variables}, indent=2).encode())
     try:

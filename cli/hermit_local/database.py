@@ -34,21 +34,28 @@ class NewerDatabase(Exception):
 class Database:
     """One connection. Hold `lock` to make several calls with nothing in between."""
 
-    def __init__(self, path: Path | None = None) -> None:
+    def __init__(self, path: Path | None = None, *, may_be_new: bool = True) -> None:
+        # SQLite would take an empty file for a new database, and throw away the log beside it.
+        if path and not may_be_new and not path.stat().st_size:
+            raise sqlite3.DatabaseError("the database file is empty")
         self.lock = threading.RLock()
         self._connection = sqlite3.connect(
             path or ":memory:", timeout=1, isolation_level=None, check_same_thread=False
         )
         try:
-            self._prepare()
+            self._prepare(may_be_new)
         except BaseException:
             self.close()
             raise
 
-    def _prepare(self) -> None:
+    def _prepare(self, may_be_new: bool) -> None:
         [(version,)] = self.read("PRAGMA user_version")
         if version > FORMAT:
             raise NewerDatabase
+        if version == 0 and not may_be_new:
+            raise sqlite3.DatabaseError("the database holds none of Hermit's tables")
+        if self.read("PRAGMA quick_check(1)") != [("ok",)]:
+            raise sqlite3.DatabaseError("database disk image is malformed")
         # On macOS a plain fsync stops at the drive's cache.
         self._connection.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA fullfsync = ON"

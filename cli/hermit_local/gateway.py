@@ -44,6 +44,8 @@ class ReplyTooLarge(Exception):
 
 class Gateway:
     def __init__(self, routes: Mapping[str, str], clock: Callable[[], int]) -> None:
+        # Live captures show the real one decoding `%2F`, but AWS does not promise it. Tests try both.
+        self.decodes_slashes = True
         self._functions = routes
         self._clock = clock
         declared = sorted(routes.keys() - {"$default"}, key=_precedence)
@@ -62,6 +64,8 @@ class Gateway:
 
     def event_for(self, request: Request) -> Event:
         encoded_path, _, query = request.target.partition("?")
+        if not self.decodes_slashes:
+            encoded_path = re.sub("%(2[Ff])", r"%25\1", encoded_path)
         # The real gateway decodes the path, and then cuts it at a question mark that was encoded.
         path = unquote(encoded_path).partition("?")[0]
         route_key, path_parameters = self._route(request.method, path)
@@ -132,7 +136,8 @@ def _pattern(route_key: str) -> re.Pattern[str]:
     def segment(part: str) -> str:
         if not part.startswith("{"):
             return re.escape(part)
-        return f"(?P<{part.strip('{+}')}>{'.+' if part.endswith('+}') else '[^/]+'})"
+        # A greedy variable also matches nothing, which is the only way to route a trailing slash.
+        return f"(?P<{part.strip('{+}')}>{'.*' if part.endswith('+}') else '[^/]+'})"
 
     method, path = route_key.split(" ")
     any_method = r"\S+"

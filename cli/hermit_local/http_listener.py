@@ -11,14 +11,19 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import uvicorn
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from hermit.logs import log_failure
+from hermit.loopback import is_loopback, is_loopback_host
 from hermit_local.gateway import MAX_PAYLOAD_BYTES, Request, Response, refusal, too_large
 
 Respond = Callable[[Request], Future[Response]]
 Packet = dict[str, Any]
 
+# Kept for programs that import it. `hermit.loopback` decides what is loopback.
 LOOPBACK_NAMES = frozenset({"localhost", "127.0.0.1", "::1"})
+# For a request's headers to arrive, and then again for its body.
+SENDING_SECONDS = 10.0
 
 
 def bind(port: int) -> socket.socket:
@@ -41,9 +46,12 @@ def address_of(listener: socket.socket) -> str:
 
 
 @contextmanager
-def serving(listener: socket.socket, respond: Respond, public_url: str) -> Iterator[None]:
+def serving(
+    listener: socket.socket, respond: Respond, public_url: str, behind_proxy: bool = False
+) -> Iterator[None]:
     config = uvicorn.Config(
         _Application(respond, public_url),
+        http=_ImpatientProtocol,
         interface="asgi3",
         lifespan="off",
         ws="none",
@@ -51,7 +59,8 @@ def serving(listener: socket.socket, respond: Respond, public_url: str) -> Itera
         log_level="error",
         access_log=False,
         server_header=False,
-        proxy_headers=False,
+        proxy_headers=behind_proxy,
+        forwarded_allow_ips="127.0.0.1",
         timeout_keep_alive=75,
         timeout_graceful_shutdown=5,
     )
@@ -66,11 +75,39 @@ def serving(listener: socket.socket, respond: Respond, public_url: str) -> Itera
         listener.close()
 
 
+class _ImpatientProtocol(H11Protocol):
+    """uvicorn would wait for ever for the rest of a request's headers."""
+
+    _deadline: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._await_headers()
+
+    def data_received(self, data: bytes) -> None:
+        self._await_headers()
+        earlier = self.cycle
+        super().data_received(data)
+        if self.cycle is not earlier or (self.cycle and not self.cycle.response_complete):
+            self._stop_waiting()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._stop_waiting()
+        super().connection_lost(exc)
+
+    def _await_headers(self) -> None:
+        self._deadline = self._deadline or self.loop.call_later(SENDING_SECONDS, self.transport.close)
+
+    def _stop_waiting(self) -> None:
+        if self._deadline:
+            self._deadline.cancel()
+        self._deadline = None
+
+
 class _Application:
     def __init__(self, respond: Respond, public_url: str) -> None:
         self._respond = respond
         self._public_url = public_url
-        self._hosts = LOOPBACK_NAMES | {_host_name(public_url)}
 
     async def __call__(
         self,
@@ -78,15 +115,16 @@ class _Application:
         receive: Callable[[], Awaitable[Packet]],
         send: Callable[[Packet], Awaitable[None]],
     ) -> None:
-        if (body := await _read_body(receive)) is None:
-            return
-        target = scope["raw_path"] + (b"?" + scope["query_string"] if scope["query_string"] else b"")
-        headers = [
-            (name.decode("latin-1"), value.decode(errors="replace")) for name, value in scope["headers"]
-        ]
-        response = await self._answer(
-            Request(scope["method"], target.decode(errors="replace"), headers, body)
-        )
+        try:
+            async with asyncio.timeout(SENDING_SECONDS):
+                body = await _read_body(receive)
+        except TimeoutError:
+            response = refusal(408, "timeout", f"The body did not arrive in {SENDING_SECONDS:g} seconds.")
+            response.headers.append(("connection", "close"))
+        else:
+            if body is None:
+                return
+            response = await self._answer(_request(scope, body))
         encoded = [(name.encode(), value.encode(errors="replace")) for name, value in response.headers]
         has_body = response.status not in (204, 304)
         if has_body:
@@ -111,14 +149,24 @@ class _Application:
     def _foreign_header(self, request: Request) -> str | None:
         """Any site that the user visits can send requests to loopback, or point its own name at it."""
         hosts = [value for name, value in request.headers if name == "host"]
-        if len(hosts) != 1 or _host_name(f"//{hosts[0]}") not in self._hosts:
-            return "Host"
+        host = _host_name(f"//{hosts[0]}") if len(hosts) == 1 else ""
+        if not is_loopback_host(host):
+            if host != _host_name(self._public_url):
+                return "Host"
+            if self._public_url.startswith("https:"):
+                return None  # It came through the operator's proxy, so the functions decide, as on AWS.
         for origin in (value for name, value in request.headers if name == "origin"):
             # A form on our own page sends `null` when the page withholds its referrer.
             own_form = origin == "null" and ("sec-fetch-site", "same-origin") in request.headers
-            if not (own_form or origin == self._public_url or _host_name(origin) in LOOPBACK_NAMES):
+            if not (own_form or origin == self._public_url or is_loopback(origin)):
                 return "Origin"
         return None
+
+
+def _request(scope: Packet, body: bytes) -> Request:
+    target = scope["raw_path"] + (b"?" + scope["query_string"] if scope["query_string"] else b"")
+    headers = [(name.decode("latin-1"), value.decode(errors="replace")) for name, value in scope["headers"]]
+    return Request(scope["method"], target.decode(errors="replace"), headers, body, scope["client"][0])
 
 
 async def _read_body(receive: Callable[[], Awaitable[Packet]]) -> bytes | None:

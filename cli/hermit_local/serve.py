@@ -30,7 +30,9 @@ FIRST_ACCOUNT = "local"
 _PATIENCE_SECONDS = 10
 
 
-def serve_until_stopped(path: Path, port: int, *, with_model: bool, aws_port: int | None) -> None:
+def serve_until_stopped(
+    path: Path, port: int, *, with_model: bool, aws_port: int | None, behind_proxy: bool = False
+) -> None:
     folder = Folder(path.absolute())
     read_settings(None)  # A bad setting is refused before the folder is made.
     with ExitStack() as running:
@@ -52,7 +54,9 @@ def serve_until_stopped(path: Path, port: int, *, with_model: bool, aws_port: in
                 f"For `sam local invoke`: --env-vars {shlex.quote(str(folder.path / SETTINGS_FILE))}",
             ]
         running.enter_context(background.working(stack))
-        running.enter_context(http_listener.serving(listener, stack.respond, stack.settings.url))
+        running.enter_context(
+            http_listener.serving(listener, stack.respond, stack.settings.url, behind_proxy)
+        )
         print("\n".join([*lines, "", "Press Ctrl-C to stop.", ""]), end="", flush=True)
         threading.Thread(target=_warm_up, args=(stack, with_model), daemon=True).start()
         stopping.wait()

@@ -89,7 +89,12 @@ def read_template() -> Template:
         functions={function.name: function for function in functions},
         routes={r["RouteKey"]: function_behind(r) for r in of_type("AWS::ApiGatewayV2::Route").values()},
         queues={queue.name: queue for queue in queues},
-        schedules=[Schedule(name, source["Schedule"]) for name, source in _sources(declared, "Schedule")],
+        # Those that a parameter switches only keep an instance warm, and this process always is.
+        schedules=[
+            Schedule(name, source["Schedule"])
+            for name, source in _sources(declared, "Schedule")
+            if "State" not in source
+        ],
         table=table,
     )
 

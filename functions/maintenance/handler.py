@@ -13,8 +13,10 @@ from ..common.queues import work_through
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:
     instance = runtime.current()
     if "Records" not in event:
+        # Metric filters in template.yaml match the words of both lines.
+        logger.info("hourly run")
         if reset_is_overdue(instance):
-            logger.warning("monthly reset overdue")  # A metric filter in template.yaml matches these words.
+            logger.warning("monthly reset overdue")
         if failed := run_due_chores(instance):
             raise RuntimeError(f"{failed} chores failed")  # Lambda's error count is what the alarm watches.
         return {}

@@ -8,15 +8,18 @@ from mcp import types
 from hermit import gateway, runtime
 from hermit.accounts.authentication import authenticate
 from hermit.accounts.calls import Call
-from hermit.errors import Forbidden, HermitError, InvalidRequest, TooLarge
+from hermit.errors import HermitError, InvalidRequest, NotFound, TooLarge
 from hermit.gateway import Event, Reply
-from hermit.loopback import is_loopback
 from hermit.memories.ids import pointer_hint
 from hermit.runtime import Runtime
 
+from ..common.warming import is_warming, warm_up
+from . import origins
 from .server import serve
 
 _MAX_BATCH = 20
+# A message is read before its token is checked, so it must be cheap to read.
+_MAX_JSON_VALUES = 10_000
 # With the largest single answer on top, a batch still fits in a Lambda's reply.
 _MAX_BATCH_BYTES = 500_000
 # The body has been read as JSON and every answer is JSON, so neither header is worth refusing.
@@ -26,22 +29,33 @@ _BATCHING_VERSIONS = (None, "2025-03-26")
 
 
 def handler(event: Event, context: object) -> Reply:
-    instance = runtime.current()
+    if is_warming(event):
+        return warm_up()
+    instance, cors = runtime.current(), {}
     try:
-        _check_origin(instance, gateway.header(event, "origin"))
-        if gateway.method_of(event) != "POST":
-            _authenticate(instance, event, None)
-            return _protocol_error(405, types.INVALID_REQUEST, "Send MCP messages by POST.", Allow="POST")
-        try:
-            message = gateway.parse_json(gateway.body_of(event))
-        except InvalidRequest as error:
-            _authenticate(instance, event, None)
-            return _protocol_error(400, types.PARSE_ERROR, error.message)
-        if isinstance(message, list):
-            return _answer_batch(instance, event, message)
-        return _answer(instance, event, message)
+        cors = origins.cors_headers(instance.settings, gateway.header(event, "origin"))
+        reply = _respond(instance, event)
     except Exception as error:
-        return gateway.error_reply(error, instance.settings)
+        reply = gateway.error_reply(error, instance.settings)
+    return reply | {"headers": reply["headers"] | cors}
+
+
+def _respond(instance: Runtime, event: Event) -> Reply:
+    if event["rawPath"].rstrip("/") != "/mcp":
+        raise NotFound(f"There is nothing at this address. The MCP endpoint is {instance.settings.url}/mcp")
+    if gateway.method_of(event) == "OPTIONS":  # A browser sends no token with its preflight.
+        return {"statusCode": 204, "headers": origins.PREFLIGHT, "body": ""}
+    if gateway.method_of(event) != "POST" or not gateway.bearer_token(event):
+        _authenticate(instance, event, None)
+        return _protocol_error(405, types.INVALID_REQUEST, "Send MCP messages by POST.", Allow="POST")
+    try:
+        message = gateway.parse_json(gateway.body_of(event), _MAX_JSON_VALUES)
+    except InvalidRequest as error:
+        _authenticate(instance, event, None)
+        return _protocol_error(400, types.PARSE_ERROR, error.message)
+    if isinstance(message, list):
+        return _answer_batch(instance, event, message)
+    return _answer(instance, event, message)
 
 
 def _answer(instance: Runtime, event: Event, message: Any) -> Reply:
@@ -91,14 +105,6 @@ def _authenticate(instance: Runtime, event: Event, message: Any) -> Call:
     return authenticate(
         instance, gateway.bearer_token(event), about=about, expect=pointer_hint(given.get("id"))
     )
-
-
-def _check_origin(instance: Runtime, origin: str | None) -> None:
-    """A page elsewhere must not reach this endpoint through a visitor's browser."""
-    if origin is None or origin.lower() == instance.settings.url:
-        return
-    if not (is_loopback(origin) and is_loopback(instance.settings.url)):
-        raise Forbidden("Requests from pages of another origin are refused.")
 
 
 def _refuse_surrogate(message: Any) -> Reply:

@@ -6,7 +6,7 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import Router
 
 from hermit import runtime
-from hermit.errors import InvalidRequest
+from hermit.errors import Forbidden, InvalidRequest
 from hermit.loopback import is_loopback
 from hermit.oauth import authorization, redirects
 from hermit.oauth.clients import find_client
@@ -58,9 +58,16 @@ def ask() -> Response[str]:
 @router.post("/oauth/authorize")
 def answer() -> Response[str]:
     instance, form = runtime.current(), wire.form()
-    call = browser.browser_call(instance, wire.event())
-    browser.check_csrf(instance, wire.event(), form.get("csrf"))
-    request = authorization.open_request(call, required(form, "request"))
+    browser.check_origin(instance.settings, wire.event())
+    # The app is still waiting, so an answer that cannot count leads back to the question.
+    again = browser.local_path(form.get("again"))
+    if not (call := browser.optional_browser_call(instance, wire.event())):
+        return redirect(browser.signin_url(again))
+    try:
+        browser.check_csrf(instance, wire.event(), form.get("csrf"))
+        request = authorization.open_request(call, required(form, "request"))
+    except (Forbidden, InvalidRequest) as error:
+        return wire.pages.page("ask_again.html", status=error.status, again=again)
     if form.get("decision") == "allow":
         return redirect(authorization.allow(call, request))
     return redirect(authorization.deny(instance.settings, request))

@@ -7,10 +7,12 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import Router
 
 from hermit import runtime
-from hermit.errors import InvalidRequest
+from hermit.errors import InvalidRequest, NotFound
 from hermit.gateway import header
 from hermit.oauth import clients, discovery, grants
 from hermit.oauth.protocol import InvalidClient, OAuthError, Parameters, required
+from hermit.signin.throttle import throttle
+from hermit.times import HOUR
 
 from . import wire
 
@@ -58,6 +60,17 @@ def revoke() -> Response[str]:
     parameters = _form()
     grants.revoke_token(runtime.current(), _caller(parameters), required(parameters, "token"))
     return wire.json_response({})
+
+
+@router.post("/oauth/known-clients")
+def known_clients() -> Response[str]:
+    """For `hermit doctor`: only the function can tell whether these hosts answer its address."""
+    instance = runtime.current()
+    if not instance.settings.oauth_metadata_documents:
+        raise NotFound("This Hermit does not fetch clients' metadata documents.")
+    # One count for all callers, so that strangers cannot make Hermit a nuisance to those hosts.
+    throttle(instance, "known-clients", "", HOUR)
+    return wire.json_response({"faults": clients.check_known_clients()})
 
 
 def _form() -> Parameters:

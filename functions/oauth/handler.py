@@ -25,11 +25,13 @@ _OAUTH_ERRORS = {
 }
 
 _resolver = Resolver()
-for _routes in (endpoints, consent, sign_in, wallets):
+for _routes in (endpoints, consent, sign_in):
     _resolver.include_router(_routes.router)
 
 
 def handler(event: Event, context: object) -> Reply:
+    if event["rawPath"].startswith(wallets.PREFIX):
+        return wallets.handle(event)
     for_clients = _is_for_clients(event["rawPath"])
     if for_clients and gateway.method_of(event) == "OPTIONS":
         return {"statusCode": 204, "headers": dict(_CORS)}
@@ -44,14 +46,10 @@ def _is_for_clients(path: str) -> bool:
 
 
 def _refuse(error: Exception) -> Response[str]:
-    refusal, path = gateway.as_refusal(error), wire.event()["rawPath"]
-    if _is_for_clients(path):
-        code = _OAUTH_ERRORS.get(refusal.status, refusal.code)
-        body: object = {"error": code, "error_description": refusal.message}
-    elif path.startswith("/auth/wallet/"):
-        body = refusal.as_json()
-    else:
+    refusal = gateway.as_refusal(error)
+    if not _is_for_clients(wire.event()["rawPath"]):
         return wire.pages.refusal(refusal)
+    body = {"error": _OAUTH_ERRORS.get(refusal.status, refusal.code), "error_description": refusal.message}
     return wire.json_response(body, refusal.status, _headers_for(refusal))
 
 

@@ -59,7 +59,7 @@ def use_signin_link() -> Response[str]:
     wire.limit_rate("use-link")
     browser.check_origin(instance.settings, wire.event())
     account = operator_links.use_link(instance, wire.form().get("token", ""))
-    return redirect(browser.HOME, cookies=[browser.sign_in(instance, account.id)])
+    return redirect(browser.HOME, cookies=[wire.sign_in(account.id)])
 
 
 @router.get("/auth/link")
@@ -102,7 +102,7 @@ def back_from_github() -> Response[str]:
             link_identity(instance, call.account.id, "github", user.id, user.login)
         else:
             account = admit(instance, "github", user.id, source_of(wire.event()), user.login)
-            cookies.append(browser.sign_in(instance, account.id))
+            cookies.append(wire.sign_in(account.id))
     except HermitError as error:
         page = (
             _offer_linking(call, trip.next_path, "github", error)

@@ -4,54 +4,85 @@ from typing import Any
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import Router
+from pydantic import BaseModel, ConfigDict, Field
 
-from hermit import runtime
+from hermit import gateway, runtime
 from hermit.accounts.accounts import Account
-from hermit.errors import InvalidRequest
+from hermit.gateway import Event, Reply
 from hermit.signin import browser, wallet
 from hermit.signin.admission import admit, require_allowed
 from hermit.signin.identities import link_identity
-from hermit.signin.throttle import source_of
+from hermit.signin.throttle import source_of, throttle
 
+from ..common.bodies import JsonResolver
 from . import wire
+
+PREFIX = "/auth/wallet/"
 
 router = Router()
 
 
-@router.post("/auth/wallet/challenge")
-def signin_challenge() -> Response[str]:
-    wire.limit_rate("challenge")
-    [address] = _strings("address")
-    return _challenge(address)
+class _Address(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    address: str
+    # Only linking needs it, as only that acts for a browser that is signed in.
+    csrf: str | None = None
 
 
-@router.post("/auth/wallet/verify")
-def sign_in() -> Response[str]:
+class _Proof(_Address):
+    message: str
+    signature: str
+    application: str | None = Field(None, alias="applicationDomain")
+
+    def check(self, linking_to: str | None = None) -> wallet.Challenge:
+        return wallet.check_proof(
+            runtime.current(), self.address, self.message, self.signature, linking_to, self.application
+        )
+
+
+@router.post(PREFIX + "challenge")
+def signin_challenge(body: _Address) -> Response[Any]:
+    return _challenge(body.address)
+
+
+@router.post(PREFIX + "verify")
+def sign_in(body: _Proof) -> Response[Any]:
     instance = runtime.current()
-    wire.limit_rate("verify")
     # Another site could otherwise sign this browser in to an account of its own.
     browser.check_origin(instance.settings, wire.event())
-    address, message, signature = _strings("address", "message", "signature")
-    challenge = wallet.check_proof(instance, address, message, signature)
-    require_allowed(instance, "wallet", address)  # First, so that a stranger leaves no used nonce behind.
+    challenge = body.check()
+    require_allowed(instance, "wallet", body.address)  # First, so that a stranger leaves no used nonce.
     wallet.use_up(instance, challenge)
-    account = admit(instance, "wallet", address, source_of(wire.event()))
-    return wire.json_response(_shown(account, address), cookies=[browser.sign_in(instance, account.id)])
+    account = admit(instance, "wallet", body.address, source_of(wire.event()))
+    return wire.json_response(_shown(account, body.address), cookies=[wire.sign_in(account.id)])
 
 
-@router.post("/auth/wallet/link/challenge")
-def linking_challenge() -> Response[str]:
-    [address] = _strings("address")
-    return _challenge(address, _signed_in_account().id)
+@router.post(PREFIX + "link/challenge")
+def linking_challenge(body: _Address) -> Response[Any]:
+    return _challenge(body.address, _signed_in_account(body.csrf).id)
 
 
-@router.post("/auth/wallet/link/verify")
-def link() -> Response[str]:
-    instance, account = runtime.current(), _signed_in_account()
-    address, message, signature = _strings("address", "message", "signature")
-    wallet.use_up(instance, wallet.check_proof(instance, address, message, signature, account.id))
-    link_identity(instance, account.id, "wallet", address)
-    return wire.json_response(_shown(account, address))
+@router.post(PREFIX + "link/verify")
+def link(body: _Proof) -> Response[Any]:
+    instance, account = runtime.current(), _signed_in_account(body.csrf)
+    wallet.use_up(instance, body.check(account.id))
+    link_identity(instance, account.id, "wallet", body.address)
+    return wire.json_response(_shown(account, body.address))
+
+
+_resolver = JsonResolver(router, max_body_bytes=wire.MAX_BODY_BYTES)
+
+
+def handle(event: Event) -> Reply:
+    instance, action = runtime.current(), event["rawPath"].removeprefix(PREFIX).rstrip("/")
+    try:
+        # Before the body is read. Linking is counted on the browser's sign-in instead.
+        if action in ("challenge", "verify"):
+            throttle(instance, action, source_of(event))
+        return _resolver.resolve(event, None)
+    except Exception as error:
+        return gateway.error_reply(error, instance.settings)
 
 
 def _challenge(address: str, linking_to: str | None = None) -> Response[str]:
@@ -59,18 +90,10 @@ def _challenge(address: str, linking_to: str | None = None) -> Response[str]:
     return wire.json_response({"message": challenge.message, "input": challenge.fields})
 
 
-def _signed_in_account() -> Account:
+def _signed_in_account(csrf: str | None) -> Account:
     call = browser.browser_call(runtime.current(), wire.event())
-    browser.check_csrf(call.runtime, wire.event(), *_strings("csrf"))
+    browser.check_csrf(call.runtime, wire.event(), csrf)
     return call.account
-
-
-def _strings(*names: str) -> list[str]:
-    body = wire.json_body()
-    for name in names:
-        if not isinstance(body, dict) or not isinstance(body.get(name), str):
-            raise InvalidRequest(f"The body must be a JSON object with `{name}` as a string.")
-    return [body[name] for name in names]
 
 
 def _shown(account: Account, address: str) -> dict[str, Any]:

@@ -11,12 +11,13 @@ from aws_lambda_powertools.shared.cookies import Cookie
 from hermit import gateway, runtime
 from hermit.gateway import Event
 from hermit.oauth.protocol import Parameters, parse_parameters
+from hermit.signin import browser
 from hermit.signin.throttle import source_of, throttle
 
 from ..common.pages.rendering import Pages
 from ..common.resolver import current_event
 
-_MAX_BODY_BYTES = 32_000
+MAX_BODY_BYTES = 32_000
 
 pages = Pages(Path(__file__).parent / "templates")
 
@@ -30,15 +31,19 @@ def query() -> Parameters:
 
 
 def form() -> Parameters:
-    return parse_parameters(gateway.body_of(event(), _MAX_BODY_BYTES).decode(errors="replace"))
+    return parse_parameters(gateway.body_of(event(), MAX_BODY_BYTES).decode(errors="replace"))
 
 
 def json_body() -> Any:
-    return gateway.parse_json(gateway.body_of(event(), _MAX_BODY_BYTES))
+    return gateway.parse_json(gateway.body_of(event(), MAX_BODY_BYTES))
 
 
 def limit_rate(action: str) -> None:
     throttle(runtime.current(), action, source_of(event()))
+
+
+def sign_in(account_id: str) -> Cookie:
+    return browser.sign_in(runtime.current(), account_id, gateway.header(event(), "user-agent") or "")
 
 
 def json_response(

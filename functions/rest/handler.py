@@ -8,12 +8,15 @@ from hermit.storage.health import reach
 
 from ..common import probe
 from ..common.api import Api
+from ..common.warming import is_warming, warm_up
 from .routes import ROUTERS
 
 api = Api(*ROUTERS)
 
 
 def handler(event: Event, context: object) -> Reply:
+    if is_warming(event):
+        return warm_up()
     if event["rawPath"] == "/healthz":
         return _health()
     if event["rawPath"] == probe.PATH:

@@ -1,33 +1,88 @@
-"""The account: its identities, and deleting it."""
+"""The account: its identities, its browsers, and deleting it."""
 
 from aws_lambda_powertools.event_handler.router import Router
+from markupsafe import Markup
 
+from hermit.accounts.accounts import Provider
 from hermit.admin.account_deletion import delete_account
-from hermit.signin.browser import sign_out
+from hermit.api_keys import list_held, revoke_held
+from hermit.credit.charging import own_credit
+from hermit.errors import NotFound
+from hermit.signin.browser import sign_out, sign_out_all
+from hermit.signin.identities import can_unlink, unlink_identity
 
-from .request import current_visit
-from .responses import Page, confirmation, or_back_to, pages, show
+from ..common.pages.rendering import redirect
+from .request import current_call, current_visit
+from .responses import Page, confirmation, done, or_back_to, pages, show
 
 router = Router()
+
+_UNLINKABLE: dict[Provider, str] = {"github": "GitHub account", "wallet": "wallet"}
 
 
 @router.get("/app/account")
 def account() -> Page:
-    return show("account/account.html")
+    call = current_call()
+    return show(
+        "account/account.html",
+        browsers=list_held(call, "browser"),
+        this_browser=call.credential.id,
+        unlinkable=[provider for provider in _UNLINKABLE if can_unlink(call, provider)],
+    )
+
+
+@router.post("/app/account/unlink/<provider>")
+@or_back_to(lambda provider: account())
+def unlink(provider: Provider) -> Page:
+    if provider not in _UNLINKABLE:
+        raise NotFound("There is no such way to sign in.")
+    if question := confirmation(
+        f"Unlink this {_UNLINKABLE[provider]}?",
+        "It will not open this account any more, and your other browsers are signed out. "
+        "Your projects, keys and connected apps stay.",
+        "Unlink",
+        back="/app/account",
+    ):
+        return question
+    unlink_identity(current_call(), provider)
+    return done("/app/account", "unlinked")
+
+
+@router.post("/app/account/browsers/<browser_id>/end")
+@or_back_to(lambda browser_id: account())
+def end_browser(browser_id: str) -> Page:
+    revoke_held(current_call(), "browser", browser_id)
+    return done("/app/account", "browser-ended")
+
+
+@router.post("/app/account/sign-out-everywhere")
+@or_back_to(account)
+def sign_out_everywhere() -> Page:
+    if question := confirmation(
+        "Sign out everywhere?",
+        "Every browser is signed out, this one too. Keys and connected apps keep working until you "
+        "revoke them under Keys.",
+        "Sign out everywhere",
+        back="/app/account",
+    ):
+        return question
+    return redirect("/auth/sign-in", cookies=[sign_out_all(current_call())])
 
 
 @router.post("/app/account/delete")
 @or_back_to(account)
 def delete() -> Page:
+    visit = current_visit()
+    consequence = pages.environment.get_template("account/deleting.html").render(
+        settings=visit.call.runtime.settings, credit=own_credit(visit.call)
+    )
     if question := confirmation(
         "Delete your account?",
-        "Your personal projects, keys, connected apps and all remaining credit are erased. What you wrote "
-        "in a team's projects stays with the team. This cannot be undone.",
+        Markup(consequence),
         "Delete account",
         back="/app/account",
         phrase="delete my account",
     ):
         return question
-    visit = current_visit()
     delete_account(visit.call)
     return pages.page("account/deleted.html", cookies=[sign_out(visit.call.runtime, visit.event)])

@@ -27,10 +27,18 @@ class Settings:
     # Providers put their API key in this URL.
     solana_rpc_url: str = field(default="", repr=False)
     metering: bool = True
+    # Besides the hosted MCP clients'. `*` stands for every origin.
+    allowed_origins: frozenset[str] = frozenset()
+    # Requests a minute for all of an account's keys and apps together. None is ten times `rate_limit`.
+    account_rate_limit: int | None = None
+    memory_mb: int = 1769
+    # Whether this is `hermit serve`, whose user is likely to be its operator too.
+    is_local: bool = False
 
     @property
     def burning_is_on(self) -> bool:
-        return bool(self.mint and self.solana_rpc_url)
+        # Without metering, a burn would destroy tokens for credit that buys nothing.
+        return bool(self.mint and self.solana_rpc_url) and self.metering
 
     @property
     def github_is_on(self) -> bool:
@@ -47,14 +55,20 @@ class Settings:
         def read(name: str, default: str = "") -> str:
             return environment.get(f"HERMIT_{name}", "").strip() or default
 
+        def number(name: str, unit: str, default: object = "") -> int:
+            if not (text := read(name, str(default))).isdecimal() or int(text) < 1:
+                raise ValueError(f"HERMIT_{name} must be a whole number of {unit}, 1 or more.")
+            return int(text)
+
+        function_memory = environment.get("AWS_LAMBDA_FUNCTION_MEMORY_SIZE") or cls.memory_mb
         return cls(
-            url=_origin(read("URL", cls.url)),
+            url=_origin("URL", read("URL", cls.url)),
             table=read("TABLE", cls.table),
             kms_key=read("KMS_KEY"),
             chore_queue=read("CHORE_QUEUE"),
             burn_queue=read("BURN_QUEUE"),
             allowance=_allowance(read("FREE_CREDITS", "50")),
-            rate_limit=_rate_limit(read("RATE_LIMIT", str(cls.rate_limit))),
+            rate_limit=number("RATE_LIMIT", "requests a minute", cls.rate_limit),
             allowed_users=frozenset(read("ALLOWED_USERS").replace(",", " ").split()),
             github_client_id=read("GITHUB_CLIENT_ID"),
             github_client_secret=read("GITHUB_CLIENT_SECRET"),
@@ -65,13 +79,21 @@ class Settings:
             mint=read("MINT"),
             solana_rpc_url=read("SOLANA_RPC_URL"),
             metering=_switch("METERING", read("METERING", "on")),
+            allowed_origins=frozenset(
+                entry if entry == "*" else _origin("ALLOWED_ORIGINS", entry)
+                for entry in read("ALLOWED_ORIGINS").replace(",", " ").split()
+            ),
+            account_rate_limit=(
+                number("ACCOUNT_RATE_LIMIT", "requests a minute") if read("ACCOUNT_RATE_LIMIT") else None
+            ),
+            memory_mb=number("MEMORY_MB", "megabytes", function_memory),
         )
 
 
-def _origin(url: str) -> str:
+def _origin(name: str, url: str) -> str:
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
-        raise ValueError("HERMIT_URL must be an origin with no path, such as https://hermit.example.")
+        raise ValueError(f"HERMIT_{name} must be an origin with no path, such as https://hermit.example.")
     # Browsers and wallets leave the default port out of an origin, and it is compared as text.
     default_port = ":443" if parts.scheme == "https" else ":80"
     return f"{parts.scheme}://{parts.netloc.lower().removesuffix(default_port)}"
@@ -88,9 +110,3 @@ def _allowance(credits: str) -> int:
         return parse_credits(credits)
     except ValueError as error:
         raise ValueError(f"HERMIT_FREE_CREDITS: {error}") from None
-
-
-def _rate_limit(requests: str) -> int:
-    if not requests.isdecimal() or int(requests) < 1:
-        raise ValueError("HERMIT_RATE_LIMIT must be a whole number of requests a minute, 1 or more.")
-    return int(requests)

@@ -25,7 +25,8 @@ def answered(reply, request=Request("GET", "/", [])):  # noqa: B008
     [
         ("POST /mcp", "mcp"),
         ("GET /mcp", "mcp"),
-        ("POST /mcp/more", "web"),
+        ("POST /mcp/", "mcp"),
+        ("POST /mcpx", "web"),
         ("POST /api/v1/projects/api/import", "importer"),
         ("POST /api/v1/projects/acme%2Fapi/import", "importer"),
         ("POST /api/v1/projects/@me/acme/api/restore", "importer"),

@@ -104,7 +104,7 @@ def test_only_the_page_that_was_shown_can_allow(hermit, app, browser):
 
     assert post(csrf="") == post(csrf=others["csrf"]) == post({"Origin": "https://other.example"}) == 403
     assert post(request=others["request"]) == 400
-    assert hermit.http().post("/oauth/authorize", data=form).status_code == 401
+    assert hermit.http().post("/oauth/authorize", data=form).status_code == 303
     assert post({"Origin": hermit.url}) == 303
     hermit.clock.advance(minutes=61)
     assert post() == 400

@@ -7,7 +7,10 @@ from urllib.parse import quote
 
 import httpx
 
+from hermit.loopback import is_loopback
+
 _PROBE = "/healthz/gateway"
+_HOSTED_CLIENT = "https://claude.ai"
 _MEMORY = "Invoices are emailed to customers on the first day of each month."
 
 
@@ -35,6 +38,11 @@ def check_up(client: httpx.Client, key: str) -> Iterator[Finding]:
     yield _run("cookies pass both ways", checks.cookies)
     yield _run("forms, large bodies and queries arrive whole", checks.bodies)
     yield _run("the pages and the burns function answer", checks.other_functions)
+    yield _run("/mcp/ works with its slash", checks.slash)
+    yield _run("a path with %2F reaches the API", checks.encoded_slash)
+    if client.base_url.scheme == "https" and not is_loopback(str(client.base_url)):
+        yield _run("hosted clients' pages may call /mcp", checks.preflight)
+        yield _run("known clients' metadata documents can be fetched", checks.known_clients)
     if not key:
         yield Finding("skip", "writing, recalling and forgetting", "set HERMIT_KEY to a write key")
         return
@@ -54,11 +62,10 @@ def check_up(client: httpx.Client, key: str) -> Iterator[Finding]:
 def _run(name: str, check: Callable[[], None]) -> Finding:
     try:
         check()
-    except _Doubt as doubt:
-        return Finding("warn", name, str(doubt))
-    except (_Fault, httpx.HTTPError) as error:
+    except (_Doubt, _Fault, httpx.HTTPError) as error:
         # The text may come from the server, and must not drive the terminal.
-        return Finding("FAIL", name, "".join(filter(str.isprintable, str(error) or type(error).__name__)))
+        detail = "".join(filter(str.isprintable, str(error) or type(error).__name__))
+        return Finding("warn" if isinstance(error, _Doubt) else "FAIL", name, detail)
     except (ValueError, LookupError, TypeError):
         return Finding("FAIL", name, "the answer is not in Hermit's form")
     return Finding("ok", name)
@@ -116,6 +123,33 @@ class _Checks:
         _require("content-security-policy" in self._send("GET", "/").headers, "the page lost its headers")
         # Only the burns function has this route, and it has started if it can refuse.
         self._send("POST", "/api/v1/credit/burns", 401, 404, json={})
+
+    def slash(self) -> None:
+        self._send("POST", "/mcp/", 401, json={})
+
+    def encoded_slash(self) -> None:
+        # Decoded or not, this is the REST function's to refuse. Some proxies refuse it themselves.
+        refusal = self._send("GET", f"{self._path}/memories", 401)
+        _require("www-authenticate" in refusal.headers, "something other than Hermit answered")
+
+    def preflight(self) -> None:
+        asking = {"Origin": _HOSTED_CLIENT, "Access-Control-Request-Method": "POST"}
+        allowed = self._send("OPTIONS", "/mcp", 204, headers=asking).headers.get(
+            "access-control-allow-origin"
+        )
+        _require(allowed == _HOSTED_CLIENT, "the CORS headers were changed or lost on the way")
+
+    def known_clients(self) -> None:
+        answer = self._send("POST", "/oauth/known-clients", 200, 404, 429)
+        if answer.status_code == 429:
+            raise _Doubt("it was asked too often. Try again in an hour")
+        # 404 is from a Hermit that fetches none, so that every client registers instead.
+        faults = answer.json()["faults"] if answer.is_success else {}
+        if failing := [f"{name} ({fault})" for name, fault in faults.items() if fault]:
+            raise _Doubt(
+                f"not for {', '.join(failing)}. These still sign in, from Hermit's own copy. "
+                "If another client cannot, set HERMIT_OAUTH_CIMD to off"
+            )
 
     def write(self) -> None:
         memory = self._call("POST", f"{self._path}/memories", 201, json={"text": _MEMORY})["memory"]

@@ -14,9 +14,12 @@ _PORT = click.IntRange(0, 65535)
 @data_option
 @click.option("--no-model", is_flag=True, help="Neither fetch nor load the model: search by keywords only.")
 @click.option("--expose-aws", type=_PORT, metavar="PORT", help="Open the emulator for `sam local invoke`.")
-def serve(port: int, data: Path, no_model: bool, expose_aws: int | None) -> None:
+@click.option("--behind-proxy", is_flag=True, help="Take the caller's address from X-Forwarded-For.")
+def serve(port: int, data: Path, no_model: bool, expose_aws: int | None, behind_proxy: bool) -> None:
     """Run the whole of Hermit on this machine."""
     with hosting():
         from hermit_local.serve import serve_until_stopped
 
-        serve_until_stopped(data, port, with_model=not no_model, aws_port=expose_aws)
+        serve_until_stopped(
+            data, port, with_model=not no_model, aws_port=expose_aws, behind_proxy=behind_proxy
+        )

@@ -3,17 +3,15 @@
 from dataclasses import astuple, dataclass
 
 from hermit.accounts.calls import Call
-from hermit.accounts.credentials import Scope, expiry, new_credential_id
+from hermit.accounts.credentials import Scope, new_credential_id
 from hermit.accounts.tokens import hash_token, new_token
 from hermit.errors import HermitError, InvalidRequest
-from hermit.oauth import redirects
+from hermit.oauth import redirects, rows
 from hermit.oauth.clients import Client
 from hermit.oauth.protocol import OAuthError, Parameters, check_resource, granted_scope, required
 from hermit.settings import Settings
 from hermit.signin import pkce
 from hermit.signin.sealing import open_text, seal_text
-from hermit.storage import keys
-from hermit.storage.actions import ABSENT, Put
 from hermit.times import HOUR, MINUTE
 
 CODE_LIFETIME = 5 * MINUTE
@@ -79,7 +77,7 @@ def allow(call: Call, request: Request) -> str:
         "challenge": request.challenge,
         "scope": request.scope,
     }
-    call.commit([Put(keys.token(hash_token(code)), grant | expiry(call.now + CODE_LIFETIME), ABSENT)])
+    call.commit([rows.store_code(code, grant, call.now + CODE_LIFETIME)])
     return _answer(call.runtime.settings, request.redirect_uri, request.state, code=code)
 
 

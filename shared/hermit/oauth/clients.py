@@ -13,10 +13,13 @@ from hermit.accounts.credentials import MAX_NAME_LENGTH, clean_credential_name
 from hermit.accounts.tokens import hash_token, new_token
 from hermit.errors import InvalidRequest
 from hermit.gateway import parse_json
+from hermit.logs import logger
 from hermit.oauth import fetching, redirects
+from hermit.oauth.known_clients import KNOWN_CLIENTS
 from hermit.oauth.protocol import AUTH_METHODS, GRANT_TYPES, InvalidClient, OAuthError
 from hermit.runtime import Runtime
 from hermit.signin.sealing import open_text, seal_text
+from hermit.storage.table import in_parallel
 from hermit.times import SECOND
 
 MAX_ID_LENGTH = 1400
@@ -73,6 +76,20 @@ def find_client(runtime: Runtime, client_id: str) -> Client:
     return _registered(runtime, client_id)
 
 
+def check_known_clients() -> dict[str, str | None]:
+    """By client name, why its document cannot be fetched from here, or None if it can."""
+
+    def fault(url: str) -> str | None:
+        try:
+            _fetch_document(url)
+        except fetching.FetchFailed as failure:
+            return str(failure)
+        return None
+
+    faults = in_parallel(fault, list(KNOWN_CLIENTS))
+    return {known.name: fault for known, fault in zip(KNOWN_CLIENTS.values(), faults, strict=True)}
+
+
 def authenticate_client(runtime: Runtime, client_id: str, secret: str | None) -> Caller:
     """A description is not fetched again: it holds no secret, and a refresh must not wait on its server."""
     if _is_url(client_id):
@@ -95,7 +112,7 @@ def _registered(runtime: Runtime, client_id: str) -> Client:
 
 
 def _described(url: str) -> Client:
-    """A Client ID Metadata Document. It is read afresh for each consent, so nothing stale is ever trusted."""
+    """A Client ID Metadata Document. It is read afresh for each consent, and never cached."""
     parts = redirects.split_url(url)
     if parts is None or parts.path in ("", "/") or {".", ".."} & set(unquote(parts.path).split("/")):
         raise InvalidClient(
@@ -103,14 +120,24 @@ def _described(url: str) -> Client:
         )
     about = f"The app's metadata document at {parts.netloc}"
     try:
-        document = parse_json(fetching.fetch(url))
+        document = _fetch_document(url)
     except fetching.FetchFailed as failure:
-        raise InvalidClient(f"{about} could not be fetched: {failure}.") from None
-    except InvalidRequest:
-        raise InvalidClient(f"{about} is not JSON.") from None
+        known = KNOWN_CLIENTS.get(url)
+        facts = {"host": parts.hostname, "cause": str(failure), "known": bool(known)}
+        logger.warning("client metadata unavailable", extra=facts)
+        if known is None:
+            raise InvalidClient(f"{about} could not be fetched: {failure}.") from None
+        return Client(url, known.name, known.redirect_uris, published_by=parts.netloc)
     if fault := _fault_in(document, url):
         raise InvalidClient(f"{about} {fault}.")
     return Client(url, _name(document), _usable_uris(document), published_by=parts.netloc.lower())
+
+
+def _fetch_document(url: str) -> Any:
+    try:
+        return parse_json(fetching.fetch(url))
+    except InvalidRequest:
+        raise fetching.FetchFailed("what its server sent is not JSON") from None
 
 
 def _fault_in(document: Any, url: str) -> str | None:

@@ -1,21 +1,22 @@
-"""The token and revocation endpoints. A grant is a credential of kind `app`, which its tokens point to."""
+"""The token and revocation endpoints."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from hermit.accounts.accounts import is_admitted
 from hermit.accounts.calls import retrying
-from hermit.accounts.credentials import Credential, expiry, has_expired, make_room
+from hermit.accounts.credentials import Credential, has_expired, make_room
 from hermit.accounts.tokens import has_use, hash_token, new_token
 from hermit.logs import logger
+from hermit.oauth import rows
 from hermit.oauth.clients import Caller
 from hermit.oauth.protocol import InvalidClient, OAuthError, Parameters, check_resource, required, scope_text
 from hermit.runtime import Runtime
 from hermit.signin import pkce
 from hermit.signin.throttle import throttle
 from hermit.storage import keys
-from hermit.storage.actions import PRESENT, Action, ConditionCheck, Delete, Update
-from hermit.storage.items import Item, Key, key_of
+from hermit.storage.actions import Action
+from hermit.storage.items import Item
 from hermit.storage.reads import Reads
 from hermit.times import DAY, SECOND
 
@@ -48,8 +49,9 @@ def revoke_token(runtime: Runtime, caller: Caller | None, token: str) -> None:
         raise OAuthError("unsupported_token_type", "API keys are revoked in the app, under Keys.")
     item = runtime.table.get(keys.token(hash_token(token))) if has_use(token, "at", "rt") else None
     if item and _is_callers(item, caller):
-        doomed = [key_of(item), _grant_key(item)] if has_use(token, "rt") else [key_of(item)]
-        runtime.table.commit([Delete(key) for key in doomed])
+        runtime.table.commit(
+            [rows.drop_token(item), *([rows.end_grant(item)] if has_use(token, "rt") else [])]
+        )
 
 
 @dataclass(frozen=True)
@@ -75,33 +77,25 @@ class _Exchange:
         app = Credential(
             code["credential"], account_id, "app", code["name"], code["scope"], self.now, None, ends
         )
-        unused = f"{PRESENT} AND attribute_not_exists(#usedAt)"
         return self._issue(
             app,
             code,
-            Update(key_of(code), "SET #usedAt = :now", unused, {"now": self.now}),
-            ConditionCheck(keys.account(account_id)),
-            app.stored(),
+            *rows.redeem_code(code, app, self.now),
             *make_room(self.runtime.table, account_id, "app", MAX_APPS, self.now),
         )
 
     def refresh(self) -> TokenReply:
         """Rotates. Within the grace period a used token yields a sibling, and every sibling stays valid."""
         token = self._presented("refresh_token", "rt")
-        grant = self.reads.get(_grant_key(token))
+        grant = self.reads.get(rows.grant_key(token))
         if grant is None:
             raise _invalid("This app's access has been revoked. Sign in again.")
         if self.now >= token.get("usedAt", self.now) + REFRESH_GRACE:  # RFC 9700 §4.14.2
             reason = "This refresh token was replaced long ago and may have been stolen. Sign in again."
             raise self._end_grant(token, reason)
         throttle(self.runtime, "refresh", grant["id"])
-        renewed = expiry(self.now + REFRESH_LIFETIME)
-        return self._issue(
-            Credential.from_item(grant),
-            token,
-            Update(key_of(token), "SET #usedAt = if_not_exists(#usedAt, :now)", values={"now": self.now}),
-            Update(key_of(grant), "SET #expiresAt = :expiresAt, #ttl = :ttl", values=renewed),
-        )
+        renewal = rows.use_refresh_token(token, self.now, self.now + REFRESH_LIFETIME)
+        return self._issue(Credential.from_item(grant), token, *renewal)
 
     def _presented(self, parameter: str, use: str) -> Item:
         token = required(self.parameters, parameter)
@@ -109,7 +103,7 @@ class _Exchange:
         # Another client's is answered as if it did not exist.
         if item is None or has_expired(item, self.now) or not _is_callers(item, self.caller):
             raise _invalid(f"This `{parameter}` is unknown or has expired.")
-        account, _ = self.reads.get_many([keys.account(item["account"]), _grant_key(item)])
+        account, _ = self.reads.get_many([keys.account(item["account"]), rows.grant_key(item)])
         if account is None or not is_admitted(self.runtime.settings, account):
             raise _invalid("The account that allowed this can no longer sign in.")
         return item
@@ -133,7 +127,7 @@ class _Exchange:
         }
 
     def _end_grant(self, replayed: Item, reason: str) -> OAuthError:
-        self.runtime.table.commit([Delete(_grant_key(replayed))])
+        self.runtime.table.commit([rows.end_grant(replayed)])
         logger.warning(
             "replay ended a grant", extra={name: replayed[name] for name in ("account", "credential")}
         )
@@ -145,10 +139,6 @@ def _is_callers(token: Item, caller: Caller | None) -> bool:
     if caller is None:
         return not token.get("needsSecret")
     return bool(token["client"] == hash_token(caller.id))
-
-
-def _grant_key(token: Item) -> Key:
-    return keys.credential(token["account"], token["credential"])
 
 
 def _invalid(description: str) -> OAuthError:

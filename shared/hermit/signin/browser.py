@@ -19,13 +19,14 @@ from aws_lambda_powertools.shared.cookies import Cookie
 
 from hermit.accounts.authentication import BROWSER_USES, authenticate
 from hermit.accounts.calls import Call
-from hermit.accounts.credentials import Credential, make_room, new_credential_id
+from hermit.accounts.credentials import Credential, list_credentials, make_room, new_credential_id
 from hermit.accounts.tokens import has_use, hash_token, new_token
 from hermit.errors import Forbidden, Unauthorized
 from hermit.gateway import Event, header
 from hermit.runtime import Runtime
 from hermit.settings import Settings
 from hermit.signin import cookies
+from hermit.signin.browser_names import browser_name
 from hermit.storage import keys
 from hermit.storage.actions import ConditionCheck, Delete
 from hermit.storage.items import Key
@@ -96,10 +97,10 @@ def linking_url(next_path: str, provider: str | None = None) -> str:
     )
 
 
-def sign_in(runtime: Runtime, account_id: str) -> Cookie:
-    now, token = runtime.clock(), new_token("web")
+def sign_in(runtime: Runtime, account_id: str, user_agent: str = "") -> Cookie:
+    now, token, name = runtime.clock(), new_token("web"), browser_name(user_agent)
     credential = Credential(
-        new_credential_id(), account_id, "browser", "Browser", "admin", now, expires_at=now + LIFETIME
+        new_credential_id(), account_id, "browser", name, "admin", now, expires_at=now + LIFETIME
     )
     try:
         runtime.table.commit(
@@ -122,3 +123,13 @@ def sign_out(runtime: Runtime, event: Event) -> Cookie:
     if has_use(token, *BROWSER_USES) and (item := runtime.table.get(key)):
         runtime.table.commit([Delete(key), Delete(keys.credential(item["account"], item["credential"]))])
     return cookies.clear_cookie(runtime.settings, _COOKIE)
+
+
+def sign_out_others(call: Call) -> list[Delete]:
+    browsers = list_credentials(call.runtime.table, call.account.id, "browser", call.now)
+    return [Delete(browser.key) for browser in browsers if browser.id != call.credential.id]
+
+
+def sign_out_all(call: Call) -> Cookie:
+    call.commit([*sign_out_others(call), Delete(call.credential.key)])
+    return cookies.clear_cookie(call.runtime.settings, _COOKIE)

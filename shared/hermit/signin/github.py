@@ -66,10 +66,9 @@ def depart(runtime: Runtime, next_path: str, linking_to: str | None = None) -> t
         "state": state,
         "code_challenge": challenge_of(verifier),
         "code_challenge_method": "S256",
+        # GitHub would otherwise send whoever is signed in there straight back, with no way to choose.
+        "prompt": "select_account",
     }
-    if linking_to:
-        # A link is for good, so GitHub must not silently pick whoever is signed in there.
-        query["prompt"] = "select_account"
     cookie = cookies.set_cookie(settings, _COOKIE, seal_text(runtime, "github", astuple(trip)), LIFETIME)
     return f"{settings.github_url}/login/oauth/authorize?{urlencode(query)}", cookie
 

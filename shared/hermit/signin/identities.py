@@ -1,12 +1,15 @@
-"""Adding the other identity to an account. Accounts never merge."""
+"""Adding an identity to an account, and taking one away. Accounts never merge."""
 
 from hermit.accounts.accounts import IDENTITY_ATTRIBUTES, Provider
-from hermit.accounts.calls import retrying
+from hermit.accounts.calls import Call, retrying
+from hermit.credit.allowance import mark_allowance_left, opening_allowance
+from hermit.credit.charging import own_credit
 from hermit.errors import Conflict, NotFound
 from hermit.runtime import Runtime
 from hermit.signin.addresses import public_key_of
+from hermit.signin.browser import sign_out_others
 from hermit.storage import keys
-from hermit.storage.actions import ABSENT, PRESENT, Put, Update
+from hermit.storage.actions import ABSENT, PRESENT, Delete, Put, Update
 
 _NOUNS: dict[Provider, str] = {"github": "GitHub account", "wallet": "wallet", "operator": "name"}
 
@@ -46,3 +49,49 @@ def link_identity(
         )
 
     retrying(runtime, reads, attempt)
+
+
+def can_unlink(call: Call, provider: Provider) -> bool:
+    return _other_way_in(call, provider) is not None
+
+
+def unlink_identity(call: Call, provider: Provider) -> None:
+    """Other browsers are signed out, since any of them may have been opened with the identity."""
+    call.require("admin")
+    attribute, key = IDENTITY_ATTRIBUTES[provider], keys.account(call.account.id)
+
+    def attempt() -> None:
+        if not (subject := (call.reads.get(key) or {}).get(attribute)):
+            raise NotFound(f"This account has no {_NOUNS[provider]}.")
+        if not (other := _other_way_in(call, provider)):
+            raise Conflict(
+                f"This {_NOUNS[provider]} is the only way to sign in to this account. Link another first.",
+                code="last_identity",
+            )
+        change, name = f"REMOVE #{attribute}", call.account.operator_name
+        if provider == "github":
+            change = f"SET #login = :name {change}" if name else f"{change}, #login"
+        both_linked = f"#{attribute} = :subject AND attribute_exists(#{IDENTITY_ATTRIBUTES[other]})"
+        # Or linking and unlinking would renew the identity's free credit.
+        left = min(own_credit(call).free_left, opening_allowance(call.runtime, provider, subject, call.now))
+        call.commit(
+            [
+                Update(key, change, both_linked, {"subject": subject, "name": name}),
+                Delete(keys.identity(provider, subject)),
+                mark_allowance_left(provider, subject, left, call.now),
+                *sign_out_others(call),
+            ]
+        )
+
+    call.retrying(attempt)
+
+
+def _other_way_in(call: Call, leaving: Provider) -> Provider | None:
+    """One that this Hermit would accept today. An operator can make a link for an account they named."""
+    account, settings = call.account, call.runtime.settings
+    works: dict[Provider, object] = {
+        "github": account.github_id and settings.github_is_on and settings.admits(account.github_id),
+        "wallet": account.wallet and settings.admits(account.wallet),
+        "operator": account.operator_name,
+    }
+    return next((provider for provider in works if provider != leaving and works[provider]), None)

@@ -1,6 +1,7 @@
 """Sign-In With Solana: the message that a wallet is asked to sign, and the check of what comes back."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from urllib.parse import urlsplit
@@ -8,9 +9,11 @@ from urllib.parse import urlsplit
 from nacl.exceptions import BadSignatureError
 from nacl.signing import VerifyKey
 
+from hermit import base58
 from hermit.errors import Unauthorized
 from hermit.runtime import Runtime
 from hermit.signin.addresses import public_key_of, signature_bytes
+from hermit.signin.offchain import NO_APPLICATION, signable_forms
 from hermit.signin.sealing import is_stamped, stamp
 from hermit.storage import keys
 from hermit.storage.actions import ABSENT, Put
@@ -68,18 +71,27 @@ def issue_challenge(runtime: Runtime, address: str, linking_to: str | None = Non
 
 
 def check_proof(
-    runtime: Runtime, address: str, message: str, signature: str, linking_to: str | None = None
+    runtime: Runtime,
+    address: str,
+    message: str,
+    signature: str,
+    linking_to: str | None = None,
+    application: str | None = None,
 ) -> Challenge:
-    """The challenge that the wallet answered. `use_up` must follow before anything rests on it."""
+    """The challenge that the wallet answered. `use_up` must follow before anything rests on it.
+
+    `application` is the application domain, in base58, if the wallet put one in an off-chain header.
+    """
     key, signed = public_key_of(address), signature_bytes(signature)
     challenge = _recognise(runtime, address, message, linking_to)
     if runtime.clock() >= challenge.issued_at + LIFETIME:
         raise Unauthorized("This sign-in message has expired. Start again.", code="message_expired")
-    try:
-        VerifyKey(key).verify(message.encode(), signed)
-    except BadSignatureError:
-        raise Unauthorized("This wallet did not sign this message.", code="bad_signature") from None
-    return challenge
+    domain = base58.decode_exactly(application or "", 32) or NO_APPLICATION
+    for form in signable_forms(message.encode(), key, domain):
+        with suppress(BadSignatureError):
+            VerifyKey(key).verify(form, signed)
+            return challenge
+    raise Unauthorized("This wallet did not sign this message.", code="bad_signature")
 
 
 def use_up(runtime: Runtime, challenge: Challenge) -> None:

@@ -2,6 +2,8 @@
 
 import { base58, connect, explain, walletButton, watchWallets } from "./wallet.js";
 
+const OFF_CHAIN_HEADER = 0xff;
+
 async function post(path, body) {
   const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(path, request).catch(() => null);
@@ -15,10 +17,11 @@ async function sign(wallet, account, { message, input }) {
   const [{ signedMessage, signature }] = wallet.features["solana:signIn"]
     ? await wallet.features["solana:signIn"].signIn(input)
     : await wallet.features["solana:signMessage"].signMessage({ account, message: new TextEncoder().encode(message) });
-  return {
-    message: signedMessage ? new TextDecoder().decode(Uint8Array.from(signedMessage)) : message,
-    signature: base58(Uint8Array.from(signature)),
-  };
+  const proof = { message, signature: base58(Uint8Array.from(signature)) };
+  const signed = Uint8Array.from(signedMessage ?? []);
+  // A hardware wallet signs the message behind a header. Hermit rebuilds all of that but this one field.
+  if (signed[0] === OFF_CHAIN_HEADER) return { ...proof, applicationDomain: base58(signed.subarray(17, 49)) };
+  return signed.length ? { ...proof, message: new TextDecoder().decode(signed) } : proof;
 }
 
 function offerWallets(panel) {
