@@ -1,4 +1,4 @@
-"""16 clients, four instances, injected storage faults and 20 kill -9s: `python -m benchmarks.soak`.
+"""16 clients, four instances, storage faults, lagging rows and 20 kill -9s: `python -m benchmarks.soak`.
 
 Each client retries a call until it is answered, as a careful program would. At the end the stored
 memories must be exactly those acknowledged, and the writes charged exactly those made.
@@ -24,6 +24,8 @@ from tests.support.users import User
 
 CLIENTS, ACCOUNTS, PROJECTS, CREDITS = 16, 4, ("shop", "blog"), 100_000
 _PATIENCE_SECONDS = 120
+# Each is answered by a random instance, and every instance's cache has to be right.
+_LOOKS = 10
 
 
 class Client:
@@ -35,9 +37,10 @@ class Client:
         self.answers: Counter[object] = Counter()
         self.writes = self.reads_sent = 0
         self._ids: dict[str, str] = {}
+        self._pinned: set[str] = set()
 
     def run(self, stopping: threading.Event) -> None:
-        steps = [self._save] * 8 + [self._read] * 8 + [self._edit] * 3 + [self._forget] * 2
+        steps = [self._save] * 8 + [self._read] * 8 + [self._edit] * 3 + [self._forget] * 2 + [self._pin]
         for step in count():
             if stopping.is_set():
                 return
@@ -57,6 +60,15 @@ class Client:
             self._send("PATCH", f"/memories/{memory_id}", json={"text": text})[0].raise_for_status()
             self.texts ^= {self._ids[memory_id], text}
             self._ids[memory_id] = text
+            self.writes += 1
+
+    def _pin(self, *_: str) -> None:
+        """It rewrites the row from whatever copy the instance holds."""
+        if unpinned := [memory_id for memory_id in self._ids if memory_id not in self._pinned]:
+            memory_id = self._rng.choice(unpinned[-3:])
+            response, _attempts = self._send("PATCH", f"/memories/{memory_id}", json={"pinned": True})
+            assert response.raise_for_status().json()["memory"]["text"] == self._ids[memory_id], "old text"
+            self._pinned.add(memory_id)
             self.writes += 1
 
     def _forget(self, *_: str) -> None:
@@ -105,10 +117,11 @@ class Client:
 def check(clients: list[Client]) -> list[str]:
     """For the clients of one account."""
     user, problems = clients[0].user, []
-    stored = Counter(memory["text"] for project in PROJECTS for memory in exported(user, project))
     expected = Counter(text for client in clients for text in client.texts)
-    if stored != expected:
-        problems.append(f"{(expected - stored).total()} lost, {(stored - expected).total()} unexpected")
+    for _ in range(_LOOKS):
+        stored = Counter(memory["text"] for project in PROJECTS for memory in exported(user, project))
+        if stored != expected:
+            problems.append(f"{(expected - stored).total()} lost, {(stored - expected).total()} unexpected")
     me = user.api.get("/me").json()
     reads, writes = me["usage"]["reads"], me["usage"]["writes"]
     if writes != sum(client.writes for client in clients):
@@ -136,6 +149,7 @@ def main() -> None:
             for _ in range(kills):
                 time.sleep(rng.uniform(4, 8))
                 server.restart(model=True)
+            time.sleep(8)
             stopping.set()
             for each in running:
                 each.result()

@@ -2,6 +2,7 @@
 
 import random
 
+from hermit.storage.keys import MEMORIES
 from hermit_cli.main import main
 from hermit_local import folder
 from hermit_local.stack import Stack
@@ -15,9 +16,10 @@ class ShakyStack(Stack):
     def __init__(self, *arguments, **options) -> None:
         super().__init__(*arguments, **options)
         self._instances = [self.new_runtime() for _ in range(INSTANCES)]
-        self._faults = Faults()
+        self._faults = Faults(self.database)
         kinds = [Fault.THROTTLE, Fault.CONFLICT, Fault.LOST_ANSWER, Fault.TIMEOUT]
         self._faults.hook = lambda _: random.choice(kinds) if random.random() < FAULT_RATE else None
+        self._faults.lag.reads_of = lambda key: random.randrange(4) if key.sk.startswith(MEMORIES) else 0
 
     def answer(self, service, operation, body):
         self._faults.requests.clear()

@@ -8,13 +8,20 @@ requests included, gets None here and is left to ministack.
 import json
 from collections.abc import Iterable
 
+from hermit.storage.answers import parse_answer
 from hermit.storage.items import Item, Key, encode_key
+from hermit.storage.keys import MEMORIES
 from hermit_local.database import Database
 from hermit_local.emulator import Answer
 
 TABLE = "hermit"
 
 _PAGE_BYTES = 1024 * 1024
+# A memory that the disk has mangled is answered with its key alone, so that the rest of the page is read.
+_ITEM = f"""CAST(CASE
+    WHEN sk NOT GLOB '{MEMORIES}*' OR CASE WHEN json_valid(item) THEN
+        json_extract(item, '$.PK.S', '$.SK.S') = json_array(pk, sk) END THEN item
+    ELSE json_object('PK', json_object('S', pk), 'SK', json_object('S', sk)) END AS BLOB)"""
 _RANGE_CONDITIONS = ("PK = :pk", "PK = :pk AND begins_with(SK, :prefix)")
 _RANGE_PARAMETERS = {
     "TableName",
@@ -32,14 +39,14 @@ def read_plainly(database: Database, operation: str, request: Item) -> Answer | 
         return _read_batch(database, request["RequestItems"].get(TABLE, {}))
     if operation == "Scan" and request.get("FilterExpression") == "SK = :sk":
         after = typed_key(request["ExclusiveStartKey"]).pk if "ExclusiveStartKey" in request else ""
-        query = "SELECT item FROM items WHERE sk = ? AND pk > ? ORDER BY pk"
+        query = f"SELECT {_ITEM} FROM items WHERE sk = ? AND pk > ? ORDER BY pk"
         with database.reading(query, request["ExpressionAttributeValues"][":sk"]["S"], after) as rows:
             return _page((item for (item,) in rows), None)
     return _read_range(database, request) if operation == "Query" else None
 
 
-def stored_items(database: Database, keys: Iterable[Key]) -> list[str]:
-    query = "SELECT item FROM items WHERE pk = ? AND sk = ?"
+def stored_items(database: Database, keys: Iterable[Key]) -> list[bytes]:
+    query = f"SELECT {_ITEM} FROM items WHERE pk = ? AND sk = ?"
     return [item for key in keys for (item,) in database.read(query, *key)]
 
 
@@ -54,8 +61,8 @@ def _read_batch(database: Database, wanted: Item) -> Answer | None:
     )
     if not is_valid or wanted.keys() - {"Keys", "ConsistentRead"}:
         return None
-    items = ",".join(stored_items(database, keys))
-    return Answer(200, f'{{"Responses":{{"{TABLE}":[{items}]}},"UnprocessedKeys":{{}}}}'.encode())
+    items = b",".join(stored_items(database, keys))
+    return Answer(200, b'{"Responses":{"%s":[%s]},"UnprocessedKeys":{}}' % (TABLE.encode(), items))
 
 
 def _read_range(database: Database, request: Item) -> Answer | None:
@@ -71,19 +78,18 @@ def _read_range(database: Database, request: Item) -> Answer | None:
     low, high = prefix, prefix + "\U0010ffff"
     if start := request.get("ExclusiveStartKey"):
         low, high = (start["SK"]["S"] + "\0", high) if forward else (low, start["SK"]["S"])
-    query = (
-        f"SELECT item FROM items WHERE pk = ? AND sk >= ? AND sk < ? ORDER BY sk {'' if forward else 'DESC'}"
-    )
+    order = "ASC" if forward else "DESC"
+    query = f"SELECT {_ITEM} FROM items WHERE pk = ? AND sk >= ? AND sk < ? ORDER BY sk {order}"
     with database.reading(query, values[":pk"]["S"], low, high) as rows:
         return _page((item for (item,) in rows), request.get("Limit"))
 
 
-def _page(stored: Iterable[str], limit: int | None) -> Answer:
+def _page(stored: Iterable[bytes], limit: int | None) -> Answer:
     items, size, more = [], 0, ""
     for item in stored:
         items.append(item)
         if (size := size + len(item)) >= _PAGE_BYTES or len(items) == limit:
-            more = f',"LastEvaluatedKey":{json.dumps(encode_key(typed_key(json.loads(item))))}'
+            more = f',"LastEvaluatedKey":{json.dumps(encode_key(typed_key(parse_answer(item))))}'
             break
     counts = f'"Count":{len(items)},"ScannedCount":{len(items)}'
-    return Answer(200, f'{{"Items":[{",".join(items)}],{counts}{more}}}'.encode())
+    return Answer(200, b'{"Items":[%s],%s}' % (b",".join(items), (counts + more).encode()))

@@ -11,6 +11,7 @@ from typing import Any
 
 from hermit.logs import log_failure
 from hermit.storage.items import Item, Key, encode_key
+from hermit.storage.keys import HISTORY, MEMORIES
 from hermit.storage.table import chunks
 from hermit_local.database import Database
 from hermit_local.emulator import Answer, Emulator, failure
@@ -61,17 +62,17 @@ class LocalTable:
             keys = _named_keys(request)
         else:
             return failure("UnknownOperationException", f"The local table does not offer {operation}.")
-        self._load(keys)
+        self._load(set(keys) - _erased(request))
         answer = self._emulator.answer("dynamodb", operation, body)
         if operation in _WRITES and answer.status == 200:
             # A lone UpdateItem counts a request or charges a read. Flushing it would slow every call.
             self._store(self._outcome(keys), flush=operation != "UpdateItem")
         return answer
 
-    def _load(self, keys: Sequence[Key]) -> None:
+    def _load(self, keys: set[Key]) -> None:
         if len(self._loaded) > _MAX_LOADED:
             self._unload()
-        for part in chunks(stored_items(self._database, set(keys) - self._loaded), 25):
+        for part in chunks(stored_items(self._database, keys - self._loaded), 25):
             puts = [{"PutRequest": {"Item": json.loads(item)}} for item in part]
             self._call("BatchWriteItem", RequestItems={TABLE: puts})
         self._loaded.update(keys)
@@ -112,3 +113,11 @@ def _named_keys(request: Item) -> list[Key]:
     actions = [action for part in (*request.get("TransactItems", ()), *batch) for action in part.values()]
     named = (action.get("Key") or action.get("Item") for action in (request, *actions))
     return [typed_key(item) for item in named if item]
+
+
+def _erased(request: Item) -> set[Key]:
+    """Memories and versions that go whatever they hold, which may be damage that ministack would refuse."""
+    parts = (*request.get("TransactItems", ()), *request.get("RequestItems", {}).get(TABLE, ()))
+    deletes = (part.get("Delete") or part.get("DeleteRequest") for part in parts if isinstance(part, dict))
+    keys = (typed_key(delete["Key"]) for delete in deletes if delete and "ConditionExpression" not in delete)
+    return {key for key in keys if key.sk.startswith((MEMORIES, HISTORY))}

@@ -13,6 +13,7 @@ from hermit.settings import Settings
 from hermit.storage.answers import skip_slow_parsing
 from hermit.storage.reads import Hints, Reads
 from hermit.storage.table import Table
+from hermit.storage.tallies import Tallies
 from hermit.times import system_clock
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ class Runtime:
         self.clock = clock
         self.table = Table(self.client("dynamodb"), settings.table)
         self.keyring = Keyring(root_key or KmsRootKey(lambda: self.client("kms"), settings.kms_key))
+        self.tallies = Tallies()
         self._hints = Hints()
 
     def reads(self) -> Reads:
@@ -67,7 +69,8 @@ class Runtime:
     def projects(self) -> "ProjectCache":
         from hermit.memories.cache import ProjectCache
 
-        return ProjectCache(self.table, clock=self.clock)
+        # The rest is for the code, the model, and a project while it is being read.
+        return ProjectCache(self.table, self.settings.memory_mb * 2**20 * 2 // 3, self.clock)
 
     @cached_property
     def embedder(self) -> "Embedder":

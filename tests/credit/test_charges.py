@@ -1,8 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
-from tests.support.memories import error_of, exported, post, save, texts
+from hermit.accounts.authentication import authenticate
+from hermit.errors import RateLimited
+from tests.support.memories import error_of, exported, post, save, search, texts
 
 
 def test_each_call_costs_what_the_price_list_says(user):
@@ -74,3 +77,56 @@ def test_the_rate_limit_is_exact_under_concurrency(user):
     with ThreadPoolExecutor(8) as pool:
         statuses = sorted(pool.map(lambda _: user.api.get("/me").status_code, range(40)))
     assert statuses == [200] * 20 + [429] * 20
+
+
+@pytest.mark.settings(rate_limit=3)
+def test_calls_that_fail_count_too_and_a_clock_set_back_starts_a_new_minute(hermit, user):
+    assert [user.api.get("/projects/none/export").status_code for _ in range(4)] == [404, 404, 404, 429]
+    hermit.clock.advance(hours=-1)
+    assert [user.api.get("/me").status_code for _ in range(4)] == [200, 200, 200, 429]
+
+
+@pytest.mark.settings(rate_limit=3)
+def test_many_keys_share_their_accounts_limit(hermit, user):
+    keys = [hermit.user("demo") for _ in range(14)]
+    answers = [key.api.get("/me") for key in keys for _ in range(3)]
+
+    assert 30 <= sum(answer.status_code == 200 for answer in answers) <= 33
+    assert "this account's keys" in answers[-1].json()["error"]["message"]
+    assert hermit.user("another").credit() == 50
+    hermit.clock.advance(seconds=60)
+    assert keys[-1].credit() == 50
+
+
+@pytest.mark.settings(rate_limit=2)
+def test_work_is_done_ahead_only_for_a_key_that_was_let_in_last_time(hermit, user):
+    done = []
+    for turn in range(4):
+        with suppress(RateLimited):
+            authenticate(hermit.runtime, user.key, meanwhile=lambda turn=turn: done.append(turn) or {})
+    assert done == [1, 2]
+
+
+@pytest.mark.settings(allowance=5)
+def test_without_metering_calls_are_counted_and_the_ledger_still_adds_up(hermit, user):
+    save(user, "Use pnpm")
+    hermit.configure(metering=False)
+    save(user, "Use tabs")
+    assert search(user, "tabs") == ["Use tabs"]
+
+    hermit.configure(metering=True)
+    assert error_of(post(user, "Use Vitest")) == (402, "out_of_credit")
+    hermit.clock.advance(days=31)
+    save(user, "Use Vitest")
+    statement = user.api.get("/credit").json()
+    assert [(month["reads"], month["writes"], month["spent"]) for month in statement["months"]] == [
+        (0, 1, 0.05),
+        (1, 2, 0.05),
+    ]
+    assert sum(line["credits"] for line in statement["ledger"]) - 0.05 == statement["credit"]["total"] == 0
+
+
+@pytest.mark.settings(allowance=0, is_local=True)
+def test_on_a_local_server_the_refusal_says_how_to_lift_it(user):
+    message = post(user, "Use pnpm").json()["error"]["message"]
+    assert f"hermit admin grant {user.id}" in message and "HERMIT_METERING=off" in message

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from botocore.exceptions import ReadTimeoutError
 
-from hermit_local.emulator import failure
+from hermit_local.emulator import failure, success
+from hermit_local.sqlite_reads import TABLE, stored_items, typed_key
 
 ALWAYS = math.inf
 
@@ -59,8 +60,66 @@ class Rule:
         return True
 
 
+class Lag:
+    """A plain read may see one item of a transaction as it was before, and the others as they are after."""
+
+    def __init__(self, database):
+        # Called with each key that a project's next revision writes. It returns how many reads miss that.
+        self.reads_of = None
+        self.fired = 0
+        self._database = database
+        self._before = {}
+
+    def end(self):
+        self.reads_of, self._before = None, {}
+
+    def send(self, request, carry_out):
+        if request.service != "dynamodb" or not (self.reads_of or self._before):
+            return carry_out()
+        with self._database.lock:
+            if request.operation == "TransactWriteItems":
+                return self._commit(request.parameters["TransactItems"], carry_out)
+            answer = carry_out()
+            if request.operation in ("BatchGetItem", "Query") and self._before and answer.status == 200:
+                return success(self._as_before(request.parameters, json.loads(answer.body)))
+            return answer
+
+    def _commit(self, parts, carry_out):
+        actions = [action for part in parts for action in part.values()]
+        written = [typed_key(action.get("Key") or action["Item"]) for action in actions]
+        if written[0].sk != "HEAD" or "#revision" not in actions[0].get("UpdateExpression", ""):
+            return carry_out()
+        before = {key: stored_items(self._database, [key]) for key in written}
+        answer = carry_out()
+        if answer.status == 200:
+            # By the project's next revision, the one before has long been whole.
+            self._before = {key: late for key, late in self._before.items() if key.pk != written[0].pk}
+            for key, stored in before.items():
+                if self.reads_of and (reads := self.reads_of(key)):
+                    self._before[key] = (reads, [json.loads(item) for item in stored])
+        return answer
+
+    def _as_before(self, asked, answer):
+        if "Items" in answer:
+            items, values = answer["Items"], asked["ExpressionAttributeValues"]
+            pk, prefix = values[":pk"]["S"], values.get(":prefix", {}).get("S", "")
+            is_whole = "LastEvaluatedKey" not in answer and "ExclusiveStartKey" not in asked
+            late = [key for key in self._before if is_whole and key.pk == pk and key.sk.startswith(prefix)]
+        else:
+            items = answer["Responses"][TABLE]
+            late = self._before.keys() & map(typed_key, asked["RequestItems"][TABLE]["Keys"])
+        for key in late:
+            reads, before = self._before.pop(key)
+            items[:] = [item for item in items if typed_key(item) != key] + before
+            self.fired += 1
+            if reads > 1:
+                self._before[key] = (reads - 1, before)
+        return answer
+
+
 class Faults:
-    def __init__(self):
+    def __init__(self, database=None):
+        self.lag = Lag(database)
         # Called with every DynamoDB request. It returns a Fault, or None to let the request pass.
         self.hook = None
         self.requests = []
@@ -81,6 +140,7 @@ class Faults:
 
     def clear(self):
         self.hook = None
+        self.lag.end()
         with self._lock:
             self._rules.clear()
 
@@ -101,9 +161,9 @@ class Faults:
         if not fault and self.hook and request.service == "dynamodb":
             fault = self.hook(request)
         if not fault:
-            return carry_out()
+            return self.lag.send(request, carry_out)
         if fault is Fault.LOST_ANSWER:
-            carry_out()
+            self.lag.send(request, carry_out)
         return _refuse(request, fault)
 
     def _add(self, rule):

@@ -47,7 +47,7 @@ def _acting_as(function):
 class FaultyStack(Stack):
     def __init__(self, settings, clock, embedder):
         super().__init__(Database(), settings, clock=clock)
-        self.faults = Faults()
+        self.faults = Faults(self.database)
         self.runtimes = []
         # Why real AWS would have refused requests that passed here. The fixture fails the test for any.
         self.refusable = set()

@@ -1,8 +1,7 @@
 """A call: one authenticated request, with its own view of the table. Every use case takes one."""
 
-import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from hermit.accounts.accounts import Account, load_account
@@ -15,8 +14,8 @@ from hermit.storage.table import ConditionFailed
 
 T = TypeVar("T")
 
-_ATTEMPTS = 40
-_PATIENCE_SECONDS = 12
+# With the table's own patience for the last attempt, still within a request's 29 seconds.
+_PATIENCE_SECONDS = 18
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,8 @@ class Call:
     reads: Reads
     credential: Credential
     now: int
+    vectors: dict[str, bytes | None] = field(default_factory=dict, repr=False, compare=False)
+    """The texts that this call has embedded, so that waiting for storage or retrying does not waste them."""
 
     @property
     def account(self) -> Account:
@@ -61,14 +62,9 @@ def retrying(runtime: Runtime, reads: Reads, attempt: Callable[[], T]) -> T:
     A failed condition is never interpreted. The next attempt reads afresh, and then either goes
     through or meets the real reason to refuse.
     """
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    for number in range(_ATTEMPTS):
+    for _ in runtime.table.attempts(_PATIENCE_SECONDS):
         try:
             return attempt()
         except ConditionFailed:
-            if time.monotonic() > deadline:
-                break
             reads.expire()
-            if number:
-                runtime.table.back_off(number)
     raise Unavailable("Too many changes are being made at once, and this one was not. Try again in a moment.")

@@ -6,7 +6,25 @@ a charge subtracts from both, which spends free credit first with one condition 
 
 from dataclasses import dataclass
 
+from hermit import amounts
 from hermit.storage.items import Item
+
+
+def price_of(reads: int, writes: int) -> int:
+    return reads * amounts.READ + writes * amounts.WRITE
+
+
+@dataclass(frozen=True)
+class Charge:
+    """`cost` is nothing while metering is off, when calls are only counted."""
+
+    reads: int
+    writes: int
+    cost: int
+
+    @property
+    def waived(self) -> int:
+        return price_of(self.reads, self.writes) - self.cost
 
 
 @dataclass(frozen=True)
@@ -16,10 +34,18 @@ class Credit:
     free: int
     reads: int = 0
     writes: int = 0
+    waived: int = 0
+    """What this month's calls would have cost while metering was off."""
 
     @classmethod
     def from_item(cls, item: Item) -> "Credit":
-        return cls(item["month"], item["balance"], item["free"], item["reads"], item["writes"])
+        return cls(
+            item["month"], item["balance"], item["free"], item["reads"], item["writes"], item.get("waived", 0)
+        )
+
+    @property
+    def spent(self) -> int:
+        return price_of(self.reads, self.writes) - self.waived
 
     @property
     def free_left(self) -> int:
@@ -37,3 +63,13 @@ class Credit:
     def in_month(self, month: str, allowance: int) -> "Credit":
         # Never backwards: another instance's clock may already be in the next month.
         return self if month <= self.month else Credit(month, self.burned + allowance, allowance)
+
+    def after(self, charge: Charge) -> "Credit":
+        return Credit(
+            self.month,
+            self.balance - charge.cost,
+            self.free - charge.cost,
+            self.reads + charge.reads,
+            self.writes + charge.writes,
+            self.waived + charge.waived,
+        )

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import Literal
 
-from hermit import amounts
-from hermit.credit.balance import Credit
+from hermit.credit import rows
+from hermit.credit.balance import Charge, Credit
 from hermit.storage import keys
-from hermit.storage.actions import ABSENT, Action, Put, Update
+from hermit.storage.actions import Action, Put
 from hermit.storage.table import Table
 from hermit.times import month_of
 
@@ -31,7 +31,7 @@ class Entry:
 def open_credit(account_id: str, allowance: int, now: int) -> list[Action]:
     month = month_of(now)
     return [
-        Put(keys.credit(account_id), asdict(Credit(month, allowance, allowance)), ABSENT),
+        rows.opened(account_id, Credit(month, allowance, allowance)),
         *_lines(account_id, Entry("allowance", allowance, now, month)),
     ]
 
@@ -40,20 +40,20 @@ def add_credit(
     account_id: str, amount: int, kind: Literal["grant", "burn"], now: int, signature: str | None = None
 ) -> list[Action]:
     return [
-        Update(keys.credit(account_id), "ADD #balance :amount", values={"amount": amount}),
+        rows.topped_up(account_id, amount),
         *_lines(account_id, Entry(kind, amount, now, month_of(now), signature=signature)),
     ]
 
 
-def start_month(account_id: str, old: Credit, new: Credit, now: int) -> list[Action]:
-    """Closes the stored month and opens the new one, provided that nothing was spent or added meanwhile."""
-    spent = old.reads * amounts.READ + old.writes * amounts.WRITE
-    unchanged = "#month = :month AND #balance = :balance AND #free = :free"
+def start_month(
+    account_id: str, old: Credit, new: Credit, now: int, first: Charge | None = None
+) -> list[Action]:
+    """Closes the stored month and opens the new one, less its `first` charge."""
     return [
-        Put(keys.credit(account_id), asdict(new), unchanged, asdict(old)),
+        rows.replaced(account_id, old, new.after(first) if first else new),
         *_lines(
             account_id,
-            Entry("usage", -spent, now, old.month, old.reads, old.writes),
+            Entry("usage", -old.spent, now, old.month, old.reads, old.writes),
             Entry("lapse", -old.free_left, now, old.month),
             Entry("allowance", new.free, now, new.month),
         ),
@@ -75,5 +75,5 @@ def _lines(account_id: str, *entries: Entry) -> list[Action]:
     return [
         Put(keys.ledger_entry(account_id, entry.at, f"{place}{secrets.token_hex(4)}"), asdict(entry))
         for place, entry in enumerate(entries)
-        if entry.amount
+        if entry.amount or entry.reads or entry.writes
     ]

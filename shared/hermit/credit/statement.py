@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from hermit import amounts
 from hermit.accounts.calls import Call
-from hermit.credit.balance import Credit
+from hermit.credit.balance import Credit, price_of
 from hermit.credit.ledger import Entry, read_ledger
 from hermit.credit.monthly_reset import roll_over
 from hermit.times import month_of, start_of_next_month
@@ -15,10 +14,11 @@ class Usage:
     month: str
     reads: int
     writes: int
+    waived: int = 0
 
     @property
     def spent(self) -> int:
-        return self.reads * amounts.READ + self.writes * amounts.WRITE
+        return price_of(self.reads, self.writes) - self.waived
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,16 @@ def statement(call: Call) -> Statement:
         month_of(call.now), 0, 0
     )
     ledger = read_ledger(call.runtime.table, call.account.id)
-    closed = [Usage(line.month, line.reads or 0, line.writes or 0) for line in ledger if line.kind == "usage"]
+    closed = [_closed_month(line) for line in ledger if line.kind == "usage"]
     return Statement(
         credit=credit,
         allowance=call.runtime.settings.allowance,
         renews_at=start_of_next_month(call.now),
-        months=[Usage(credit.month, credit.reads, credit.writes), *closed],
+        months=[Usage(credit.month, credit.reads, credit.writes, credit.waived), *closed],
         ledger=ledger,
     )
+
+
+def _closed_month(line: Entry) -> Usage:
+    reads, writes = line.reads or 0, line.writes or 0
+    return Usage(line.month, reads, writes, price_of(reads, writes) + line.amount)

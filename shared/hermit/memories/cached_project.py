@@ -69,8 +69,7 @@ class CachedProject:
             from hermit.search.index import Index
 
             index = Index()
-            for memory in self._by_age():
-                index.put(memory.id, memory.text, memory.vector)
+            index.put_many(map(attrgetter("id", "text", "vector"), self._by_age()))
             self._index = index
         return self._index
 

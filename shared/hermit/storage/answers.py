@@ -7,9 +7,10 @@ from typing import Any
 from hermit.storage.items import Item
 
 
-def parse_answer(body: bytes) -> Item:
+def parse_answer(body: bytes | str) -> Item:
     """An answer is already in the shape that botocore returns, except that bytes are in base64."""
-    answer: Item = json.loads(body, object_hook=_with_bytes)
+    text = body if isinstance(body, str) else body.decode(errors="replace")
+    answer: Item = json.loads(text, object_hook=_with_bytes)
     return answer
 
 
@@ -27,5 +28,8 @@ def _parse_first(response_dict: Item, customized_response_dict: Item, **_: objec
 def _with_bytes(value: Item) -> Item:
     # An attribute that happens to be named B holds a typed value, not a string.
     if "B" in value and isinstance(value["B"], str):
-        value["B"] = a2b_base64(value["B"])
+        try:
+            value["B"] = a2b_base64(value["B"])
+        except ValueError:
+            value["B"] = b""  # Damage to one item must not fail the page that it is on.
     return value

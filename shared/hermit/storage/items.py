@@ -35,9 +35,13 @@ def encode_item(key: Key, attributes: Mapping[str, Any]) -> Item:
 
 
 def decode_item(typed: Item) -> Item:
-    item = {name: _decode(value) for name, value in typed.items()}
-    if item["v"] > FORMAT_VERSION:
-        raise NewerFormat
+    """Of an item that is mangled, only the key comes back. Whoever reads it knows what that means."""
+    try:
+        item = {name: _decode(value) for name, value in typed.items()}
+        if item["v"] > FORMAT_VERSION:
+            raise NewerFormat
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return {name: typed[name]["S"] for name in ("PK", "SK")}
     return item
 
 

@@ -4,7 +4,9 @@ import random
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import copy_context
+from itertools import count
 from typing import Any, TypeVar
 
 from botocore.exceptions import BotoCoreError, ClientError
@@ -20,7 +22,8 @@ R = TypeVar("R")
 MAX_ACTIONS = 100
 _KEYS_PER_READ = 100
 _KEYS_PER_DELETE = 25
-_ATTEMPTS = 10
+_MAX_LOST_ANSWERS = 10
+_LONGEST_PAUSE_SECONDS = 0.4
 _PATIENCE_SECONDS = 8
 _TURNED_AWAY = {
     "ProvisionedThroughputExceededException",
@@ -29,6 +32,8 @@ _TURNED_AWAY = {
     "TransactionConflictException",
 }
 _BUSY_REASONS = {"ProvisionedThroughputExceeded", "ThrottlingError", "TransactionConflict"}
+
+_side_by_side = ThreadPoolExecutor(64, "storage")
 
 
 class ConditionFailed(Exception):
@@ -91,7 +96,7 @@ class Table:
     def delete_many(self, keys: Iterable[Key]) -> None:
         for part in chunks(list(dict.fromkeys(keys)), _KEYS_PER_DELETE):
             pending = {self._name: [{"DeleteRequest": {"Key": encode_key(key)}} for key in part]}
-            for _ in self._attempts():
+            for _ in self.attempts():
                 pending = self._send("batch_write_item", {"RequestItems": pending}).get(
                     "UnprocessedItems", {}
                 )
@@ -100,8 +105,29 @@ class Table:
             else:
                 raise _busy()
 
-    def back_off(self, attempt: int) -> None:
-        self._pause(random.uniform(0, min(0.01 * 2**attempt, 0.4)))
+    def attempts(self, seconds: float = _PATIENCE_SECONDS) -> Iterator[int]:
+        """Paces retries until the time is up. In a crowd, any fixed number of them runs out too soon."""
+        deadline, paused = time.monotonic() + seconds, 0.0
+        for attempt in count():
+            yield attempt
+            if paused > seconds or time.monotonic() > deadline:
+                return
+            paused += self.back_off(attempt)
+
+    def back_off(self, attempt: int) -> float:
+        seconds = random.uniform(0, min(0.01 * 2 ** min(attempt, 10), _LONGEST_PAUSE_SECONDS))
+        self._pause(seconds)
+        return seconds
+
+    def together(self, *works: Callable[[], object]) -> None:
+        """Makes requests side by side, the last on this thread. A Lambda freezes, so none outlives this."""
+        started = [_side_by_side.submit(copy_context().run, work) for work in works[:-1]]
+        try:
+            works[-1]()
+        finally:
+            wait(started)
+        for future in started:
+            future.result()
 
     def _pages(self, operation: str, request: Item) -> Iterator[Item]:
         while True:
@@ -114,7 +140,7 @@ class Table:
     def _read(self, keys: Sequence[Key]) -> list[Item]:
         items: list[Item] = []
         pending = [encode_key(key) for key in keys]
-        for _ in self._attempts():
+        for _ in self.attempts():
             wanted = {self._name: {"Keys": pending, "ConsistentRead": True}}
             answer = self._send("batch_get_item", {"RequestItems": wanted})
             items += map(decode_item, answer["Responses"].get(self._name, []))
@@ -123,31 +149,30 @@ class Table:
                 return items
         raise _busy()
 
-    def _attempts(self) -> Iterator[int]:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        for attempt in range(_ATTEMPTS):
-            yield attempt
-            if time.monotonic() > deadline:
-                return
-            self.back_off(attempt)
-
     def _send(self, operation: str, request: Item, *, repeatable: bool = True) -> Item:
-        answer_was_lost = False
-        for _ in self._attempts():
+        lost_answers, code = 0, None
+        for _ in self.attempts():
             try:
                 answer: Item = getattr(self._client, operation)(**request)
                 return answer
             except (BotoCoreError, ClientError) as error:
-                if not _was_turned_away(error):
-                    answer_was_lost = True
-                    if not repeatable:
-                        break
-        logger.warning("storage unavailable", extra={"operation": operation})
-        if answer_was_lost:
+                code = _code_of(error)
+                lost_answers += not _was_turned_away(error)
+                if lost_answers >= (_MAX_LOST_ANSWERS if repeatable else 1):
+                    break
+        logger.warning("storage unavailable", extra={"operation": operation, "code": code})
+        if lost_answers:
             raise OutcomeUnknown(
                 "Storage did not answer. Try again: a repeated save is not stored or charged twice."
             )
         raise _busy()
+
+
+def _code_of(error: Exception) -> str:
+    if not isinstance(error, ClientError):
+        return type(error).__name__
+    reasons = {reason.get("Code") for reason in error.response.get("CancellationReasons", [])}
+    return " ".join([error.response.get("Error", {}).get("Code", ""), *sorted(reasons & _BUSY_REASONS)])
 
 
 def _was_turned_away(error: Exception) -> bool:
