@@ -91,6 +91,28 @@ def test_the_official_client_signs_in_with_github(page, agent):
     assert "Use pnpm" in agent.result()
 
 
+def test_another_github_account_can_be_chosen_at_the_consent_page(page, agent, github, monkeypatch):
+    monkeypatch.setattr(github, "user", {"id": 8, "login": "first-choice"})
+    continue_with_github(page)
+    expect(page.locator("dl")).to_contain_text("first-choice")
+    press(page, "Use another account")
+    continue_with_github(page, "Use a different account")
+    expect(page.locator("dl")).to_contain_text("other-user")
+    press(page, "Allow")
+    assert "Use pnpm" in agent.result()
+
+
+@pytest.mark.parametrize("header", ["legacy", 0, 1])
+def test_a_hardware_wallet_signs_in(page, server, header):
+    wallet = Wallet("Ledger")
+    wallet.header, wallet.application = header, bytes(range(32))
+    wallet.install(page)
+    page.goto(f"{server.url}/auth/sign-in?next=/app/account")
+    press(page, "Continue with Ledger")
+    expect(page.get_by_text(wallet.address)).to_be_visible()
+    expect(page.get_by_role("listitem")).to_contain_text("Chrome on")
+
+
 def test_deny_reaches_the_official_client(page, agent):
     continue_with_github(page)
     press(page, "Deny")

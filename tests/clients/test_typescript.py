@@ -11,12 +11,10 @@ SDKS = ["@modelcontextprotocol/sdk@1.32.3", "@modelcontextprotocol/client@2.6.0"
 
 
 @pytest.mark.parametrize(("generation", "version"), [("1", "2025-11-25"), ("2", "2026-07-28")])
-def test_the_official_typescript_client_does_the_whole_job(
-    served, shared_data, tmp_path, generation, version
-):
+def test_the_official_typescript_client_does_the_whole_job(served, tmp_path, generation, version):
     # Node looks for packages beside the script.
     script = shutil.copy(Path(__file__).with_name("session.mjs"), npm_install("typescript", SDKS).parents[1])
-    rules = next((shared_data / "rules" / "dev").glob("02-*"))
+    rules = Path(__file__).with_name("shop-rules.md")
     user = served.start().first_user()
 
     command = [node_folder() / "node", script, generation, f"{served.url}/mcp", rules]

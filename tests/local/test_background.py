@@ -105,3 +105,29 @@ def test_a_request_outside_the_functions_role_is_noticed(hermit, monkeypatch):
     monkeypatch.setattr("hermit_local.functions.load_handler", lambda function: handler)
     hermit.invoke("monthly_reset", {})
     assert "sqs:SendMessage on ChoreQueue" in hermit.stack.refusable.pop()
+
+
+def test_only_the_hourly_run_counts_as_one(hermit, user, caplog):
+    caplog.set_level("INFO", "hermit")
+    resources = read_document()["Resources"]
+    counted = resources["HourlyRunsMetric"]["Properties"]
+    assert (
+        resources["MaintenanceSilentAlarm"]["Properties"]["MetricName"]
+        == counted["MetricTransformations"][0]["MetricName"]
+    )
+    user.api.post("/projects/api/memories", json={"text": "Use pnpm"})
+    user.api.delete("/projects/api")
+    assert hermit.deliver()
+    hermit.run_schedule("maintenance")
+    assert sum(f'"{message}"' in counted["FilterPattern"] for message in caplog.messages) == 1
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("function", ["mcp", "rest"])
+def test_the_warming_schedule_loads_the_model_and_is_not_run_locally(hermit, function):
+    assert hermit.run_schedule(function) == {"model": True, "table": True}
+    assert function not in [schedule.function for schedule in hermit.stack.template.schedules]
+
+
+def test_warming_without_the_model_does_not_fail(hermit):
+    assert hermit.run_schedule("rest") == {"model": False, "table": True}

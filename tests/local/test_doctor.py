@@ -63,3 +63,24 @@ def test_an_address_other_than_the_configured_one_is_found(hermit):
 )
 def test_a_bad_address_gets_one_line(refusal, url):
     assert "Give Hermit's address" in refusal("doctor", url)
+
+
+def test_a_gateway_that_leaves_slashes_encoded_passes(hermit):
+    hermit.stack.gateway.decodes_slashes = False
+    [warning] = findings(hermit, hermit.user("demo").key)
+    assert warning.startswith("warn recall works by meaning")
+
+
+def test_a_proxy_that_refuses_encoded_slashes_is_found_without_a_key(hermit):
+    def refuse(response):
+        if b"%2F" in response.request.url.raw_path.partition(b"?")[0]:
+            response.status_code = 404
+
+    assert findings(hermit, on_response=refuse)[0].startswith("FAIL a path with %2F")
+
+
+@pytest.mark.settings(url="https://hermit.example", oauth_metadata_documents=False)
+def test_lost_cors_headers_are_found(hermit):
+    assert len(findings(hermit)) == 1
+    lost = findings(hermit, on_response=lambda r: r.headers.pop("access-control-allow-origin", 0))
+    assert lost[0].startswith("FAIL hosted clients")

@@ -114,3 +114,17 @@ def test_another_account_can_be_chosen_from_the_page(app, browser):
     signed_out = browser.post("/auth/sign-out", data=fields_of(app.ask(browser)))
     sign_in_page = browser.get(signed_out.headers["location"]).headers["location"]
     assert app.state in httpx.URL(sign_in_page).params["next"]
+
+
+def test_allow_after_signing_out_elsewhere_leads_back_to_the_request(hermit, app):
+    wallet, browser = Wallet(), hermit.http()
+    wallet.sign_in(browser)
+    form = fields_of(app.ask(browser)) | {"decision": "allow"}
+    browser.post("/auth/sign-out", data={"csrf": form["csrf"]})
+    sign_in_page = browser.post("/oauth/authorize", data=form).headers["location"]
+    wallet.sign_in(browser)
+    stale = browser.post("/oauth/authorize", data=form)
+    assert stale.status_code == 403 and app.state in stale.text and "See the request again" in stale.text
+    asked_again = fields_of(browser.get(sign_in_page, follow_redirects=True)) | {"decision": "allow"}
+    answer = answer_in(browser.post("/oauth/authorize", data=asked_again))
+    assert answer["state"] == app.state and app.exchange(answer["code"]).status_code == 200

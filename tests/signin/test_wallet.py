@@ -92,3 +92,12 @@ def test_malformed_input_is_named(hermit):
         assert (response.status_code, named in response.json()["error"]["message"]) == (400, True)
     for body in ("", "[]", '{"address": "\\ud800"}'):
         assert http.post("/auth/wallet/challenge", content=body).status_code == 400
+
+
+@pytest.mark.parametrize("header", ["legacy", 0, 1])
+def test_a_hardware_wallet_signs_the_message_behind_its_header(hermit, header):
+    wallet, http = Wallet(), hermit.http()
+    wallet.header = header
+    message = wallet.challenge(http)
+    assert refusal(http, wallet.proof(f"Pay me.\n{message}") | {"message": message}) == (401, "bad_signature")
+    assert wallet.sign_in(http).json()["account"]["wallet"] == wallet.address

@@ -21,6 +21,8 @@ class GitHub(Loopback):
     def __init__(self):
         self.client_id, self.client_secret = secrets.token_hex(10), secrets.token_hex(20)
         self.user = {"id": 583231, "login": "github-user"}
+        # Offered as "Use a different account", but only where the account picker is shown.
+        self.other_user = {"id": 583232, "login": "other-user"}
         self.is_down = False
         self.authorizations = []
         # Each token that was issued, and how often it was used.
@@ -61,10 +63,16 @@ class GitHub(Loopback):
             return httpx.Response(503, html="<h1>Unavailable</h1>")
         match request.method, request.url.path:
             case "GET", "/login/oauth/authorize":
+                picks = request.url.params.get("prompt") == "select_account"
+                if self.authorizations and not picks:  # Whoever has approved before is sent straight back.
+                    return httpx.Response(302, headers={"Location": self.callback(str(request.url))})
                 action = html.escape(f"/login/oauth/authorize?{request.url.query.decode()}")
                 buttons = '<button name="approve" value="1">Authorize</button><button>Cancel</button>'
+                buttons += '<button name="approve" value="other">Use a different account</button>' * picks
                 return httpx.Response(200, html=f'<form method="post" action="{action}">{buttons}</form>')
             case "POST", "/login/oauth/authorize":
+                if request.content == b"approve=other":
+                    self.user, self.other_user = self.other_user, self.user
                 back = self.callback(str(request.url), approve=b"approve" in request.content)
                 return httpx.Response(302, headers={"Location": back})
             case "POST", "/login/oauth/access_token":

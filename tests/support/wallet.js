@@ -5,9 +5,11 @@ function installWallet({ name, address, publicKey, features, late, signer }) {
   const account = { address, publicKey: Uint8Array.from(publicKey), chains, features };
 
   async function sign(kind, bytes) {
-    const signature = await window[signer](kind, [...bytes]);
-    if (!signature) throw Object.assign(new Error("User rejected the request."), { code: 4001 });
-    return Uint8Array.from(signature);
+    // A test keeps the prompt open by setting this to a function that waits.
+    await window.walletPrompt?.();
+    const { error, code, signature, signed = [] } = await window[signer](kind, [...bytes]);
+    if (error) throw Object.assign(new Error(error), { code });
+    return { signature: Uint8Array.from(signature), signedMessage: Uint8Array.from(signed) };
   }
 
   // Composed here, from the standard, so that the server's text is checked against another's.
@@ -28,7 +30,7 @@ function installWallet({ name, address, publicKey, features, late, signer }) {
   }
 
   const each = (answer) => (...inputs) => Promise.all(inputs.map(answer));
-  const signed = async (message) => ({ account, signedMessage: message, signature: await sign("message", message) });
+  const signed = async (message) => ({ account, ...(await sign("message", message)) });
   const offered = {
     "solana:signIn": { signIn: each((input) => signed(compose(input))) },
     "solana:signMessage": { signMessage: each(({ message }) => signed(message)) },
@@ -36,7 +38,7 @@ function installWallet({ name, address, publicKey, features, late, signer }) {
       supportedTransactionVersions: ["legacy", 0],
       signAndSendTransaction: each(async ({ transaction, chain }) => {
         if (!chain?.startsWith("solana:")) throw new Error("No chain was named.");
-        return { signature: await sign("transaction", transaction) };
+        return { signature: (await sign("transaction", transaction)).signature };
       }),
     },
   };
