@@ -35,7 +35,7 @@ def model():
     try:
         fetch_model(default_folder())
     except ModelUnavailable as error:
-        pytest.skip(str(error))
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
     return Embedder(default_folder())
 
 

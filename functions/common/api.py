@@ -4,14 +4,13 @@ In order: tidy the path, authenticate, check the body, run the route, and turn a
 the API's JSON error.
 """
 
-import json
 import re
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any, NoReturn
 from urllib.parse import quote, unquote
 
 from aws_lambda_powertools.event_handler import Response
-from aws_lambda_powertools.event_handler.openapi.exceptions import RequestValidationError
 from aws_lambda_powertools.event_handler.router import Router
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
@@ -19,13 +18,17 @@ from pydantic.alias_generators import to_camel
 from hermit import gateway, runtime
 from hermit.accounts.authentication import authenticate
 from hermit.accounts.calls import Call
-from hermit.errors import InvalidRequest, NotFound
+from hermit.errors import HermitError, InvalidRequest, NotFound
 from hermit.gateway import API_PREFIX, Event, Reply
 from hermit.memories.ids import pointer_hint
+from hermit.memories.vectors import vectors_ahead
+from hermit.runtime import Runtime
 
+from .bodies import JsonResolver
 from .ignored import name_ignored
-from .resolver import Resolver, current_event
-from .validation import explain
+from .resolver import current_event
+
+_AHEAD_BODY_BYTES = 50_000
 
 _call: ContextVar[Call] = ContextVar("call")
 
@@ -62,13 +65,9 @@ def answers(shape: type[Shape] | None, *statuses: int) -> dict[int, Any]:
 class Api:
     def __init__(self, *routers: Router, max_body_bytes: int = gateway.MAX_BODY_BYTES) -> None:
         self.routers = routers
-        self._max_body_bytes = max_body_bytes
-        self._resolver = Resolver(enable_validation=True)
-        self._resolver.exception_handler(RequestValidationError)(_refuse_invalid)
+        self._resolver = JsonResolver(*routers, max_body_bytes=max_body_bytes)
         self._resolver.use([name_ignored])
         self._resolver.not_found(_refuse_unknown_route)
-        for router in routers:
-            self._resolver.include_router(router)
 
     def handle(self, event: Event, context: object) -> Reply:
         instance = runtime.current()
@@ -77,7 +76,11 @@ class Api:
             team = (event.get("queryStringParameters") or {}).get("team")
             about = (project[:300], team and team[:100]) if project else path[:100]
             call = authenticate(
-                instance, gateway.bearer_token(event), about=about, expect=pointer_hint(memory_id)
+                instance,
+                gateway.bearer_token(event),
+                about=about,
+                expect=pointer_hint(memory_id),
+                meanwhile=lambda: _vectors_ahead(instance, event, path),
             )
             if team is not None and not team.strip():
                 # As from an unset shell variable. Taken as absent, it would reach a personal project.
@@ -86,24 +89,24 @@ class Api:
                 )
             token = _call.set(call)
             try:
-                reply = self._resolver.resolve(event | {"rawPath": path} | self._json_body(event), context)
+                return self._resolver.resolve(event | {"rawPath": path}, context)
             finally:
                 _call.reset(token)
         except Exception as error:
             return gateway.error_reply(error, instance.settings)
-        reply["headers"] |= {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
-        return reply
 
-    def _json_body(self, event: Event) -> Event:
-        """Bodies are JSON whatever their label, as `curl -d` calls them a form."""
-        if gateway.method_of(event) not in ("POST", "PATCH", "PUT"):
-            return {}
-        raw = gateway.body_of(event, self._max_body_bytes)
-        body = gateway.parse_json(raw) if raw.strip() else {}
-        if not isinstance(body, dict):
-            raise InvalidRequest("The request body must be a JSON object.")
-        headers = (event.get("headers") or {}) | {"content-type": "application/json"}
-        return {"body": json.dumps(body), "isBase64Encoded": False, "headers": headers}
+
+def _vectors_ahead(instance: Runtime, event: Event, path: str) -> dict[str, bytes | None]:
+    """Of what the route is about to search for or save."""
+    ending, given = path.rpartition("/")[2], event.get("queryStringParameters") or {}
+    if ending not in ("memories", "context", "relevant"):
+        return {}
+    if gateway.method_of(event) == "POST":
+        with suppress(HermitError):
+            body = gateway.parse_json(gateway.body_of(event, _AHEAD_BODY_BYTES))
+            given = body if isinstance(body, dict) else {}
+    query = given.get("q") or given.get("task") or given.get("prompt")
+    return vectors_ahead(instance, query=query, text=given.get("text") if ending == "memories" else None)
 
 
 def _route_path(method: str, raw_path: str) -> tuple[str, str | None, str | None]:
@@ -119,10 +122,6 @@ def _route_path(method: str, raw_path: str) -> tuple[str, str | None, str | None
         return f"/projects/{quote(name, safe='', errors='replace')}{match[2]}", name, None
     match = re.match(r"/memories/([^/]+)", path)
     return path or "/", None, match[1] if match else None
-
-
-def _refuse_invalid(error: RequestValidationError) -> NoReturn:
-    raise InvalidRequest(explain(error.errors()))
 
 
 def _refuse_unknown_route(_: Exception) -> NoReturn:

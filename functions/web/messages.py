@@ -26,6 +26,8 @@ _OUTCOMES = {
     "credited": "Your burn is credited.",
     "key-revoked": "Key revoked.",
     "disconnected": "App disconnected.",
+    "unlinked": "Unlinked. Your other browsers are signed out.",
+    "browser-ended": "That browser is signed out.",
     "team-created": "Team created. Invite someone, or move a project in.",
     "team-deleted": "Team deleted.",
     "team-changed": "Team updated.",

@@ -27,6 +27,7 @@ Faults (see faults.py), for DynamoDB unless `service=` says otherwise:
     hermit.faults.fail(Fault.ERROR, after=3, times=ALWAYS)    # an outage: to storage, the same as a crash
     hermit.faults.before("TransactWriteItems", lambda: other.tool(...))   # interleave, once
     hermit.faults.hook = lambda request: Fault.THROTTLE if "CREDIT" in request.text else None
+    hermit.faults.lag.reads_of = lambda key: 3   # so many reads still see an item as it was before
     hermit.faults.clear()
     with hermit.faults.recording() as requests: ...           # .service, .operation, .parameters
 

@@ -16,7 +16,7 @@ from hermit.memories.cursors import check_limit, cursor_at, parse_offset, parse_
 from hermit.memories.filters import Filters
 from hermit.memories.ids import as_memory_id
 from hermit.memories.memory import MAX_CHARACTERS, Found, Memory
-from hermit.memories.vectors import vector_for
+from hermit.memories.vectors import vector_of
 from hermit.memories.view import View, view_of
 from hermit.projects import access
 from hermit.projects.names import PROFILE
@@ -65,7 +65,7 @@ def recall(
     query, skip = check_query(query, "query").strip("* "), parse_offset(cursor)
     end, filters = skip + check_limit(limit), _in_force(_of_kind(filters, kind))
     projects, notices = _projects(call, project, team, with_profiles=with_profiles and bool(query))
-    vector = vector_for(call.runtime, query) if query else None
+    vector = vector_of(call, query) if query else None
     with open_all_cached(call.runtime, projects) as all_cached:
         views = [view_of(call, cached) for cached in all_cached]
         notices += [sentence for view in views for sentence in view.damage()]

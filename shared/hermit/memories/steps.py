@@ -10,7 +10,7 @@ from hermit.memories.changes import Changes
 from hermit.memories.formatting import fingerprint, is_excerpt, read_pasted_line
 from hermit.memories.ids import new_memory_id
 from hermit.memories.memory import Adjustment, Memory, adjusted
-from hermit.memories.vectors import vector_for
+from hermit.memories.vectors import vector_of
 from hermit.memories.view import view_of
 from hermit.memories.writer import Writer
 from hermit.storage.actions import Action
@@ -59,9 +59,7 @@ def addition(writer: Writer, text: str, changes: Changes) -> Step:
         paths=changes.paths or (),
         handoff=bool(changes.handoff),
     )
-    memory = replace(
-        vetted(writer.project, None, _lapsing(call, memory)), vector=vector_for(call.runtime, text)
-    )
+    memory = replace(vetted(writer.project, None, _lapsing(call, memory)), vector=vector_of(call, text))
     return Step(memory, memory, writer.rows.add(memory), writes=1)
 
 
@@ -105,7 +103,7 @@ def would_change(writer: Writer, old: Memory, changes: Changes) -> bool:
 def replacement(writer: Writer, before: Memory, after: Memory) -> Step:
     """Puts `after` in place of the stored memory, whose wording goes into history if others could see it."""
     actions: list[Action] = []
-    vector = before.vector if after.text == before.text else vector_for(writer.call.runtime, after.text)
+    vector = before.vector if after.text == before.text else vector_of(writer.call, after.text)
     after = replace(after, rewrites=before.rewrites, batch=before.batch, vector=vector)
     if (after.text, after.kind) != (before.text, before.kind) and before.proposer is None:
         actions.append(writer.rows.archive(replace(before, proposal=None), writer.project.head.revision + 1))
