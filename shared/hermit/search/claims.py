@@ -18,8 +18,8 @@ _NUMBER = re.compile(
 )
 _UNITS = "second minute hour day week month year ms kb mb gb percent"
 # Any rule can be put with any of these, so they say nothing of its subject.
-_PLAIN = """always never must may need require use used using run go goes keep kept done made live get via through
-new now old longer instead change move replace switch stop please only every each rather"""
+_PLAIN = """always never must may need require use used using run go goes keep kept done made live get via
+through new now old longer instead change move replace switch stop please only every each rather"""
 _EMPTY_TERMS = frozenset(map(term_of, f"{_UNITS} {_PLAIN}".split()))
 _LABEL = re.compile(r"[^:\n]{1,80}:\s+(?=\S)")
 _FILE = re.compile(r"(?:[\w.@-]*/)*[\w.-]*\w\.[a-z]{1,5}|(?:[\w.@-]+/)+[\w.@-]*")
@@ -34,7 +34,7 @@ class Word(NamedTuple):
 
 
 class Claim:
-    """A text is its headings, each ending in a colon, and a body. Cues are looked for only when asked about."""
+    """A text is its headings, each ending in a colon, and a body. Cues are looked for when asked about."""
 
     def __init__(self, text: str) -> None:
         self._text = fold(text).replace("’", "'")
@@ -46,7 +46,7 @@ class Claim:
         self.heading, self._body = self._text[:start], self._text[start:]
         words, wording = _read(self._body)
         self.needs_heading = bool(self._labels) and len(topic(words)) < 2 and len(words) < 3
-        """It is little more than a value, such as an item of a list, so its last heading counts as its words."""
+        """It is little more than a value, such as a list's item, so its last heading joins its words."""
         named = _read(self._labels[-1])[0] if self.needs_heading else []
         self.words = [word._replace(is_name=False) for word in named] + words
         """Without filler."""

@@ -13,7 +13,7 @@ from hermit.search.vocabulary import Vocabulary
 
 _BYTES_PER_MEMORY = 200
 _MIN_VACANT_TO_COMPACT = 32
-_BATCH = 4096
+_BATCH = 16_384
 
 
 class Index:

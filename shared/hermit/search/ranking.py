@@ -21,14 +21,14 @@ _BM25_WEIGHT = 0.2
 _IDENTIFIER_WEIGHT = 1.0
 _VERBATIM_BONUS = 0.2
 _TYPICALITY_PENALTY = 0.5
-_LENGTH_BONUS = 0.02
+_LENGTH_BONUS = 0.03
 _TAIL_SHARE = 0.45
 _SHORTLIST = 30
 
 # Evidence says whether a memory answers the query at all, where a score says which answers it best.
 _COVERAGE_EVIDENCE = 0.6
 # Beside a memory that clears a bar, others need only this share of it.
-_COMPANY = 0.7
+_COMPANY = 0.65
 
 
 class _Bar(NamedTuple):
@@ -44,7 +44,7 @@ class _Bar(NamedTuple):
         return self.by_words + near.trust * (by_model - self.by_words)
 
 
-_RELATED = _Bar(0.15, 0.04, 0.3, by_words=0.45)
+_RELATED = _Bar(0.15, 0.04, 0.3, by_words=0.5)
 _STRONG = _Bar(0.43, 0.08, 0.65, by_words=0.85)
 
 _WORD_CHARACTER = re.compile(r"[a-z0-9_+#]")

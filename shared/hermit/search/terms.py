@@ -8,8 +8,8 @@ import re
 import struct
 import unicodedata
 from array import array
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Sequence
+from functools import lru_cache
 from operator import add
 from typing import NamedTuple
 
@@ -79,11 +79,12 @@ def tokens(chunk: str) -> list[Token]:
         if position % 2:
             found.append(_unspaced_token(run))
         elif run:
-            found += map(
-                _compound_token,
-                _COMPOUND.findall(_CONTRACTION.sub("", run) if "'" in run or "’" in run else run),
-            )
+            found += map(_compound_token, _compounds(run))
     return found
+
+
+def _compounds(run: str) -> list[str]:
+    return _COMPOUND.findall(_CONTRACTION.sub("", run) if "'" in run or "’" in run else run)
 
 
 def _unspaced_token(run: str) -> Token:
@@ -154,6 +155,7 @@ def _stem(word: str) -> str:
     return str(stemmer.stemWord(word)) if stemmer and word.isalpha() else word
 
 
+@lru_cache(maxsize=_MAX_CACHED_CHUNKS // 4)
 def term_of(word: str) -> int:
     """A word's number within this process. Numbers take a tenth of the memory that strings would."""
     return hash(_stem(word))
@@ -203,10 +205,19 @@ def analyse(text: str) -> list[Analysis]:
     return list(map(_analyses.__getitem__, text.split()))
 
 
-def analyse_many(texts: Sequence[str]) -> tuple[list[bytes], Iterator[str]]:
+class _Batch(dict[str, bytes]):
+    """The terms of each chunk met so far, and the names in any of them."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+
+    def __missing__(self, chunk: str) -> bytes:
+        self[chunk], names = _analyses[chunk]
+        self.names += names
+        return self[chunk]
+
+
+def analyse_many(texts: Sequence[str]) -> tuple[list[bytes], list[str]]:
     """Each text's terms, and the names in any of them."""
-    chunked = [text.split() for text in texts]
-    analyses = {chunk: _analyses[chunk] for chunk in set().union(*chunked)}
-    terms_of = {chunk: analysis.terms for chunk, analysis in analyses.items()}.__getitem__
-    names = chain.from_iterable([analysis.names for analysis in analyses.values()])
-    return [b"".join(map(terms_of, chunks)) for chunks in chunked], names
+    batch = _Batch()
+    return [b"".join(map(batch.__getitem__, text.split())) for text in texts], batch.names
