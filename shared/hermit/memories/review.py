@@ -60,7 +60,9 @@ def review_project(call: Call, project: str, team: str | None = None, cursor: st
         current = [memory for memory in view.newest_first() if not memory.has_expired(call.now)]
     flagged = [Flagged(memory, reason) for memory in current if (reason := suspicion(memory.text))]
     pay_for_read(call, opened.membership)
-    following = str(page.stop) if max(map(len, (overlaps, expired, flagged, damaged))) > page.stop else None
+    following = (
+        str(page.stop) if max(len(overlaps), len(expired), len(flagged), len(damaged)) > page.stop else None
+    )
     return Review(opened, overlaps[page], expired[page], flagged[page], damaged[page], following)
 
 

@@ -38,7 +38,7 @@ _JOBS = [tuple(map(str.split, line.split(":"))) for line in _TOOLS.strip().split
 
 
 def _by_term(entries: Iterable[tuple[list[str], list[str]]]) -> dict[int, list[str]]:
-    related = defaultdict(list)
+    related = defaultdict[int, list[str]](list)
     for words, others in entries:
         for term in set(map(term_of, words)):
             related[term] += others

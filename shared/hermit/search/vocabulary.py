@@ -34,7 +34,7 @@ class Vocabulary:
 
 def _extend(lines: _Lines, words: Iterable[str]) -> list[str]:
     """Adds the words that are not there yet, and returns them."""
-    by_letter, added = defaultdict(list), []
+    by_letter, added = defaultdict(list), list[str]()
     for word in words:
         by_letter[word[0]].append(word)
     for letter, group in by_letter.items():
