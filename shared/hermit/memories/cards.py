@@ -9,7 +9,7 @@ from hermit.memories.standing import Standing, commands_in, gist, split_labels, 
 from hermit.memories.suspicion import suspicion
 from hermit.memories.token_count import count_tokens
 
-_NOTES_ON_FILES = ("file", "lesson")
+NOTES_ON_FILES = ("file", "lesson")
 # Being written in a rules file is evidence in itself.
 _LEAST_WEIGHT = {True: 0.3, False: 1.1}
 
@@ -20,13 +20,9 @@ def is_imported(memory: Memory) -> bool:
 
 def globs_of(memory: Memory) -> tuple[str, ...]:
     """Its scope or, for a note on files, the paths that it names, which may start below the root."""
-    if memory.paths or memory.kind not in _NOTES_ON_FILES:
+    if memory.paths or memory.kind not in NOTES_ON_FILES:
         return memory.paths
     return tuple(f"**/{path}" if "/" in path else path for path in named_paths(memory.text))
-
-
-def stands(memory: Memory, weight: float) -> bool:
-    return weight >= _LEAST_WEIGHT[is_imported(memory)]
 
 
 @dataclass(frozen=True)
@@ -68,7 +64,7 @@ class Card:
 
     @cached_property
     def is_rule(self) -> bool:
-        return stands(self.memory, self.standing.weight) and not self.is_suspect
+        return self.standing.weight >= _LEAST_WEIGHT[is_imported(self.memory)] and not self.is_suspect
 
     @cached_property
     def globs(self) -> tuple[str, ...]:

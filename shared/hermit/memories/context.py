@@ -1,6 +1,6 @@
 """What an agent loads at the start of a session."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -135,9 +135,9 @@ def _body(own: Selection, room: int, wanted: Wanted) -> _Body:
     elif shown:
         closing = []
     else:
-        has_loaded = any(own.index.by_source.get(source) for source in own.loaded)
         closing = _fitting(
-            ["Nothing beyond the files that you have loaded." if has_loaded else "No memories yet."], room
+            ["Nothing beyond the files that you have loaded." if own.count_loaded() else "No memories yet."],
+            room,
         )
     return _Body(lines, shown, closing, "full" if everything else "digest")
 
@@ -186,12 +186,8 @@ def _waiting(own: Selection) -> list[str]:
 
 
 def _scopes(selections: Sequence[Selection], shown: Collection[str]) -> list[Scope]:
-    def ids(source: Selection) -> Iterator[str]:
-        yield from (memory.id for memory in source.view.latest_scoped())
-        yield from (memory_id for _, memory_id in reversed(source.index.file_notes))
-
-    cards = (source.offered(each) for source in selections for each in ids(source) if each not in shown)
-    scopes = [Scope(card.memory.id, card.globs) for card in islice(filter(None, cards), _MAX_SCOPES + 1)]
+    cards = (card for source in selections for card in source.with_globs() if card.memory.id not in shown)
+    scopes = [Scope(card.memory.id, card.globs) for card in islice(cards, _MAX_SCOPES + 1)]
     if len(scopes) > _MAX_SCOPES:
         scopes[-1] = Scope(scopes[-1].id, ["**"])
     return scopes

@@ -1,15 +1,18 @@
-"""The orders and maps that delivery needs of one project, updated in place as its memories change."""
+"""The orders and maps that delivery needs of one project, updated in place as its memories change.
+
+They hold ids, and say nothing of who may see them or until when: callers read each through a view.
+"""
 
 import re
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain
-from typing import Any
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain, islice
 
-from hermit.memories.cards import Card, globs_of, is_imported, stands
+from hermit.memories.cached_project import Position
+from hermit.memories.cards import Card, globs_of, is_imported
 from hermit.memories.memory import Memory
-from hermit.memories.standing import split_labels, weigh
+from hermit.memories.standing import MOST_PROMISE, promise, split_labels
 
 _WILD = re.compile(r"[][*?{}]")
 _SLASH_IN_BRACES = re.compile(r"\{[^{}]*/")
@@ -17,41 +20,55 @@ _ANYWHERE = ""
 _PER_NAME = 500
 _MAX_CARDS = 3000
 _BYTES_PER_CARD = 3000
-_BYTES_PER_ENTRY = 150
+_BYTES_PER_ENTRY = 80
 
 
-class DeliveryIndex:
-    """It holds ids and says nothing of who may see them, or when: callers read each through a view."""
+class _Orders:
+    """Lists of memories, oldest first, by key."""
 
     def __init__(self) -> None:
-        self.by_source: defaultdict[str, set[str]] = defaultdict(set)
-        self.file_notes: list[tuple[int, str]] = []
-        """Unscoped notes that name paths, oldest first."""
-        # Apart, so that no number of saves can push a file's rules out of reach, nor the reverse.
-        self._rules: dict[bool, list[tuple[float, int, str]]] = {True: [], False: []}
-        self._by_name: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
-        self._loose: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
-        self._cards: dict[str, Card] = {}
+        self._orders: defaultdict[Hashable, list[Position]] = defaultdict(list)
         self._entries = 0
 
     @property
     def nbytes(self) -> int:
-        return _BYTES_PER_ENTRY * self._entries + _BYTES_PER_CARD * len(self._cards)
+        return _BYTES_PER_ENTRY * self._entries
 
     def add(self, memory: Memory) -> None:
-        if memory.source:
-            self.by_source[memory.source].add(memory.id)
-        for order, entry in self._places(memory):
-            insort(order, entry)
+        for key, moment in self._places(memory):
+            insort(self._orders[key], (moment, memory.id))
             self._entries += 1
 
     def discard(self, memory: Memory) -> None:
-        self._cards.pop(memory.id, None)
-        if memory.source:
-            self.by_source[memory.source].discard(memory.id)
-        for order, entry in self._places(memory):
-            del order[bisect_left(order, entry)]
+        for key, moment in self._places(memory):
+            order = self._orders[key]
+            del order[bisect_left(order, (moment, memory.id))]
             self._entries -= 1
+            if not order:
+                del self._orders[key]
+
+    def _oldest(self, key: Hashable) -> Iterator[str]:
+        return (memory_id for _, memory_id in self._orders.get(key, ()))
+
+    def _latest(self, key: Hashable) -> Iterator[str]:
+        return (memory_id for _, memory_id in reversed(self._orders.get(key, ())))
+
+    def _places(self, memory: Memory) -> Iterable[tuple[Hashable, int]]:
+        raise NotImplementedError
+
+
+class RuleIndex(_Orders):
+    def __init__(self) -> None:
+        super().__init__()
+        self._cards: dict[str, Card] = {}
+
+    @property
+    def nbytes(self) -> int:
+        return super().nbytes + _BYTES_PER_CARD * len(self._cards)
+
+    def discard(self, memory: Memory) -> None:
+        super().discard(memory)
+        self._cards.pop(memory.id, None)
 
     def card(self, memory: Memory) -> Card:
         card = self._cards.get(memory.id)
@@ -62,42 +79,41 @@ class DeliveryIndex:
         return card
 
     def likeliest_rules(self, *, imported: bool) -> Iterator[str]:
-        return (memory_id for _, _, memory_id in self._rules[imported])
+        """Imported and saved apart, so that no number of either can push the other out of reach."""
+        return chain.from_iterable(self._oldest((imported, level)) for level in range(MOST_PROMISE, -1, -1))
 
     def latest_loose(self, kind: str) -> Iterator[str]:
-        """Those under no imported heading, newest first."""
-        return (memory_id for _, memory_id in reversed(self._loose[kind]))
+        """Those under no imported heading."""
+        return self._latest(("loose", kind))
 
-    def near(self, path: str) -> Iterator[str]:
-        """Those whose globs may match this path, with repeats."""
-        return chain.from_iterable(map(self.under, (*path.split("/"), _ANYWHERE)))
+    def from_source(self, source: str) -> Iterator[str]:
+        return self._oldest(("source", source))
+
+    def _places(self, memory: Memory) -> Iterator[tuple[Hashable, int]]:
+        if memory.source:
+            yield ("source", memory.source), memory.created_at
+        if not (memory.handoff or memory.paths or memory.pinned or memory.retired):
+            imported = is_imported(memory)
+            yield (imported, promise(memory.text)), memory.created_at
+            if not imported or not split_labels(memory.text, 1)[0]:
+                yield ("loose", memory.kind), memory.updated_at
+
+
+class PathIndex(_Orders):
+    """Scoped memories and notes on files, by a name that every path under their glob has."""
+
+    def near(self, path: str) -> set[str]:
+        """Those whose globs may match this path."""
+        return {memory_id for name in (*path.split("/"), _ANYWHERE) for memory_id in self.under(name)}
 
     def under(self, name: str) -> Iterator[str]:
-        """The newest whose globs have this as their last plain name."""
-        return (memory_id for _, memory_id in self._by_name.get(name, [])[-_PER_NAME:])
+        return islice(self._latest(name), _PER_NAME)
 
-    def _places(self, memory: Memory) -> Iterator[tuple[list[Any], tuple[Any, ...]]]:
-        if memory.handoff:
-            return
-        position = memory.updated_at, memory.id
+    def _places(self, memory: Memory) -> Iterable[tuple[Hashable, int]]:
         globs = globs_of(memory) + (globs_of(memory.proposal) if memory.proposal else ())
-        for key in set(map(_key, globs)):
-            yield self._by_name[key], position
-        if memory.paths:
-            return
-        if globs:
-            yield self.file_notes, position
-        if memory.pinned or memory.retired:
-            return
-        weight, imported = weigh(memory.text).weight, is_imported(memory)
-        if not imported or not split_labels(memory.text)[0]:
-            yield self._loose[memory.kind], position
-        if imported or stands(memory, weight):
-            yield self._rules[imported], (-weight, memory.created_at, memory.id)
+        return {(_plain_name(glob), memory.updated_at) for glob in globs}
 
 
-def _key(glob: str) -> str:
-    """A name that every path under the glob has."""
-    if _SLASH_IN_BRACES.search(glob):
-        return _ANYWHERE
-    return next((part for part in reversed(glob.split("/")) if part and not _WILD.search(part)), _ANYWHERE)
+def _plain_name(glob: str) -> str:
+    names = () if _SLASH_IN_BRACES.search(glob) else reversed(glob.split("/"))
+    return next((name for name in names if name and not _WILD.search(name)), _ANYWHERE)

@@ -11,6 +11,7 @@ from hermit.memories.token_count import count_tokens
 from hermit.search.query import is_filler
 
 _SAMPLE = 120
+_MOST_TOPICS = 40
 _LONGEST_TOPIC = 40
 _SHORTEST_SUBJECT = 5
 _GENERIC = frozenset(
@@ -40,10 +41,10 @@ def topics_left_out(selection: Selection, shown: Collection[str]) -> list[str]:
     sizes, begun = Counter[str](), Counter[str]()
     for card in selection.candidates(imported=True):
         if card.topic and not card.is_suspect:
-            (begun if card.memory.id in shown else sizes)[_tidy(card.topic)] += 1
+            (begun if card.memory.id in shown else sizes)[card.topic] += 1
     scoped = (selection.offered(memory.id) for memory in islice(selection.view.latest_scoped(), _SAMPLE))
     sizes.update(
-        f"rules for {_tidy(card.memory.paths[0])}"
+        f"rules for {card.memory.paths[0]}"
         for card in scoped
         if card and card.memory.paths and card.memory.id not in shown
     )
@@ -52,8 +53,8 @@ def topics_left_out(selection: Selection, shown: Collection[str]) -> list[str]:
     ranked = [(size / (1 + begun[topic]), topic) for topic, size in sizes.items()] + [
         (size / 3, word) for word, size in subjects.items()
     ]
-    topics = (topic for _, topic in sorted(ranked, key=lambda pair: -pair[0]))
-    return list(islice((topic for topic in topics if 0 < len(topic) <= _LONGEST_TOPIC), _SAMPLE))
+    topics = (_tidy(topic) for _, topic in sorted(ranked, key=lambda pair: -pair[0])[:_MOST_TOPICS])
+    return list(dict.fromkeys(topic for topic in topics if 0 < len(topic) <= _LONGEST_TOPIC))
 
 
 def _subjects(selection: Selection, shown: Collection[str]) -> Iterator[str]:

@@ -11,9 +11,9 @@ from hermit.accounts.calls import Call
 from hermit.errors import InvalidRequest
 from hermit.globs import applies, split_paths
 from hermit.memories.cache import open_all_cached
-from hermit.memories.cards import Card
+from hermit.memories.cards import NOTES_ON_FILES, Card
 from hermit.memories.changes import check_unicode
-from hermit.memories.delivery_index import DeliveryIndex
+from hermit.memories.delivery_index import PathIndex, RuleIndex
 from hermit.memories.digest import HEADINGS, newest_of_each_kind
 from hermit.memories.memory import Memory
 from hermit.memories.view import View, view_of
@@ -42,7 +42,8 @@ class Selection:
 
     def __init__(self, project: Project, view: View, login: str, loaded: Collection[str] = ()) -> None:
         self.project, self.view, self._login = project, view, login
-        self.index = view.cached.follower(DeliveryIndex)
+        self._index = view.cached.follower(RuleIndex)
+        self._candidates: dict[bool, list[Card]] = {}
         # A repository's CLAUDE.md is not the user's own, nor the team's.
         is_profile = project.is_profile or project.is_team_profile
         self.loaded = {source for source in loaded if source.startswith("~") or not is_profile}
@@ -61,7 +62,7 @@ class Selection:
         """None for what the agent has already, and for handoffs, which only open a context."""
         if memory is None or memory.handoff or memory.source in self.loaded:
             return None
-        return self.index.card(memory)
+        return self._index.card(memory)
 
     def offered(self, memory_id: str) -> Card | None:
         """The memory, if it may be handed over unasked."""
@@ -110,7 +111,7 @@ class Selection:
     def recent(self, per_kind: int | None = None) -> Iterator[Card]:
         """The newest, but for the sections of rules files, whose last are no newer than their first."""
         rounds = zip_longest(
-            *(islice(self._general(self.index.latest_loose(kind)), per_kind) for kind in HEADINGS)
+            *(islice(self._general(self._index.latest_loose(kind)), per_kind) for kind in HEADINGS)
         )
         return (card for cards in rounds for card in cards if card)
 
@@ -134,16 +135,24 @@ class Selection:
                 yield card
 
     def candidates(self, *, imported: bool) -> list[Card]:
-        seen = map(self.view.in_force, self.index.likeliest_rules(imported=imported))
-        return list(
-            islice((card for card in map(self.card, seen) if card and not card.memory.paths), _CANDIDATES)
-        )
+        """Those that may be standing rules, the weightiest first."""
+        if imported not in self._candidates:
+            cards = map(self.card, map(self.view.in_force, self._index.likeliest_rules(imported=imported)))
+            likeliest = islice((card for card in cards if card and not card.memory.paths), _CANDIDATES)
+            self._candidates[imported] = sorted(likeliest, key=_priority)
+        return self._candidates[imported]
+
+    def with_globs(self) -> Iterator[Card]:
+        """Scoped memories, then the latest notes on files."""
+        notes = (islice(self.view.latest_of_kind(kind), _CANDIDATES) for kind in NOTES_ON_FILES)
+        cards = (self.offered(memory.id) for memory in chain(self.view.latest_scoped(), *notes))
+        return (card for card in cards if card and card.globs)
 
     def for_paths(self, paths: Sequence[str]) -> list[tuple[Card, str]]:
         """Scoped memories and notes on these files, narrowest first, each with the path that it matched."""
         found: dict[str, tuple[int, Card, str]] = {}
         for path in paths:
-            for memory_id in set(self.index.near(path)).difference(found):
+            for memory_id in self.view.cached.follower(PathIndex).near(path).difference(found):
                 card = self.card(self.view.in_force(memory_id))
                 if card and (globs := [glob for glob in card.globs if applies([glob], path)]):
                     found[memory_id] = max(_narrowness(glob, path) for glob in globs), card, path
@@ -154,15 +163,18 @@ class Selection:
 
     def for_folders(self, names: Iterable[str]) -> list[Card]:
         """Memories scoped to a folder of one of these names."""
-        cards = (self.offered(memory_id) for name in names for memory_id in self.index.under(name))
+        index = self.view.cached.follower(PathIndex)
+        cards = (self.offered(memory_id) for name in names for memory_id in index.under(name))
         return sorted((card for card in cards if card and card.memory.paths), key=_priority)
+
+    def count_loaded(self) -> int:
+        ids = chain.from_iterable(map(self._index.from_source, self.loaded))
+        return sum(self.view.in_force(memory_id) is not None for memory_id in ids)
 
     def count_available(self) -> int:
         """Those in force, less what the agent has loaded and other people's handoffs."""
-        ids = (memory_id for source in self.loaded for memory_id in self.index.by_source.get(source, ()))
-        loaded = sum(self.view.in_force(memory_id) is not None for memory_id in ids)
         others = sum(memory.author_id != self.view.viewer for memory in self.view.latest_handoffs())
-        return self.view.count_in_force() - loaded - others
+        return self.view.count_in_force() - self.count_loaded() - others
 
     def _general(self, ids: Iterable[str]) -> Iterator[Card]:
         return (card for card in map(self.offered, ids) if card and not card.memory.paths)

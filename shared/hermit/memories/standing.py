@@ -1,15 +1,18 @@
 """Whether a text is a standing rule, judged by its wording alone. docs/delivery.md gives the reasoning."""
 
 import re
+from string import punctuation
 from typing import NamedTuple
 
 from hermit.rules.wording import is_ban, sentences
 
 ELLIPSIS = "…"
+MOST_PROMISE = 8
 
 _MAX_LABELS = 3
 _SHORT_LEAD_IN = 30
 _TERSE = 10
+_LONGEST_LABEL = 620
 _LONG_RULE = 200
 _SHORTEST_CLAUSE = 40
 
@@ -70,8 +73,22 @@ _COMMAND = re.compile(
     rf"|\b(?:{'|'.join(_PLAIN_RUNNERS.split())}) (?:test|lint|build|check|fmt|format|vet)\b"
 )
 _WORD = re.compile(r"[^\W_]+(?:'t\w?)?")
-_LABEL = re.compile(r"(?:[^:`\n]|`[^`\n]*+`|:(?=\S)){1,400}+:[ \n](?=\s*\S)")
-_QUALIFIES = re.compile(r"\b(?:unless|except\w*|exempt|only|but|however|otherwise|skip|instead)\b", re.I)
+_LABEL = re.compile(r"(?:[^:`\n]++|`[^`\n]*+`|:(?=\S))++:[ \n](?=\s*\S)")
+_OPENS_WITH_BAN = re.compile(r"\W*(?:never|do not|don['’]t|avoid|no)\b", re.I)
+_QUALIFIES = re.compile(
+    r"\b(?:unless|except\w*|exempt|however|otherwise|skip|avoid)\b|^(?:but|only)\b|\bonly (?:if|when|for)\b",
+    re.I,
+)
+_PUNCTUATION_TO_SPACE = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
+_PROMISES = {
+    word.encode(): points
+    for words, points in (
+        (_STAKES | _CHECKS | _RULING | _WARNINGS | _words(_PLAIN_RUNNERS), 1),
+        (_DUTIES | _RUNNER_WORDS | {"not"}, 2),
+        (_BANS | {"don"}, 3),
+    )
+    for word in words
+}
 
 
 class Standing(NamedTuple):
@@ -84,12 +101,13 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text.lower().replace("’", "'"))
 
 
-def split_labels(text: str) -> tuple[tuple[str, ...], str]:
+def split_labels(text: str, most: int = _MAX_LABELS) -> tuple[tuple[str, ...], str]:
     """The headings and lead-ins before an imported rule, each with its colon, and the rule itself."""
     labels, start = [], 0
-    while len(labels) < _MAX_LABELS and (label := _LABEL.match(text, start)):
+    while len(labels) < most and (label := _LABEL.match(text, start)):
         # A line under `Never:` says the opposite without it, so so short a lead-in is not worth sharing.
-        if len(label[0]) <= _SHORT_LEAD_IN and is_ban(label[0]) and not is_ban(text[label.end() :]):
+        is_short_ban = len(label[0]) <= _SHORT_LEAD_IN and is_ban(label[0])
+        if len(label[0]) > _LONGEST_LABEL or (is_short_ban and not _OPENS_WITH_BAN.match(text, label.end())):
             break
         labels.append(label[0])
         start = label.end()
@@ -98,6 +116,15 @@ def split_labels(text: str) -> tuple[tuple[str, ...], str]:
 
 def commands_in(text: str) -> list[str]:
     return [command.strip("`\n ") for command in _COMMAND.findall(text)]
+
+
+def promise(text: str) -> int:
+    """A rough `weigh`, several times quicker, which picks those worth weighing out of a large project."""
+    words = text.lower().encode().translate(_PUNCTUATION_TO_SPACE).split()
+    points = sum(map(_PROMISES.__getitem__, _PROMISES.keys() & words))
+    if not text.isascii() and (_BAN_ABROAD.search(text) or _DUTY_ABROAD.search(text)):
+        points += 3
+    return max(min(points - len(text) // _LONG_RULE, MOST_PROMISE), 0)
 
 
 def weigh(text: str) -> Standing:
@@ -151,7 +178,7 @@ def gist(rule: str) -> str:
 
 def _directs(sentence: str) -> bool:
     words = set(words_of(sentence))
-    marked = _QUALIFIES.search(sentence) or _COMMAND.search(sentence) or "avoid" in words
+    marked = _QUALIFIES.search(sentence) or _COMMAND.search(sentence)
     return bool(marked) or _bans(sentence, words) or _binds(sentence, words)
 
 
