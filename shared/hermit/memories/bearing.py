@@ -29,8 +29,9 @@ _WORDS_WEIGHT = 0.7
 _WORDS_AT_HALF = 2.0
 # Where the model cannot read, words stand in for it.
 _WORDS_ALONE = 0.6
+_USUAL_COSINE = 0.15
 
-_NEEDED = {"work": 0.3, "remark": 0.6, "question": 0.7}
+_NEEDED = {"work": 0.3, "statement": 0.45, "remark": 0.6, "question": 0.7}
 _FLOOR = 0.3
 _TAIL_SHARE = 0.6
 _CLEAR_MATCH = 0.8
@@ -64,10 +65,12 @@ def _evidence(corpus: Corpus, weights: dict[int, float], vector: bytes | None) -
     by_words = words / (words + _WORDS_AT_HALF)
     by_meaning = _WORDS_ALONE * by_words
     if meaning := unpack(vector):
-        trust = np.minimum(corpus.legibility / TRUSTED_LEGIBILITY, 1) * min(
-            meaning.legibility / TRUSTED_LEGIBILITY, 1
-        )
-        by_meaning += trust * (corpus.cosines(meaning.direction) - by_meaning)
+        trust = np.minimum(corpus.legibility / TRUSTED_LEGIBILITY, 1)
+        trust *= min(meaning.legibility / TRUSTED_LEGIBILITY, 1)
+        cosines = corpus.cosines(meaning.direction)
+        # To the model, all texts in a language that it half knows are alike.
+        background = max(float(cosines.sum()) / size - _USUAL_COSINE, 0)
+        by_meaning += trust * (cosines - background - by_meaning)
     return _Evidence(by_meaning + _WORDS_WEIGHT * by_words, words)
 
 

@@ -16,7 +16,7 @@ from hermit.memories.left_out import closing_line, topics_left_out
 from hermit.memories.recall import check_query
 from hermit.memories.selection import Selection, check_paths, open_selections
 from hermit.memories.token_count import count_tokens
-from hermit.memories.vectors import vector_for
+from hermit.memories.vectors import vector_of
 from hermit.projects import access
 from hermit.projects.access import ResolvedName
 
@@ -81,9 +81,7 @@ def load_context(
     with open_selections(call, place, check_paths(loaded, "loaded")) as selections:
 
         def task_matches() -> list[Match]:
-            return (
-                for_prompt(selections[:1], task, vector_for(call.runtime, task), asked=True) if task else []
-            )
+            return for_prompt(selections[:1], task, vector_of(call, task), asked=True) if task else []
 
         context = _compose(selections, place, opening, limit, Wanted(budget, rules_only, files, task_matches))
     if place.project:

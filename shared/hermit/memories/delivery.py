@@ -13,7 +13,7 @@ from hermit.memories.named_paths import named_paths
 from hermit.memories.prompts import folder_names, intent
 from hermit.memories.recall import check_query
 from hermit.memories.selection import Selection, check_paths, open_selections
-from hermit.memories.vectors import vector_for
+from hermit.memories.vectors import vector_of
 from hermit.projects import access
 
 
@@ -68,9 +68,7 @@ def relevant(
     files, given = check_paths(paths, "paths"), {each.strip("[] ").lower() for each in exclude}
     place = access.locate(call, project, team)
     # Before the projects are locked, as the model may have to load.
-    prompt_vector, error_vector = (
-        vector_for(call.runtime, text) if text else None for text in (prompt, error)
-    )
+    prompt_vector, error_vector = (vector_of(call, text) if text else None for text in (prompt, error))
     with open_selections(call, place, check_paths(loaded, "loaded")) as selections:
         digest = Digest(0, shares_from=_LINES_TO_SHARE_A_HEADING, is_ranked=True)
         _add(digest, for_error(selections, error, error_vector), given, _ERROR)
@@ -106,7 +104,7 @@ def for_prompt(
     named = (match for match in for_paths(selections, named_paths(prompt)) if match.card.memory.paths)
     scoped = [match for match in named if match.card.memory.id not in given]
     found = bearing_on_prompt(selections, prompt, vector, asked=asked)
-    folders = folder_names(prompt) if asked or intent(prompt) == "work" else []
+    folders = folder_names(prompt) if asked or intent(prompt) in ("work", "statement") else []
     in_folders = [
         Match(source, card, "Applies to a folder that the task names")
         for source in selections

@@ -78,9 +78,10 @@ class RuleIndex(_Orders):
             card = self._cards[memory.id] = Card(memory)
         return card
 
-    def likeliest_rules(self, *, imported: bool) -> Iterator[str]:
+    def likeliest_rules(self, *, imported: bool, per_level: int | None = None) -> Iterator[str]:
         """Imported and saved apart, so that no number of either can push the other out of reach."""
-        return chain.from_iterable(self._oldest((imported, level)) for level in range(MOST_PROMISE, -1, -1))
+        levels = range(MOST_PROMISE, -1, -1)
+        return chain.from_iterable(islice(self._oldest((imported, level)), per_level) for level in levels)
 
     def latest_loose(self, kind: str) -> Iterator[str]:
         """Those under no imported heading."""

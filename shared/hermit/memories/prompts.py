@@ -7,11 +7,10 @@ from hermit.memories.standing import words_of
 from hermit.search.query import is_filler, query_terms
 from hermit.search.terms import term_of
 
-Intent = Literal["work", "question", "remark"]
+Intent = Literal["work", "statement", "question", "remark"]
 
-_IMPLIED_WEIGHT = 0.7
 _CODE_WEIGHT = 4.0
-_TERMS_OF_A_TASK = 5
+_TERMS_OF_A_STATEMENT = 5
 
 
 def _terms(words: str) -> frozenset[int]:
@@ -63,7 +62,10 @@ _IMPLIED = {
 _ANY_FOLDER = frozenset(("src", "lib", "app", "apps", "package", "packages", "main", "code"))
 _ERROR_CODE = re.compile(r"\b(?:E(?!RROR|XCEPT|XPECT)[A-Z]{5,}|ERR_[A-Z_]+|[A-Z]{1,6}-?[0-9]{3,6})\b")
 _QUESTION = re.compile(
-    r"\W*(?:\w+, )?(?:(?:can|could) you |please )?(?:what|why|how|who|explain|remind me|tell me)\b", re.I
+    r"\W*(?:\w+, )?(?:(?:can|could) you |please )?(?:what|why|how|who|explain|remind me|tell me"
+    r"|was ist|was bedeutet|warum|qu['’]est-ce|c['’]est quoi|pourquoi|qu[eé] es|por qu[eé]|o que [eé]"
+    r"|cos['’]è|что такое|почему)\b|什么是|.*(?:是什么|什么意思|区别|とは|違い|뭐야|무엇)",
+    re.I,
 )
 _OF_THE_PROJECT = re.compile(
     r"(?i:\b(?:we|our|(?:do|can|should|would) i|here|repo|project|codebase)\b)|[`_/\n]"
@@ -75,7 +77,7 @@ def prompt_terms(prompt: str) -> dict[int, float]:
     """Search terms with their weights. There are none in mere talk."""
     said = _content(prompt) - _TALK
     implied = (term for acts, subjects in _IMPLIED.items() if acts & said for term in subjects)
-    return dict.fromkeys(implied, _IMPLIED_WEIGHT) | dict.fromkeys(said, 1)
+    return dict.fromkeys(said.union(implied), 1.0)
 
 
 def error_terms(error: str) -> dict[int, float]:
@@ -96,7 +98,7 @@ def intent(prompt: str) -> Intent:
     said = _content(prompt) - _TALK
     if _QUESTION.match(prompt):
         return "question"
-    return "work" if said & _WORK or len(said) >= _TERMS_OF_A_TASK else "remark"
+    return "work" if said & _WORK else "statement" if len(said) >= _TERMS_OF_A_STATEMENT else "remark"
 
 
 def _content(text: str) -> set[int]:

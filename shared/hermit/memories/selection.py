@@ -26,6 +26,7 @@ MAX_PATHS = 200
 
 _MAX_PATH_LENGTH = 1000
 _CANDIDATES = 300
+_SAVED_ALIKE = 100
 _EARLY_IN_FILE = 0.8
 _FIRST_UNDER_HEADING = 0.4
 _IN_A_RULES_FILE = 0.5
@@ -137,7 +138,9 @@ class Selection:
     def candidates(self, *, imported: bool) -> list[Card]:
         """Those that may be standing rules, the weightiest first."""
         if imported not in self._candidates:
-            cards = map(self.card, map(self.view.in_force, self._index.likeliest_rules(imported=imported)))
+            # A flood of saves in one wording must not hide the rules in another.
+            ids = self._index.likeliest_rules(imported=imported, per_level=None if imported else _SAVED_ALIKE)
+            cards = map(self.card, map(self.view.in_force, ids))
             likeliest = islice((card for card in cards if card and not card.memory.paths), _CANDIDATES)
             self._candidates[imported] = sorted(likeliest, key=_priority)
         return self._candidates[imported]
