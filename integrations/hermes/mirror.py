@@ -8,7 +8,6 @@ import hashlib
 import logging
 import threading
 from pathlib import Path
-from urllib.parse import quote
 
 from .ledger import Entry, Ledger
 from .privacy import without_secrets
@@ -86,8 +85,13 @@ class Mirror:
     def _save(self, entry: Entry, text: str) -> tuple[str | None, int | None]:
         # With the key, a retry after a lost answer still learns that the memory is the mirror's own.
         once = hashlib.sha256(f"{entry.key} {entry.memory_id} {text}".encode(errors="replace")).hexdigest()
-        path = f"/projects/{quote(entry.project, safe='')}/memories"
-        saved = self._server.api("POST", path, {"text": text, "model": "hermes"}, {"Idempotency-Key": once})
+        request = ("memories", {"text": text, "model": "hermes"}, {"Idempotency-Key": once})
+        try:
+            saved = self._server.of_project("POST", entry.project, *request)
+        except Refused as refusal:
+            if refusal.code != "project_moved" or not refusal.project:
+                raise
+            saved = self._server.of_project("POST", refusal.project, *request)
         # Version 1, not the reply's: a repeated answer shows the memory as others have since left it.
         return (None, None) if saved["duplicate"] else (saved["memory"]["id"], 1)
 

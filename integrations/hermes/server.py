@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
 FAILURES_BEFORE_PAUSE = 5
@@ -28,9 +28,11 @@ class Unavailable(Failure):
 class Refused(Failure):
     """Hermit is up, and turned down this request."""
 
-    def __init__(self, message: str, code: str = "") -> None:
+    def __init__(self, message: str, code: str = "", project: str | None = None) -> None:
         super().__init__(message)
         self.code = code
+        self.project = project
+        """Where to write instead, if a team keeps this repository's memory."""
 
 
 class Breaker:
@@ -89,6 +91,16 @@ class Server:
     def api(self, method: str, path: str, body: Any = None, headers: Mapping[str, str] | None = None) -> Any:
         return self._request(method, f"/api/v1{path}", body, headers)
 
+    def of_project(
+        self,
+        method: str,
+        project: str,
+        route: str,
+        body: Any = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Any:
+        return self.api(method, f"/projects/{quote(project, safe='')}/{route}", body, headers)
+
     def too_slow(self) -> Unavailable:
         return Unavailable(f"Hermit is unreachable at {self.url}: it did not answer in time.")
 
@@ -137,7 +149,7 @@ class Server:
             raise Unavailable(f"Hermit is unreachable at {self.url}: {message}")
         if status in _LOCKED_OUT:
             raise Unavailable(f"Hermit refused: {message}")
-        raise Refused(message, code)
+        raise Refused(message, code, reply["error"].get("project"))  # type: ignore[index]
 
     def _not_hermit(self, status: str = "") -> Unavailable:
         return Unavailable(f"Hermit is unreachable at {self.url}: something else answered{status}.")

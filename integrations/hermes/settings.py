@@ -38,6 +38,7 @@ class Settings:
     recall_limit: int = 8
     timeout: float = 5
     mirrors: bool = True
+    is_start_only: bool = False
     problem: str | None = None
     """Why these settings cannot be used."""
 
@@ -76,6 +77,7 @@ def read_settings(variable: Callable[[str], str | None]) -> Settings:
             recall_limit=number("RECALL_LIMIT", Settings.recall_limit, 0, 50),
             timeout=number("TIMEOUT", 5, 1, 60),
             mirrors=choice("MIRROR", "on", "off") == "on",
+            is_start_only=Path(__file__).with_name("start-only").exists(),
         )
     except ValueError as error:
         return Settings(url, key, problem=str(error))

@@ -8,7 +8,8 @@ const TOOL_CALLS = 15;
 const REVIEW =
   "Look back over the work since you last saved a memory. With hermit_remember, save each correction from " +
   "the user, failure or tool quirk as kind `lesson`, and the way you solved a hard problem as kind " +
-  "`procedure`. If nothing will matter in a later session, save nothing. Then carry on.";
+  "`procedure`. If the work may outlast this session, save where it stands with `handoff`. If nothing will " +
+  "matter later, save nothing. Then carry on.";
 const CORRECTED =
   "The user may just have corrected you. If the correction will hold in later sessions, save it now " +
   "with hermit_remember as kind `lesson`. Then carry on.";

@@ -5,23 +5,43 @@ import { basename, dirname, resolve } from "node:path";
 import { promisify } from "node:util";
 
 const MAX_SEGMENT = 100;
+const MAX_OTHER_NAMES = 5;
 const GIT_MS = 5000;
 // Azure DevOps adds `v3/` over SSH only, and Bitbucket Server `scm/` over HTTPS only.
 const HOSTS_OWN_PREFIX = /^(?:v3|scm)\/(?=.+\/.)/;
 const REMOTE = /^(?:[a-z][a-z0-9+.-]*:\/\/(?:.*@)?[^/]+\/|(?:[^/]*@)?[\w.-]{2,}:(?!\/\/))([^?#]*)/i;
+const AZURE =
+  /(?:dev\.azure|vs-ssh\.visualstudio)\.com[:/](?:v3\/)?([^/]+)\/(?:(?!_git\/)([^/]+)\/)?(?:_git\/)?([^/]+)/;
+const OLD_AZURE = /([\w-]+)\.visualstudio\.com\/(?:DefaultCollection\/)?(?:([^/]+)\/)?_git\/([^/]+)/;
 
 export async function projectOf(folder, override) {
   if (override && !override.includes(":")) return override;
   const name = override
     ? namedByRemote(override)
-    : (namedByRemote(await remoteOf(folder)) ?? (await namedByFolder(folder)));
+    : (namedByRemote((await remotesOf(folder))[0] ?? "") ?? (await namedByFolder(folder)));
   if (!name) throw new Error("Hermit cannot name this project. Set HERMIT_PROJECT to a name such as acme/api.");
   return name;
 }
 
-async function remoteOf(folder) {
-  const remotes = (await git(folder, "remote")).split("\n");
-  return remotes[0] && git(folder, "remote", "get-url", "--", remotes.includes("origin") ? "origin" : remotes[0]);
+/** What else this repository's memory may have been saved under. */
+export async function otherNames(folder, name) {
+  const names = (await remotesOf(folder)).flatMap((url) => [url, ...azureSpellings(url)]).map(namedByRemote);
+  const outer = await git(folder, "rev-parse", "--show-superproject-working-tree");
+  names.push(outer && (await projectOf(outer)), await namedByFolder(folder));
+  const others = names.filter((other) => other && other.toLowerCase() !== name.toLowerCase());
+  return [...new Set(others)].slice(0, MAX_OTHER_NAMES);
+}
+
+/** Their addresses, with `origin` first. */
+async function remotesOf(folder) {
+  const remotes = [...(await git(folder, "remote", "-v")).matchAll(/^(\S+)\t(.*) \(fetch\)/gm)];
+  return remotes.sort((a, b) => (b[1] === "origin") - (a[1] === "origin")).map(([, , url]) => url);
+}
+
+function azureSpellings(url) {
+  const [, owner, project, repository] = OLD_AZURE.exec(url) ?? AZURE.exec(url) ?? [];
+  const tops = owner ? [`${owner}/`, "", "DefaultCollection/"] : [];
+  return tops.map((above) => `ssh://host/${above}${project ?? repository}/${repository}`);
 }
 
 /** Only the path: the host and any credentials stay on this machine. */
@@ -52,7 +72,7 @@ function nameFrom(segments) {
 }
 
 /** When git is there but will not say, falling back on the folder would pick another project. */
-async function git(folder, ...args) {
+export async function git(folder, ...args) {
   try {
     const { stdout } = await promisify(execFile)("git", args, { cwd: folder, timeout: GIT_MS });
     return stdout.replace(/\n$/, "");

@@ -1,8 +1,9 @@
-// Calls to Hermit's tools, behind a circuit breaker. Every error's message is one line for model and user.
+// Requests to Hermit, behind a circuit breaker. Every error's message is one line for model and user.
 
 const FAILURES_BEFORE_PAUSE = 5;
 const PAUSE_SECONDS = 120;
 const TIMEOUT_MS = 30_000;
+const LOCKED_OUT = [401, 402, 429];
 
 export class Server {
   #settings;
@@ -19,47 +20,58 @@ export class Server {
     return !this.#settings.problem && this.#failures === 0;
   }
 
-  async tool(name, args, { signal, timeoutMs = TIMEOUT_MS } = {}) {
+  async tool(name, args, limits) {
+    const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args } };
+    const { result } = await this.#request("/mcp", call, (reply) => Array.isArray(reply?.result?.content), limits);
+    const text = result.content.map((part) => part.text).join("\n");
+    if (result.isError) throw Object.assign(new Error(text), { isRefusal: true });
+    return text;
+  }
+
+  /** A GET if there is no body. */
+  ofProject(project, route, body, limits) {
+    const path = `/api/v1/projects/${encodeURIComponent(project)}/${route}`;
+    return this.#request(path, body, (reply) => typeof reply?.project === "string", limits);
+  }
+
+  async #request(path, body, isAnswer, { signal, timeoutMs = TIMEOUT_MS } = {}) {
     if (this.#settings.problem) throw new Error(this.#settings.problem);
     if (Date.now() < this.#pausedUntil) {
       throw new Error(`${this.#reason} Requests are paused for up to ${PAUSE_SECONDS} seconds.`);
     }
-    let result;
     try {
       const limit = AbortSignal.timeout(timeoutMs);
-      result = await this.#call({ name, arguments: args }, signal ? AbortSignal.any([signal, limit]) : limit);
+      const reply = await this.#send(path, body, isAnswer, signal ? AbortSignal.any([signal, limit]) : limit);
+      this.#failures = 0;
+      return reply;
     } catch (error) {
       if (signal?.aborted) throw new Error("Cancelled.");
-      this.#failed(error.message);
+      if (!error.status || LOCKED_OUT.includes(error.status)) this.#failed(error.message);
       throw error;
     }
-    this.#failures = 0;
-    const text = result.content.map((part) => part.text).join("\n");
-    if (result.isError) throw new Error(text);
-    return text;
   }
 
-  async #call(params, signal) {
+  async #send(path, body, isAnswer, signal) {
     const { url, key } = this.#settings;
     const unreachable = (why) => new Error(`Hermit is unreachable at ${url}: ${why}`);
-    let response, body;
+    let response, reply;
     try {
-      response = await fetch(`${url}/mcp`, {
-        method: "POST",
+      response = await fetch(url + path, {
+        method: body ? "POST" : "GET",
         headers: { Authorization: `Bearer ${key}`, "Content-Type": "application/json", Accept: "application/json" },
-        body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }),
+        body: JSON.stringify(body),
         redirect: "manual",
         signal,
       });
-      body = await response.text();
+      reply = parsed(await response.text());
     } catch (error) {
       throw unreachable(signal.aborted ? "it did not answer in time." : `${error.cause?.code ?? error.message}.`);
     }
-    const reply = parsed(body);
-    if (response.ok && Array.isArray(reply?.result?.content)) return reply.result;
+    if (response.ok && isAnswer(reply)) return reply;
+    const { status } = response;
     const message = reply?.error?.message;
-    if (typeof message !== "string") throw unreachable(`something else answered (HTTP ${response.status}).`);
-    throw response.status >= 500 ? unreachable(message) : new Error(`Hermit refused: ${message}`);
+    if (typeof message !== "string") throw unreachable(`something else answered (HTTP ${status}).`);
+    throw status >= 500 ? unreachable(message) : Object.assign(new Error(`Hermit refused: ${message}`), { status });
   }
 
   #failed(reason) {

@@ -1,6 +1,6 @@
 // Settings come from the environment, and the address and key otherwise from `hermit login`.
 
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 
@@ -15,7 +15,8 @@ export function readSettings(environment) {
   const url = originOf(given("URL") || saved.url || DEFAULT_URL);
   // A saved key goes only to the server that it was saved for.
   const key = given("KEY")?.replace(/^Bearer /, "") || (url === saved.url ? saved.key : "");
-  return { url, key, project: given("PROJECT"), problem: problemWith(url, key) };
+  const isStartOnly = existsSync(new URL("start-only", import.meta.url));
+  return { url, key, project: given("PROJECT"), isStartOnly, problem: problemWith(url, key) };
 }
 
 /** Empty if it is no address. People paste the MCP, API or app address as often as the origin. */

@@ -7,7 +7,13 @@ const text = { type: "string" };
 const integer = { type: "integer" };
 const kind = { type: "string", enum: ["fact", "decision", "file", "preference", "note", "lesson", "procedure"] };
 const project = string("Omit for the current project; @me for facts about the user");
-const details = { kind, pinned: { type: "boolean" }, expires: string("Last valid date (YYYY-MM-DD), or never") };
+const boolean = { type: "boolean" };
+const details = {
+  kind,
+  pinned: boolean,
+  expires: string("Last valid date (YYYY-MM-DD), or never"),
+  paths: string("Globs separated by commas, if it holds only for those files"),
+};
 
 const TOOLS = [
   {
@@ -18,6 +24,7 @@ const TOOLS = [
       max_tokens: integer,
       budget: { type: "string", enum: ["auto", "full", "digest"] },
       task: string("What you are about to do"),
+      paths: string("The files in hand, separated by commas"),
     },
   },
   {
@@ -27,18 +34,25 @@ const TOOLS = [
       text: string("Self-contained, up to 2000 characters"),
       project,
       replaces: string("Id of the memory that this corrects"),
+      handoff: { ...boolean, description: "True for where unfinished work stands" },
       ...details,
     },
     required: ["text"],
     advice:
       "Save lasting facts, decisions and preferences with hermit_remember as you work, unasked: " +
-      "a correction or failure as kind lesson, the way a problem was solved as kind procedure.",
+      "a correction or failure as kind lesson, the way a problem was solved as kind procedure. " +
+      "Before you stop with work unfinished, save where it stands with handoff.",
   },
   {
     name: "hermit_recall",
     description: "Search the user's long-term memory by keywords or meaning.",
-    properties: { query: text, project: string("Omit to search every project"), kind, limit: integer },
-    required: ["query"],
+    properties: {
+      query: string("Words, or an id; omit for the newest"),
+      project: string("Omit to search every project"),
+      kind,
+      limit: integer,
+      since: string("A date or a time"),
+    },
     advice: "Search with hermit_recall before asking the user something they may have said before.",
   },
   {
@@ -57,7 +71,13 @@ const TOOLS = [
   {
     name: "hermit_import",
     description: "Turn a rules file (CLAUDE.md, AGENTS.md) into memories.",
-    properties: { text: string("The file's contents, up to 200 KB"), filename: text, project },
+    properties: {
+      text: string("The file's contents, up to 200 KB"),
+      filename: text,
+      project,
+      dry_run: boolean,
+      commands: { ...boolean, description: "Keep shell blocks" },
+    },
     required: ["text"],
   },
 ];
@@ -77,10 +97,23 @@ export function registerTools(pi, server, currentProject) {
       async execute(_id, given, signal, _onUpdate, ctx) {
         const args = Object.fromEntries(Object.keys(properties).map((key) => [key, given[key]]));
         if (properties.project === project) args.project ||= await currentProject(ctx);
-        const answer = await server.tool(name, fitToSend(name, args, ctx.model?.id), { signal });
+        const answer = await following(server, name, fitToSend(name, args, ctx.model?.id), { signal });
         return { content: [{ type: "text", text: answer }], details: {} };
       },
     });
+  }
+}
+
+/** A tool's refusal is only words, so the server is asked whether the name leads to a team's project. */
+async function following(server, name, args, limits) {
+  try {
+    return await server.tool(name, args, limits);
+  } catch (error) {
+    if (!error.isRefusal || !args.project) throw error;
+    const { project } = await server.ofProject(args.project, "repositories", undefined, limits).catch(() => args);
+    if (project.toLowerCase() === args.project.toLowerCase()) throw error;
+    const answer = await server.tool(name, { ...args, project }, limits);
+    return `The memory of ${args.project} is kept in ${project}. ${answer}`;
   }
 }
 

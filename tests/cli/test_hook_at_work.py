@@ -16,6 +16,7 @@ from hermit_cli.hooks import server
 from hermit_cli.hooks.events import Event
 from hermit_cli.hooks.reacting import react
 from hermit_cli.hooks.searches import MAX_SEARCH, search_for_error, search_for_prompt
+from hermit_cli.hooks.wording import without
 from tests.support import secrets, work
 from tests.support.agents import git, remember, repository
 
@@ -341,6 +342,11 @@ def test_a_prompt_travels_without_what_was_pasted(pasted):
     assert (
         search_for_prompt(f"Why is this slow?\n{pasted}\nPlease fix it") == "Why is this slow? Please fix it"
     )
+
+
+def test_a_heading_goes_only_when_nothing_is_left_under_it():
+    text = "# Top\n## A\n### B:\n[1] b\n### C:\n#### D:\n[2] d\n## E\n### F:\n[3] f\n    more\n(Left out)"
+    assert without(text, ["[1] b", "[3] f\n    more"]) == "# Top\n## A\n### C:\n#### D:\n[2] d\n(Left out)"
 
 
 def test_a_search_is_short_and_holds_no_secret():

@@ -58,11 +58,11 @@ class Session:
     def notices(self):
         return self.told
 
-    def converse(self, model_url, message):
+    def converse(self, model_url, message, toolsets=("memory",)):
         from run_agent import AIAgent
 
         model = {"base_url": model_url, "api_key": "none", "provider": "custom", "model": "stand-in"}
-        agent = AIAgent(**model, enabled_toolsets=["memory"], quiet_mode=True, skip_context_files=True)
+        agent = AIAgent(**model, enabled_toolsets=list(toolsets), quiet_mode=True, skip_context_files=True)
         answer = agent.run_conversation(message)["final_response"]
         agent.shutdown_memory_provider()
         return answer

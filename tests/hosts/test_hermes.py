@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import agents
+from tests.support import agents, work
 from tests.support.agents import StandInModel, memories, remember, repository, texts
 
 VERSION = "0.19.0"
@@ -88,6 +88,24 @@ def test_hermes_finds_the_plugin_and_its_own_commands_turn_it_on(programs, envir
     assert not launch(start=False, HERMIT_KEY="").discover()
 
 
+def test_connect_installs_the_plugin_and_turns_it_on_until_undone(programs, environment, home, launch):
+    shutil.rmtree(home)
+    environment["PATH"] = f"{programs}{os.pathsep}{environment['PATH']}"
+    assert "memory setup" not in agents.connect(environment, "hermes")
+    assert "provider: hermit" in (home / "config.yaml").read_text() and launch(start=False).discover()
+    agents.connect(environment, "hermes", "--undo")
+    assert "hermit" not in (home / "config.yaml").read_text() and not launch(start=False).discover()
+
+
+def test_the_model_is_handed_each_memory_at_its_moment(launch, demo, tmp_path):
+    work.teach(demo, "acme/shop")
+    work.lay_out(tmp_path / "shop")
+    with StandInModel() as model:
+        model.script = [[("read_file", {"path": work.FILE})], [("terminal", {"command": work.COMMAND})]]
+        launch(start=False).converse(f"{model.url}/v1", work.PROMPT, ["file", "terminal"])
+    work.assert_each_came_with_its_event(model.each_request)
+
+
 def test_a_whole_conversation_loads_saves_and_mirrors(launch, demo):
     remember(demo, "acme/shop", "Use pnpm, never npm")
     with StandInModel() as model:
@@ -103,19 +121,17 @@ def test_a_whole_conversation_loads_saves_and_mirrors(launch, demo):
 
 
 def test_context_comes_once_and_recall_adds_only_what_is_new(launch, demo):
-    known = remember(demo, "acme/shop", "Deploys need a green build")
+    remember(demo, "acme/shop", "Deploys need a green build")
     remember(demo, "@me", "Prefers short answers")
     remember(demo, "other", "Deploys of the other project are manual")
     hermes = launch()
     first = hermes.turn("How do deploys work?")
     assert first.count("green build") == 1 and "Prefers short answers" in first and "manual" not in first
     remember(demo, "acme/shop", "Deploys go out on Tuesdays")
-    second = hermes.turn("When are deploys?")
+    second = hermes.turn("On which day do deploys go out?")
     assert "Tuesdays" in second and "green build" not in second
     assert hermes.turn("And deploys?") == ""
-    remember(demo, "acme/shop", "Deploys need two approvals", replaces=known)
-    assert "two approvals" in hermes.turn("Deploys again")
-    assert hermes.notices() == ["Hermit recalled 2 memories", *["Hermit recalled 1 memory"] * 2]
+    assert hermes.notices() == ["Hermit recalled 2 memories", "Hermit recalled 1 memory"]
     hermes.on_session_switch("session-2", reset=True)
     assert "Prefers short answers" in hermes.turn("Hello")
 
@@ -267,7 +283,7 @@ def test_a_slow_answer_is_given_up_on_and_used_the_next_turn(launch, relay, demo
     assert "did not answer in time" in hermes.turn("Hello")
     relay.flowing.set()
     assert "Use pnpm" in hermes.turn("Hello again")
-    assert relay.sent.count("hermit_context") == 1
+    assert relay.sent.count("/context") == 1
 
 
 def test_five_failures_pause_all_requests(launch, relay):

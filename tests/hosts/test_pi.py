@@ -1,19 +1,18 @@
-"""The extension in Pi itself, put there by `pi install` and driven in RPC mode, against `hermit serve`."""
+"""The extension in Pi itself, put there by `hermit connect`, in RPC mode, against `hermit serve`."""
 
 import json
 import queue
 import secrets
 import subprocess
 import threading
-from pathlib import Path
 
 import pytest
 
-from tests.support import agents, hosts
+from tests.support import agents, hosts, work
 from tests.support.agents import StandInModel, memories, remember, repository, texts
+from tests.support.teams import create_team
 
 PACKAGE = "@earendil-works/pi-coding-agent@1.10.0"
-EXTENSION = Path(__file__).resolve().parents[2] / "integrations" / "pi"
 
 server, demo, relay = agents.server, agents.demo, agents.relay
 
@@ -24,7 +23,8 @@ class Pi:
         self.process = subprocess.Popen(command, cwd=folder, env=environment, **pipes)
         self.records = []
         self._incoming = queue.Queue()
-        threading.Thread(target=self._read, daemon=True).start()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
 
     @property
     def notices(self):
@@ -39,6 +39,11 @@ class Pi:
 
     def call(self, kind):
         self._exchange({"type": kind})
+
+    def close(self):
+        self._reader.join(10)
+        self.process.stdin.close()
+        self.process.stdout.close()
 
     def _exchange(self, request, until="response", answers=()):
         self._write(request)
@@ -74,10 +79,14 @@ def llm():
 
 
 @pytest.fixture
-def launch(program, llm, relay, demo, tmp_path):
+def environment(relay, demo, tmp_path):
+    clean = hosts.clean_environment(tmp_path / "home") | {"PI_OFFLINE": "1", "PI_SKIP_VERSION_CHECK": "1"}
+    return clean | {"HERMIT_URL": relay.url, "HERMIT_KEY": demo.key}
+
+
+@pytest.fixture
+def launch(program, llm, relay, environment, tmp_path):
     home, launched = tmp_path / "home", []
-    environment = hosts.clean_environment(home) | {"PI_OFFLINE": "1", "PI_SKIP_VERSION_CHECK": "1"}
-    environment |= {"HERMIT_URL": relay.url, "HERMIT_KEY": demo.key}
     (config := home / ".pi" / "agent").mkdir(parents=True)
     provider = {
         "baseUrl": llm.url,
@@ -87,7 +96,8 @@ def launch(program, llm, relay, demo, tmp_path):
     }
     (config / "models.json").write_text(json.dumps({"providers": {"local": provider}}))
     (config / "settings.json").write_text(json.dumps({"compaction": {"keepRecentTokens": 1}}))
-    subprocess.run([program, "install", EXTENSION], env=environment, cwd=home, check=True)
+    agents.connect(environment, "pi")
+    relay.requests.clear()
     shop = repository(tmp_path / "shop", origin="git@example.com:acme/shop.git")
 
     def launch(*flags, folder=shop, **variables):
@@ -99,11 +109,37 @@ def launch(program, llm, relay, demo, tmp_path):
     for pi in launched:
         pi.process.kill()
         pi.process.wait()
+        pi.close()
 
 
-def test_memory_is_there_at_the_first_prompt_and_after_compaction_and_no_prompt_is_sent(
-    launch, llm, relay, demo
+def test_the_model_is_handed_each_memory_at_its_moment(launch, llm, relay, demo, environment, tmp_path):
+    work.teach(demo, "acme/shop")
+    work.lay_out(shop := tmp_path / "shop")
+    (shop / "AGENTS.md").write_text("Be kind")
+    read, run = [("read", {"path": work.FILE})], [("bash", {"command": work.COMMAND})]
+    llm.script = [read, run, read, run]
+    launch().prompt(work.PROMPT)
+    work.assert_each_came_with_its_event([*llm.each_request[:2], llm.each_request[-1]])
+    assert len(relay.requests) == relay.sent.count('"loaded":["AGENTS.md"]') == 4
+    work.assert_history_has_the_conversation(shop, environment, "pi", "Done")
+
+
+def test_a_save_follows_the_repository_to_its_team_and_a_missing_path_is_named(launch, llm, server, tmp_path):
+    owner = server.user("owner", scope="admin")
+    work.lay_out(tmp_path / "shop")
+    remember(owner, "acme/shop", "Rates are in billing/tax.py")
+    owner.api.post("/projects/acme/shop/move", json={"team": create_team(owner, "Zed")}).raise_for_status()
+    llm.script = [[("hermit_remember", {"text": "Lint first"})]]
+    (pi := launch(HERMIT_KEY=owner.key)).prompt("Work")
+    assert "Lint first" in texts(owner, "zed/shop") and "is kept in zed/shop" in llm.tool_results[0]
+    assert "missing in this checkout: billing/tax.py" in llm.heard and "zed/shop" in pi.notices[0]
+
+
+def test_start_only_gives_memory_at_the_first_prompt_and_after_compaction_and_sends_no_prompt(
+    launch, llm, relay, demo, environment
 ):
+    agents.connect(environment, "pi", "--start-only")
+    relay.requests.clear()
     remember(demo, "acme/shop", "Use pnpm, never npm")
     remember(demo, "@me", "Prefers short answers")
     pi = launch()
@@ -231,7 +267,7 @@ def test_a_slow_answer_does_not_hold_up_the_prompt_and_is_used_when_it_comes(lau
     assert "did not answer in time" in llm.heard
     relay.flowing.set()
     pi.prompt("Hello again")
-    assert "Use pnpm" in llm.heard and len(relay.requests) == 1
+    assert "Use pnpm" in llm.heard and relay.sent.count("/context") == 1
 
 
 def test_five_failures_pause_all_requests(launch, llm, relay):

@@ -8,11 +8,15 @@ import httpx
 import pytest
 
 from integrations import hermes
+from integrations.hermes.checkout import Checkout
 from integrations.hermes.mirror import Mirror
 from integrations.hermes.recall import Recall
 from integrations.hermes.server import PAUSE_SECONDS, Breaker, Server, Unavailable
-from tests.support.agents import remember, texts
+from integrations.hermes.tools import run_tool
+from tests.support import work
+from tests.support.agents import remember, repository, texts
 from tests.support.loopback import Loopback
+from tests.support.teams import create_team
 
 
 @pytest.fixture
@@ -44,7 +48,7 @@ def test_it_imports_only_the_standard_library_and_hermes():
                 imported |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module)
-    assert {name.partition(".")[0] for name in imported} - sys.stdlib_module_names == {"agent"}
+    assert {name.partition(".")[0] for name in imported} - sys.stdlib_module_names == {"agent", "hermes_cli"}
 
 
 def test_a_fragment_that_fits_two_entries_or_none_forgets_nothing(write, demo):
@@ -87,6 +91,26 @@ def test_an_empty_balance_is_named_and_writes_wait_for_credit(hermit, server, wr
     hermit.user("demo", credits=1)
     write("add", "Tag releases")
     assert texts(demo, "shop") == ["Use pnpm", "Lint first", "Tag releases"]
+
+
+def test_the_mirror_and_the_tool_follow_a_repository_to_its_team(hermit, server, write, demo):
+    owner = hermit.user("demo", scope="admin")
+    remember(demo, "shop", "Use pnpm")
+    owner.api.post("/projects/shop/move", json={"team": create_team(owner, "Zed")}).raise_for_status()
+    write("add", "Lint first")
+    assert "is kept in zed/shop" in run_tool(server, "shop", "hermit_remember", {"text": "Tag releases"})
+    assert texts(demo, "zed/shop") == ["Use pnpm", "Lint first", "Tag releases"]
+    assert Recall(server, "shop", 0).for_turn("Hello").notice == "Hermit keeps the memory of shop in zed/shop"
+
+
+def test_a_file_brings_its_rules_once_with_a_word_on_missing_paths(hermit, server, demo, tmp_path):
+    work.lay_out(repo := repository(tmp_path / "shop"))
+    remember(demo, "shop", "Rates are in billing/tax.py", paths=["billing/**"])
+    recall = Recall(server, "shop", 0, Checkout(repo))
+    assert "Rates" not in recall.for_turn("Hello").text
+    assert "(missing in this checkout: billing/tax.py)" in recall.for_tool(["cat", work.FILE], "").text
+    credit = demo.credit()
+    assert recall.for_tool([work.FILE, "migrate.sh"], "").text == "" and demo.credit() == credit
 
 
 def test_the_breaker_lets_a_request_through_after_its_pause():

@@ -1,4 +1,4 @@
-"""The plugins cannot import Hermit's code, so each has its own copy of three rules. The copies must agree."""
+"""The plugins cannot import Hermit's code, so each has its own copy of some rules. The copies must agree."""
 
 import json
 import os
@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from hermit.globs import applies
 from hermit.login import Login, current_login
 from hermit_cli.commands.login import save_login
-from hermit_cli.helpers.repository import project_name
+from hermit_cli.helpers.repository import other_names, project_name
+from integrations.hermes import globs, privacy, project
 from integrations.hermes.privacy import without_secrets
 from integrations.hermes.project import project_of
 from integrations.hermes.settings import read_settings
@@ -32,6 +34,8 @@ REMOTES = [
     "git@example.com:api.git",
     "https://example.com/---/api",
     "../elsewhere/api.git",
+    "https://acme.visualstudio.com/Retail/_git/till",
+    "git@ssh.dev.azure.com:v3/acme/Retail/till",
 ]
 
 
@@ -41,6 +45,8 @@ def in_hermes(rule, cases):
         return [settings.url, settings.key]
 
     rules = {"project": lambda folder, name: project_of(Path(folder), name), "login": login}
+    rules |= {"names": lambda folder, name: project.other_names(Path(folder), name), "globs": globs.applies}
+    rules |= {"prompt": privacy.query_from, "failure": privacy.query_from_failure}
     return [rules.get(rule, without_secrets)(*case) for case in cases]
 
 
@@ -48,12 +54,14 @@ def in_pi(rule, cases):
     if not shutil.which("node"):
         pytest.skip("The Pi extension needs Node, which is not on PATH.")
     script = """
-        import { withoutSecrets } from "./privacy.js";
-        import { projectOf } from "./project.js";
+        import { applies } from "./globs.js";
+        import { queryFrom, queryFromFailure, withoutSecrets } from "./privacy.js";
+        import { otherNames, projectOf } from "./project.js";
         import { readSettings } from "./settings.js";
         const login = (given) => ["url", "key"].map((key) => readSettings({ ...process.env, ...given })[key]);
-        const rule = { project: projectOf, login, secrets: withoutSecrets }[process.argv[1]];
-        const answers = JSON.parse(process.argv[2]).map((args) => rule(...args));
+        const texts = { secrets: withoutSecrets, prompt: queryFrom, failure: queryFromFailure };
+        const rules = { project: projectOf, names: otherNames, login, globs: applies, ...texts };
+        const answers = JSON.parse(process.argv[2]).map((args) => rules[process.argv[1]](...args));
         console.log(JSON.stringify(await Promise.all(answers)));
     """
     command = ["node", "--input-type=module", "-e", script, rule, json.dumps(cases)]
@@ -80,8 +88,31 @@ def test_a_folder_is_the_same_project_as_on_the_command_line(plugin, tmp_path):
     expected = [project_name(None, folder) for folder in folders]
     assert {"Café", "दुकान"} <= set(expected)
     assert plugin("project", [[str(folder), ""] for folder in folders]) == expected
+    named = list(zip(folders, expected, strict=True))
+    others = plugin("names", [[str(folder), name] for folder, name in named])
+    assert others == [other_names(folder, name) for folder, name in named]
     overrides = ["@me/acme/api", "shop", REMOTES[1]]
     assert plugin("project", [[str(local), name] for name in overrides]) == list(map(project_name, overrides))
+
+
+def test_globs_cover_the_same_files_as_on_the_server(plugin):
+    rng = random.Random(0)
+    pieces = ["src", "**", "*", "*.{py,ts}", "[id]", "[a-c]?.py", "[!a]*", "a*b*", "src/", ".env"]
+    names = ["src", "[id]", "i", "ab.py", "b1.py", "x.ts", ".env"]
+
+    def path(parts):
+        return "/".join(rng.choices(parts, k=rng.randint(1, 3)))
+
+    cases = [[[path(pieces)], path(names)] for _ in range(600)]
+    assert plugin("globs", cases) == [applies(*case) for case in cases]
+
+
+def test_a_prompt_or_an_error_travels_short_and_without_what_was_pasted(plugin):
+    token = secrets.make("github", random.Random(0))
+    pasted = ["```\nPRIVATE\n```", "2026-01-02 PRIVATE\n" * 4, "A PRIVATE line\n" * 20, "PRIVATE" * 20, token]
+    assert set(plugin("prompt", [[f"Why?\n{each}\nFix it"] for each in pasted])) == {"Why? Fix it"}
+    output = "PRIVATE row\n" * 50 + "\x1b[31mfatal: no lock\x1b[0m\nPRIVATE row"
+    assert plugin("failure", [["make\nPRIVATE", output], ["grep a", ""]]) == ["make\nfatal: no lock", ""]
 
 
 def test_the_saved_login_is_used_and_its_key_goes_to_no_other_server(plugin):

@@ -3,6 +3,7 @@
 import json
 import secrets
 import subprocess
+import sys
 import threading
 
 import httpx
@@ -25,6 +26,10 @@ class StandInModel(Loopback):
         contents = [message.get("content") or "" for message in self.requests[-1]["messages"]]
         parts = [[{"text": content}] if isinstance(content, str) else content for content in contents]
         return "\n".join(part["text"] for content in parts for part in content)
+
+    @property
+    def each_request(self):
+        return [json.dumps(request["messages"], ensure_ascii=False) for request in self.requests]
 
     @property
     def tool_results(self):
@@ -103,6 +108,11 @@ def relay(server):
     with Relay(server) as relay:
         yield relay
         relay.flowing.set()
+
+
+def connect(environment, *arguments):
+    command = [sys.executable, "-m", "hermit_cli", "connect", *arguments]
+    return subprocess.check_output(command, env=environment, text=True)
 
 
 def git(folder, *arguments):

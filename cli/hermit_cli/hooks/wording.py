@@ -9,7 +9,8 @@ MAX_BYTES = 9500
 _CUT = "(The rest did not fit; call hermit_context for it.)"
 # Controls, line separators, bidirectional overrides and lone surrogates.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_EMPTY_HEADING = re.compile(r"^##+ .*(?:\n(?=#|\()|\n?\Z)", re.MULTILINE)
+# It is followed by one of its own level or above, by the closing line, or by nothing.
+_EMPTY_HEADING = re.compile(r"^(##+) .*(?:\n(?=\(|(?!\1#)#)|\n?\Z)", re.MULTILINE)
 _NAMED_AS_MISSING = 3
 
 
@@ -28,10 +29,12 @@ def fitted(text: str) -> str:
 
 def without(text: str, lines: Iterable[str]) -> str:
     """And without the headings that this leaves with nothing under them."""
-    shorter = text
     for line in lines:
-        shorter = f"{shorter}\n".replace(f"{line}\n", "", 1).removesuffix("\n")
-    return text if shorter == text else _EMPTY_HEADING.sub("", shorter).rstrip("\n")
+        text, emptied = f"{text}\n".replace(f"{line}\n", "", 1), 1
+        while emptied:
+            text, emptied = _EMPTY_HEADING.subn("", text)
+        text = text.rstrip("\n")
+    return text
 
 
 def with_missing(line: str, paths: list[str]) -> str:
