@@ -11,6 +11,7 @@ from hermit.accounts.calls import Call
 from hermit.errors import HermitError, InvalidRequest, NotFound, TooLarge
 from hermit.gateway import Event, Reply
 from hermit.memories.ids import pointer_hint
+from hermit.memories.vectors import vectors_ahead
 from hermit.runtime import Runtime
 
 from ..common.warming import is_warming, warm_up
@@ -102,8 +103,13 @@ def _authenticate(instance: Runtime, event: Event, message: Any) -> Call:
     params = params if isinstance(params, dict) else {}
     given = params["arguments"] if isinstance(params.get("arguments"), dict) else {}
     about = str(given.get("project") or params.get("name"))[:300]
+    text = given.get("text") if params.get("name") in ("hermit_remember", "hermit_update") else None
     return authenticate(
-        instance, gateway.bearer_token(event), about=about, expect=pointer_hint(given.get("id"))
+        instance,
+        gateway.bearer_token(event),
+        about=about,
+        expect=pointer_hint(given.get("id")),
+        meanwhile=lambda: vectors_ahead(instance, query=given.get("query") or given.get("task"), text=text),
     )
 
 
