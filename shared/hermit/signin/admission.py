@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from hermit.accounts.accounts import Account, Provider, find_account
+from hermit.accounts.accounts import DISABLED, Account, Provider, find_account
 from hermit.errors import Forbidden
 from hermit.runtime import Runtime
 from hermit.signin.new_accounts import find_or_create_account
@@ -28,6 +28,8 @@ def admit(
         # Wallets cost nothing to make, and each new account gets free credit.
         throttle(runtime, "sign-up", source, HOUR)
         return find_or_create_account(runtime, provider, subject, login)
+    if account.disabled:
+        raise Forbidden(DISABLED)
     if login and login != account.login:
         with suppress(ConditionFailed):  # Deleted just now, which signing in will report.
             renamed = Update(keys.account(account.id), "SET #login = :login", values={"login": login})

@@ -3,10 +3,10 @@
 Opening one only shows a page. That page's POST uses it up, so a prefetch or a chat preview does not.
 """
 
-from hermit.accounts.accounts import Account, load_account
+from hermit.accounts.accounts import DISABLED, Account, load_account
 from hermit.accounts.credentials import expiry, has_expired
 from hermit.accounts.tokens import has_use, hash_token, new_token
-from hermit.errors import NotFound, Unauthorized
+from hermit.errors import Forbidden, NotFound, Unauthorized
 from hermit.runtime import Runtime
 from hermit.storage import keys
 from hermit.storage.actions import ABSENT, PRESENT, ConditionCheck, Delete, Put
@@ -33,6 +33,8 @@ def account_of_link(runtime: Runtime, token: str) -> Account:
     reads = runtime.reads()
     link = reads.get(keys.token(hash_token(token))) if has_use(token, "link") else None
     if link and not has_expired(link, runtime.clock()) and (account := load_account(reads, link["account"])):
+        if account.disabled:
+            raise Forbidden(DISABLED)
         return account
     raise _dead()
 
