@@ -85,6 +85,7 @@ RIVALS = [
     ("行长度限制：100 字符", "行长度限制：120 字符"),
 ]
 NEIGHBOURS = [
+    ("Build: `just run build`", "End-to-end: `just run e2e`"),
     ("src/email.ts has the inbound resolvers", "src/routing.ts has routeRequest"),
     ("src/email.ts has the inbound resolvers", "`src/sms.ts` now has the inbound resolvers too"),
     ("Sessions are stored in Redis", "Rate limits are stored in Redis"),

@@ -40,14 +40,17 @@ class Claim:
         self._text = fold(text).replace("’", "'")
         self._labels: list[str] = []
         start = 0
-        while (label := _LABEL.match(self._text, start)) and len(self._labels) < _MAX_LABELS:
-            self._labels.append(label[0])
-            start = label.end()
+        while (found := _LABEL.match(self._text, start)) and len(self._labels) < _MAX_LABELS:
+            self._labels.append(found[0])
+            start = found.end()
         self.heading, self._body = self._text[:start], self._text[start:]
         words, wording = _read(self._body)
         self.needs_heading = bool(self._labels) and len(topic(words)) < 2 and len(words) < 3
         """It is little more than a value, such as a list's item, so its last heading joins its words."""
-        named = _read(self._labels[-1])[0] if self.needs_heading else []
+        label = _read(self._labels[-1])[0] if self._labels else []
+        self.label = {word.term for word in label}
+        """The terms of its last heading."""
+        named = label if self.needs_heading else []
         self.words = [word._replace(is_name=False) for word in named] + words
         """Without filler."""
         self.wording = [word.term for word in named] + wording

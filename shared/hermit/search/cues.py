@@ -8,7 +8,8 @@ _CHANGED = r"""(?:moved|migrated|switched|replaced|swapped|dropped|removed|renam
 CHANGE = re.compile(
     rf"""\b(?:now|nowadays|no\ longer|any\ ?more|henceforth|going\ forward|as\ of|these\ days|after\ all
     |(?:allowed|permitted|enabled|supported|required|open|on|fine)\ again|back\ (?:on|off)|used\ to\ be
-    |stop\ \w+ing|(?:is|are)\ (?:gone|obsolete|outdated|deprecated|retired)|end\ of\ life|in\ favou?r\ of
+    |(?:^|[:;.]\ |(?:to|please|should|must)\ )stop\ \w+ing
+    |(?:is|are)\ (?:gone|obsolete|outdated|deprecated|retired)|end\ of\ life|in\ favou?r\ of
     |(?:we|we've|team|project|was|were|been|has|have|had|got)\ (?:\w+ly\ |just\ )?(?:{_CHANGED}|cut|split)
     |(?:since|after)\ the\ (?:\w+\ )?(?:rebrand|migration|rewrite|upgrade|move|switch|rename|redesign)
     |{_CHANGED}\ (?:\S+\ ){{0,3}}?from\ (?:\S+\ ){{1,4}}?to|(?:migrat|switch|mov|upgrad|downgrad)ed\ to

@@ -14,7 +14,7 @@ from hermit.search.index import Index
 from hermit.search.keywords import Keywords, match_keywords
 from hermit.search.query import query_terms
 from hermit.search.terms import fold
-from hermit.search.vectors import Floats, Slots, unpack
+from hermit.search.vectors import Slots, unpack
 
 # Scores are on the scale of a cosine.
 _BM25_WEIGHT = 0.2
@@ -25,27 +25,30 @@ _LENGTH_BONUS = 0.03
 _TAIL_SHARE = 0.45
 _SHORTLIST = 30
 
-# Evidence says whether a memory answers the query at all, where a score says which answers it best.
-_COVERAGE_EVIDENCE = 0.6
 # Beside a memory that clears a bar, others need only this share of it.
 _COMPANY = 0.65
 
 
 class _Bar(NamedTuple):
-    """How much evidence it takes. It rises with the number of memories, as the luckiest gets luckier."""
+    """A score says which memory answers best. A bar says whether it answers at all."""
 
+    coverage_weight: float
     for_one: float
     per_tenfold: float
+    """Among more memories, the luckiest is luckier."""
     at_most: float
     by_words: float
+    """Its height where the model is not trusted."""
 
-    def height(self, corpus: Corpus, near: Closeness) -> Floats:
+    def cleared(self, corpus: Corpus, keywords: Keywords, near: Closeness) -> Scores:
+        """Each memory's evidence, as a share of what it takes."""
+        evidence = near.estimates + self.coverage_weight * keywords.coverage + keywords.identifiers**2
         by_model = min(self.for_one + self.per_tenfold * math.log10(corpus.size), self.at_most) + near.noise
-        return self.by_words + near.trust * (by_model - self.by_words)
+        return evidence / (self.by_words + near.trust * (by_model - self.by_words))
 
 
-_RELATED = _Bar(0.15, 0.04, 0.3, by_words=0.5)
-_STRONG = _Bar(0.43, 0.08, 0.65, by_words=0.85)
+_RELATED = _Bar(coverage_weight=0.3, for_one=0.16, per_tenfold=0.04, at_most=0.29, by_words=0.43)
+_STRONG = _Bar(coverage_weight=0.6, for_one=0.43, per_tenfold=0.08, at_most=0.65, by_words=0.85)
 
 _WORD_CHARACTER = re.compile(r"[a-z0-9_+#]")
 
@@ -77,10 +80,8 @@ def matches(
     # A tool's name alone looks that tool up. In a question, another that does its job may be the answer.
     keywords = match_keywords(corpus, terms, with_peers=len(terms) > 1)
     near = closeness(corpus, unpack(vector), keywords.coverage)
-    by_identifiers = _IDENTIFIER_WEIGHT * keywords.identifiers**2
-    scores = near.estimates + _BM25_WEIGHT * keywords.bm25 + by_identifiers
-    evidence = near.estimates + _COVERAGE_EVIDENCE * keywords.coverage + by_identifiers
-    related = evidence / _RELATED.height(corpus, near)
+    scores = near.estimates + _BM25_WEIGHT * keywords.bm25 + _IDENTIFIER_WEIGHT * keywords.identifiers**2
+    related = _RELATED.cleared(corpus, keywords, near)
     related[(keywords.coverage > 0.4) | (keywords.identifiers > 1 / 5)] = 1
 
     candidates = corpus.kept(best_first(scores, np.flatnonzero(related >= _COMPANY)), keep)
@@ -92,7 +93,7 @@ def matches(
     leaders = shortlist[np.argsort(-_refined(corpus, shortlist, scores, near), kind="stable")]
     leaders = leaders[scores[leaders] >= reach]
 
-    strength = np.maximum(evidence / _STRONG.height(corpus, near), keywords.coverage > 0.99)
+    strength = np.maximum(_STRONG.cleared(corpus, keywords, near), keywords.coverage > 0.99)
     needed = _COMPANY if (strength[leaders] >= 1).any() else 1
     found = chain(leaders.tolist(), takewhile(lambda slot: scores[slot] >= reach, candidates))
     return [

@@ -13,7 +13,8 @@ _CLOSE_FOR_A_SWAP = 0.6
 _CLOSE_FOR_TWO_RULES = 0.55
 _CLOSE_FOR_OPPOSITES = 0.45
 _CLOSE_FOR_TWO_VALUES = 0.3
-_MOST = 0.6
+# Shares of one claim's words that the other has too.
+_A_LITTLE, _SOME, _MOST = 0.25, 0.4, 0.6
 _MAX_SWAPPED = 3
 
 
@@ -48,13 +49,14 @@ def collide(old: Claim, new: Claim, closeness: float) -> bool:
     two_numbers = all(any(word.is_number for word in own) for own in own_words)
     two_values = two_numbers or all(any(word.is_name for word in own) for own in own_words)
     subject = [word for word in new.words if word.term in old.terms or topic([word])]
-    is_revalued = same_subject and two_values and _share(subject, old) >= _MOST and holds >= 0.25
+    changes_little = len(own_words[1]) <= _MAX_SWAPPED and holds >= _A_LITTLE
+    is_revalued = same_subject and two_values and changes_little and _share(subject, old) >= _MOST
     return (
-        (closeness >= _CLOSE_ALONE and (same_subject or not two_values))
-        or (closeness >= _CLOSE_IN_OTHER_WORDS and not held)
-        or (closeness >= _CLOSE_FOR_TWO_RULES and held >= 0.4 and new.prescribes)
+        (closeness >= _CLOSE_ALONE and held >= _SOME and (same_subject or not two_values))
+        or (closeness >= _CLOSE_IN_OTHER_WORDS and old.terms.isdisjoint(new.terms))
+        or (closeness >= _CLOSE_FOR_TWO_RULES and held >= _SOME and new.prescribes)
         or (closeness >= _CLOSE_FOR_OPPOSITES and _are_opposed(old, new, held))
-        or (closeness >= _CLOSE_FOR_OPPOSITES and same_subject and two_numbers and held >= 0.25)
+        or (closeness >= _CLOSE_FOR_OPPOSITES and same_subject and two_numbers and held >= _A_LITTLE)
         or (closeness >= _CLOSE_FOR_TWO_VALUES and is_revalued)
         or (held == 1 and holds >= _MOST)
         or _swaps_a_value(old, new, closeness)
@@ -85,6 +87,8 @@ def _share(words: Iterable[Word], claim: Claim) -> float:
 
 def _has_own_subject(claim: Claim, other: Claim) -> bool:
     """Refresh tokens are not access tokens. But "Use Luxon for dates" opens with its value."""
+    if claim.label and other.label and claim.label.isdisjoint(other.terms):
+        return True
     first = claim.words[0]
     return first.term not in other.terms and (not first.is_name or claim.wording[:1] == [first.term])
 
