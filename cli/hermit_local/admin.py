@@ -82,6 +82,8 @@ def _user(runtime: Runtime, user: users.User) -> dict[str, Any]:
         "paysFor": user.pays_for,
         "reads": user.credit.reads,
         "writes": user.credit.writes,
+        "teamReads": user.in_teams.reads,
+        "teamWrites": user.in_teams.writes,
         "credit": as_credits(user.credit.balance) if runtime.settings.metering else None,
     }
 

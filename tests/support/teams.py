@@ -1,5 +1,7 @@
 """Setting up teams over the REST API. Everyone here needs an admin key."""
 
+from tests.support.memories import path
+
 
 def create_team(owner, name="Acme"):
     return owner.api.post("/teams", json={"name": name}).raise_for_status().json()["team"]["slug"]
@@ -39,3 +41,23 @@ def offer_paying(payer, user, team="acme"):
 def roster(user, team="acme"):
     members = user.api.get(f"/teams/{team}").raise_for_status().json()["members"]
     return {member["login"]: member for member in members}
+
+
+def move(owner, project, team="acme", **fields):
+    return owner.api.post(path(project, "/move"), json={"team": team, **fields})
+
+
+def add_name(owner, project, name):
+    return owner.api.post(path(project, "/add-repository"), json={"name": name})
+
+
+def remove_name(owner, project, name):
+    return owner.api.post(path(project, "/remove-repository"), json={"name": name})
+
+
+def switch(owner, team="acme", **switches):
+    return owner.api.patch(f"/teams/{team}/settings", json=switches)
+
+
+def share(user, project, ids, **fields):
+    return user.api.post(path(project, "/share"), json={"ids": ids, **fields})

@@ -80,7 +80,8 @@ def login(name: str, data: Path, stack: str | None) -> None:
 def users(as_json: bool, data: Path, stack: str | None) -> None:
     """List every account, with this month's reads and writes.
 
-    Calls in a team's projects count for the account that pays for the team, which a * marks.
+    READS and WRITES are all that the account pays for, with the calls of any team marked *.
+    TEAM READS and TEAM WRITES are its own calls in teams, whoever pays.
     """
     found = _operate(data, stack, "users")
     if as_json:
@@ -88,13 +89,25 @@ def users(as_json: bool, data: Path, stack: str | None) -> None:
         return
     metered = any(user["credit"] is not None for user in found)
     _say_table(
-        ["NAME", "ID", "SIGNS IN", "PROJECTS", "READS", "WRITES", *["CREDIT"] * metered, "STATE", "TEAMS"],
+        [
+            "NAME",
+            "ID",
+            "SIGNS IN",
+            "PROJECTS",
+            "READS",
+            "WRITES",
+            "TEAM READS",
+            "TEAM WRITES",
+            *["CREDIT"] * metered,
+            "STATE",
+            "TEAMS",
+        ],
         [
             [
                 user["name"],
                 user["id"],
                 _ways_in(user),
-                *(f"{user[count]:,}" for count in ("projects", "reads", "writes")),
+                *(f"{user[count]:,}" for count in ("projects", "reads", "writes", "teamReads", "teamWrites")),
                 *([f"{user['credit']:,.2f}"] if metered else []),
                 "disabled" if user["disabled"] else "active",
                 ", ".join(slug + "*" * (slug in user["paysFor"]) for slug in user["teams"]),

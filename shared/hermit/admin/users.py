@@ -9,13 +9,14 @@ from dataclasses import dataclass
 
 from hermit.accounts.accounts import Account, find_account, load_account
 from hermit.accounts.credentials import Credential, list_credentials
-from hermit.accounts.membership import load_team
+from hermit.accounts.membership import load_memberships
 from hermit.credit.balance import Credit
 from hermit.errors import Conflict, InvalidRequest, NotFound
 from hermit.runtime import Runtime
 from hermit.storage import keys
 from hermit.storage.actions import Delete, Update
 from hermit.storage.table import ConditionFailed
+from hermit.teams.roster import Spending
 from hermit.times import month_of
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@+-]{0,63}")
@@ -23,10 +24,11 @@ _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@+-]{0,63}")
 
 @dataclass(frozen=True)
 class User:
-    """`credit` is this month's, and counts the calls of the teams that the account pays for."""
+    """This month's usage. `credit` counts all that the account pays for, and `in_teams` its own calls in teams."""
 
     account: Account
     credit: Credit
+    in_teams: Spending
     pays_for: list[str]
 
 
@@ -110,19 +112,19 @@ def _all_accounts(runtime: Runtime) -> list[Account]:
 
 def _described(runtime: Runtime, accounts: list[Account]) -> list[User]:
     reads, month = runtime.reads(), month_of(runtime.clock())
-    reads.expect(keys.team(slug) for account in accounts for slug in account.teams)
-    credits = reads.get_many([keys.credit(account.id) for account in accounts])
-    return [
-        User(
+    for account in accounts:
+        places = (key for slug in account.teams for key in (keys.team(slug), keys.member(slug, account.id)))
+        reads.expect([keys.credit(account.id), *places])
+
+    def describe(account: Account) -> User:
+        item = reads.get(keys.credit(account.id))
+        credit = Credit.from_item(item) if item else Credit(month, 0, 0)
+        memberships = load_memberships(reads, account.id, sorted(account.teams))
+        return User(
             account,
-            (Credit.from_item(item) if item else Credit(month, 0, 0)).in_month(
-                month, runtime.settings.allowance
-            ),
-            [
-                slug
-                for slug in sorted(account.teams)
-                if (team := load_team(reads, slug)) and team.payer == account.id
-            ],
+            credit.in_month(month, runtime.settings.allowance),
+            Spending.sum([Spending.of(one.member, month) for one in memberships]),
+            [one.team.slug for one in memberships if one.team.payer == account.id],
         )
-        for account, item in zip(accounts, credits, strict=True)
-    ]
+
+    return list(map(describe, accounts))

@@ -25,6 +25,11 @@ class Spending:
         usage = (member.reads, member.writes, member.spent) if member.month >= month else (0, 0, 0)
         return cls(*usage, member.monthly_cap)
 
+    @classmethod
+    def sum(cls, parts: Sequence["Spending"]) -> "Spending":
+        reads, writes = sum(part.reads for part in parts), sum(part.writes for part in parts)
+        return cls(reads, writes, sum(part.spent for part in parts), None)
+
     @property
     def is_at_limit(self) -> bool:
         """Whether the cap leaves no room for a save."""
@@ -56,7 +61,9 @@ class Roster:
     @property
     def total(self) -> Spending:
         """All that the caller may see."""
-        return _sum([one for one in (self.departed, *(person.spending for person in self.people)) if one])
+        return Spending.sum(
+            [one for one in (self.departed, *(person.spending for person in self.people)) if one]
+        )
 
 
 def team_roster(call: Call, slug: str) -> Roster:
@@ -73,7 +80,7 @@ def team_roster(call: Call, slug: str) -> Roster:
     if viewer.member.role != "owner":
         return Roster(viewer, people)
     gone += [former.member for former in rows.former_members(table, viewer.team)]
-    return Roster(viewer, people, _sum([Spending.of(member, month) for member in gone]))
+    return Roster(viewer, people, Spending.sum([Spending.of(member, month) for member in gone]))
 
 
 def _person(member: Member, account: Account, viewer: Membership, month: str) -> Person:
@@ -87,8 +94,3 @@ def _person(member: Member, account: Account, viewer: Membership, month: str) ->
         spending=Spending.of(member, month) if may_see else None,
         disabled=account.disabled,
     )
-
-
-def _sum(parts: Sequence[Spending]) -> Spending:
-    reads, writes = sum(part.reads for part in parts), sum(part.writes for part in parts)
-    return Spending(reads, writes, sum(part.spent for part in parts), None)
