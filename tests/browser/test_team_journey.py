@@ -20,8 +20,7 @@ RULE, LESSON, PRIVATE = (
 
 def signed_in(hermit, page, name):
     page.goto(make_signin_link(hermit.runtime, name))
-    page.get_by_role("button").first.click()
-    page.wait_for_url("**/app")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Projects")
     return page
 
 

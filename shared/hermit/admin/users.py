@@ -24,7 +24,7 @@ _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@+-]{0,63}")
 
 @dataclass(frozen=True)
 class User:
-    """This month's usage. `credit` counts all that the account pays for, and `in_teams` its own calls in teams."""
+    """This month's usage: `credit` is all that the account pays for, `in_teams` its own calls in teams."""
 
     account: Account
     credit: Credit
