@@ -85,7 +85,7 @@ def test_the_profile_keeps_its_name(user):
 
 
 @pytest.mark.parametrize(
-    "name", ["a/b/c", "/home/dev/shop", "a<b>", "a\nb", "@you", "x" * 101, "a%2Fb", "--", "a\u202eb"]
+    "name", ["a/b/c", "/home/dev/shop", "a<b>", "a\nb", "@you", "x" * 101, "a%b", "--", "a\u202eb"]
 )
 def test_an_odd_name_is_refused_with_the_reason(user, name):
     result = user.tool("hermit_remember", project=name, text="Use pnpm")
