@@ -121,6 +121,7 @@ def test_a_private_copy_is_made_on_request_and_points_to_the_teams_on_every_load
             "Your team's memory is acme/shop" in loaded
             and f"/app/project/share?project={REPOSITORY}" in loaded
         )
+    assert "acme/shop" in context(user, REPOSITORY, maxTokens=100)["text"]
     assert save(user, "Also mine", REPOSITORY)["project"] == REPOSITORY
     assert texts(user, "acme/shop") == [FACT]
 

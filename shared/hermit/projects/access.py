@@ -199,7 +199,7 @@ def notices(call: Call, place: ResolvedName) -> list[str]:
     elif project and not place.is_current_name:
         said.append(f"{place.ref} is its old name: use {project.ref}.")
     if personal := shadowed_project(call, place):
-        said.append(f"Your personal project of the same name is {personal.ref}. {_offer(call, personal)}")
+        said += [f"Your personal project of the same name is {personal.ref}.", _offer(call, personal)]
     return said + _privacy_notices(call, place)
 
 
@@ -266,8 +266,9 @@ def _privacy_notices(call: Call, place: ResolvedName) -> list[str]:
     if place.membership or place.is_contested or (project and project.team):
         return []
     if place.team_projects:
-        offer = f" {_offer(call, project)}" if project else ""
-        return [f"This is your private copy. Your team's memory is {_either(place.team_projects)}.{offer}"]
+        # Two sentences, so that a small context still has room for the first.
+        copy = f"This is your private copy. Your team's memory is {_either(place.team_projects)}."
+        return [copy, _offer(call, project)] if project else [copy]
     if not place.is_personal and (slug := _team_left_behind(call, place.name)):
         return [
             f"You are no longer in team {slug}, so {place.ref} is private to you: the team sees none of it."
