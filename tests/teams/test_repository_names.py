@@ -266,7 +266,8 @@ def test_following_a_name_takes_no_extra_trip(shop, hermit, owner, member):
         call()
         with hermit.faults.recording() as requests:
             assert not call().is_error
-        assert len(requests) == 3 and {"Scan", "Query"}.isdisjoint(each.operation for each in requests)
+        reads = [each.operation for each in requests if each.operation in ("BatchGetItem", "Query", "Scan")]
+        assert reads == ["BatchGetItem"]
 
 
 def test_the_teams_profile_reaches_its_projects_and_no_others(shop, owner, member, outsider):
