@@ -205,3 +205,8 @@ def test_a_longer_list_of_results_begins_with_the_shorter_one(with_model):
         assert len(whole) > 32
         for limit in (1, 5, 21, 30, 31, 33):
             assert matches([project.index], query, vector, limit=limit) == whole[:limit]
+
+
+def test_a_question_in_another_language_finds_its_technical_term(with_model, facts):
+    query = "Gdzie znajdę ustawienia kolejki oraz harmonogramu zadań dla Celery?"
+    assert with_model(*facts).recall(query)[0] == "Background jobs go through Celery"

@@ -24,6 +24,7 @@ _TYPICALITY_PENALTY = 0.5
 _LENGTH_BONUS = 0.03
 _TAIL_SHARE = 0.45
 _SHORTLIST = 30
+_OTHER_LANGUAGE = 0.25
 
 # Beside a memory that clears a bar, others need only this share of it.
 _COMPANY = 0.65
@@ -79,10 +80,14 @@ def matches(
         return []
     # A tool's name alone looks that tool up. In a question, another that does its job may be the answer.
     keywords = match_keywords(corpus, terms, with_peers=len(terms) > 1)
-    near = closeness(corpus, unpack(vector), keywords.coverage)
+    meaning = unpack(vector)
+    near = closeness(corpus, meaning, keywords.coverage)
     scores = near.estimates + _BM25_WEIGHT * keywords.bm25 + _IDENTIFIER_WEIGHT * keywords.identifiers**2
     related = _RELATED.cleared(corpus, keywords, near)
     related[(keywords.coverage > 0.4) | (keywords.identifiers > 1 / 5)] = 1
+    if meaning:
+        # A question in another language can share only its technical terms with a memory in English.
+        related[(keywords.coverage > 0) & (corpus.legibility > meaning.legibility + _OTHER_LANGUAGE)] = 1
 
     candidates = corpus.kept(best_first(scores, np.flatnonzero(related >= _COMPANY)), keep)
     shortlist = np.fromiter(islice(candidates, _SHORTLIST), np.int64)
