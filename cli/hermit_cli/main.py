@@ -17,6 +17,7 @@ COMMANDS = {
     "forget": "hermit_cli.commands.memories:forget",
     "projects": "hermit_cli.commands.memories:projects",
     "import": "hermit_cli.commands.importing:import_",
+    "sources": "hermit_cli.commands.sources:sources",
     "export": "hermit_cli.commands.exporting:export",
     "restore": "hermit_cli.commands.restoring:restore",
     "check": "hermit_cli.commands.check:check",

@@ -1,13 +1,15 @@
-"""Import of a rules file, and restore of a JSON export."""
+"""Import and sync of rules files, and restore of a JSON export."""
 
-from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import Router
 
+from hermit import amounts
 from hermit.gateway import Event, Reply
-from hermit.transfer.imports import preview_import, save_import
+from hermit.transfer.imports import import_files, preview_import, save_import
+from hermit.transfer.incoming import File
 from hermit.transfer.restoring import restore_export
 
 from ..common.api import Api, answers, current_call, respond
@@ -19,22 +21,50 @@ router = Router()
 
 @router.post("/projects/<slug>/import", summary="Import a rules file", responses=answers(shapes.ImportReport))
 def import_file(slug: ProjectInPath, body: shapes.RulesFile, team: Team = None) -> Response[Any]:
-    done = (preview_import if body.dry_run else save_import)(
-        current_call(), slug, body.text, body.filename, team, commands=bool(body.commands), paths=body.paths
+    run = preview_import if body.dry_run else partial(save_import, confirm=bool(body.confirm))
+    done = run(
+        current_call(),
+        slug,
+        body.text,
+        body.filename,
+        team,
+        commands=bool(body.commands),
+        paths=body.paths,
+        sync=bool(body.sync),
+        prefer=body.prefer,
     )
-    items = [
-        shapes.ImportItem.model_validate(asdict(item.rule) | {"duplicate": item.duplicate})
-        for item in done.items
+    return respond(shapes.ImportReport.of(done, with_status=bool(body.sync)))
+
+
+@router.post(
+    "/projects/<slug>/sync", summary="Sync several rules files", responses=answers(shapes.SyncReport)
+)
+def sync_files(slug: ProjectInPath, body: shapes.FilesToSync, team: Team = None) -> Response[Any]:
+    files = [
+        File(
+            None if each.deleted else each.text,
+            each.filename,
+            each.commands,
+            each.paths,
+            each.note,
+            each.sync,
+            each.origin,
+        )
+        for each in body.files
     ]
-    report = shapes.ImportReport(
-        dry_run=done.ids is None,
-        project=shapes.Target(ref=done.project.ref, exists=done.project.exists),
-        items=items,
-        skipped=[shapes.SkippedPart.model_validate(part, from_attributes=True) for part in done.skipped],
-        counts=shapes.ImportCounts.model_validate(done, from_attributes=True),
-        cost=shapes.Cost.of(done.cost),
-        saved=None if done.ids is None else len(done.ids),
-        ids=done.ids,
+    done = import_files(
+        current_call(),
+        slug,
+        files,
+        team=team,
+        dry_run=bool(body.dry_run),
+        prefer=body.prefer,
+        confirm=bool(body.confirm),
+    )
+    report = shapes.SyncReport(
+        files=[shapes.ImportReport.of(each, with_status=True) for each in done.files],
+        sync=shapes.Difference.of(done.sync),
+        cost=shapes.Cost.of(done.sync.writes * amounts.WRITE),
     )
     return respond(report)
 

@@ -1,12 +1,25 @@
 """The JSON bodies of import and restore."""
 
-from typing import Any
+from dataclasses import asdict
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from hermit import amounts
+from hermit.transfer import reports
+from hermit.transfer.difference import Prefer, Reason
+from hermit.transfer.incoming import MAX_FILES
 
 from ..common.api import Shape
+
+Paths = Annotated[list[str], Field(fail_fast=True)] | str | None
+_PREFER = "Which side wins where a file has changed a rule that a person had changed too."
+_COMMANDS_HINT = "Shell commands were skipped. Send `commands: true` to keep them."
+_CONFIRM = "Allows a sync to retire most of a source."
+
+
+def _absent(value: object) -> bool:
+    return value is None
 
 
 class RulesFile(Shape):
@@ -14,7 +27,30 @@ class RulesFile(Shape):
     filename: str | None = None
     dry_run: bool | None = None
     commands: bool | None = Field(None, description="Keeps shell blocks, which are otherwise skipped.")
-    paths: list[str] | str | None = Field(None, description="Globs, in place of those in the front matter.")
+    paths: Paths = Field(None, description="Globs, in place of those in the front matter.")
+    sync: bool | None = Field(
+        None, description="Also follows edits and removals since the last sync of `filename`."
+    )
+    prefer: Prefer | None = Field(None, description=_PREFER)
+    confirm: bool | None = Field(None, description=_CONFIRM)
+
+
+class FileToSync(Shape):
+    filename: str = Field(description="Its path in the repository.")
+    text: str = ""
+    deleted: bool = Field(False, description="It is gone, so its rules are retired.")
+    sync: bool = Field(True, description="If false, its rules are only added.")
+    commands: bool = False
+    paths: Paths = None
+    note: bool = Field(False, description="The whole file is one memory.")
+    origin: Literal["found", "named", "host"] | None = Field(None, description="Kept for `hermit import`.")
+
+
+class FilesToSync(Shape):
+    files: list[FileToSync] = Field(max_length=MAX_FILES, fail_fast=True, description="Up to 600 KB in all.")
+    dry_run: bool | None = None
+    prefer: Prefer | None = Field(None, description=_PREFER)
+    confirm: bool | None = Field(None, description=_CONFIRM)
 
 
 class Target(Shape):
@@ -29,6 +65,7 @@ class ImportItem(Shape):
     redacted: bool
     duplicate: bool
     paths: list[str] = Field([], exclude_if=lambda paths: not paths)
+    status: reports.Status | None = Field(None, exclude_if=_absent, description="In a sync.")
 
 
 class SkippedPart(Shape):
@@ -54,6 +91,78 @@ class Cost(Shape):
         return cls(per_item=amounts.as_credits(amounts.WRITE), total=amounts.as_credits(total))
 
 
+class Change(Shape):
+    action: reports.Action
+    id: str
+    source: str | None
+    text: str
+    paths: list[str]
+    before: str | None = Field(description="The old words of one that is updated.")
+
+
+class Clash(Shape):
+    """A memory that stays as it is, although its file says otherwise."""
+
+    reason: Reason
+    explanation: str
+    source: str
+    id: str | None
+    memory: str | None
+    file: str | None = Field(description="What the file says, unless the rule has left it.")
+
+
+class Difference(Shape):
+    """What happens to memories that are there already. The lists may be cut short; the counts are whole."""
+
+    updated: int
+    retired: int
+    returned: int
+    rescoped: int
+    clashed: int
+    changes: list[Change]
+    clashes: list[Clash]
+    remaining: int = Field(description="Additions and changes past the first 300. Send it again for them.")
+    remaining_cost: float
+    warning: str | None = Field(description="In a dry run, why the save will need `confirm`.")
+
+    @classmethod
+    def of(cls, sync: reports.Sync) -> "Difference":
+        changes = [
+            Change(
+                action=each.action,
+                id=each.old.id,
+                source=each.new.source,
+                text=each.new.text,
+                paths=list(each.new.paths),
+                before=each.old.text if each.action == "updated" else None,
+            )
+            for each in sync.changes
+        ]
+        clashes = [
+            Clash(
+                reason=each.reason,
+                explanation=each.explanation,
+                source=each.source,
+                id=each.memory.id if each.memory else None,
+                memory=each.memory.text if each.memory else None,
+                file=each.text,
+            )
+            for each in sync.clashes
+        ]
+        return cls(
+            updated=sync.counts["updated"],
+            retired=sync.counts["retired"],
+            returned=sync.counts["returned"],
+            rescoped=sync.counts["rescoped"],
+            clashed=sync.clash_count,
+            changes=changes,
+            clashes=clashes,
+            remaining=sync.remaining,
+            remaining_cost=amounts.as_credits(sync.remaining_writes * amounts.WRITE),
+            warning=sync.warning,
+        )
+
+
 class ImportReport(Shape):
     """What the file would become or, with `saved` and `ids`, has become."""
 
@@ -63,8 +172,42 @@ class ImportReport(Shape):
     skipped: list[SkippedPart]
     counts: ImportCounts
     cost: Cost
-    saved: int | None = Field(None, exclude_if=lambda saved: saved is None)
-    ids: list[str] | None = Field(None, exclude_if=lambda ids: ids is None)
+    saved: int | None = Field(None, exclude_if=_absent)
+    ids: list[str] | None = Field(None, exclude_if=_absent)
+    sync: Difference | None = Field(None, exclude_if=_absent)
+    hint: str | None = Field(None, exclude_if=_absent)
+    notices: list[str] = Field([], exclude_if=lambda notices: not notices)
+
+    @classmethod
+    def of(cls, done: reports.Import, *, with_status: bool) -> "ImportReport":
+        items = [
+            ImportItem.model_validate(
+                asdict(item.rule)
+                | {"duplicate": item.duplicate, "status": item.status if with_status else None}
+            )
+            for item in done.items
+        ]
+        return cls(
+            dry_run=done.ids is None,
+            project=Target(ref=done.project.ref, exists=done.project.exists),
+            items=items,
+            skipped=[SkippedPart.model_validate(part, from_attributes=True) for part in done.skipped],
+            counts=ImportCounts.model_validate(done, from_attributes=True),
+            cost=Cost.of(done.cost),
+            saved=None if done.ids is None else len(done.ids),
+            ids=done.ids,
+            sync=Difference.of(done.sync) if done.sync else None,
+            hint=_COMMANDS_HINT if done.skipped_commands else None,
+            notices=list(done.project.notices),
+        )
+
+
+class SyncReport(Shape):
+    """A report for each file, in the order given, and what they change together."""
+
+    files: list[ImportReport]
+    sync: Difference
+    cost: Cost
 
 
 class ExportToRestore(Shape):

@@ -1,14 +1,18 @@
-"""Exports."""
+"""Exports, and the sources that a project was imported from."""
 
 from typing import Annotated, Any, Literal
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Query
 from aws_lambda_powertools.event_handler.router import Router
+from pydantic import Field
 
+from hermit.times import rfc3339
 from hermit.transfer.exports import export_project
+from hermit.transfer.source_list import Listed, forget_source, list_sources
+from hermit.transfer.sources import Source
 
-from ..common.api import Shape, answers, current_call
+from ..common.api import Shape, answers, current_call, respond
 from ..common.parameters import ProjectInPath, Team
 from .shapes import Memory
 
@@ -28,6 +32,7 @@ class ProjectExport(Shape):
     owner: Owner
     memories: list[Memory]
     next: str | None
+    damaged: list[str] = Field([], description="Memories that could not be read, and are left out.")
 
 
 @router.get("/projects/<slug>/export", summary="Export a project", responses=answers(ProjectExport))
@@ -43,3 +48,71 @@ def get_export(
     return Response(
         200, export.content_type, export.body, {"X-Next-Cursor": export.next} if export.next else None
     )
+
+
+class ImportedSource(Shape):
+    name: str
+    memories: int = Field(description="In force.")
+    retired: int
+    synced_at: str | None = Field(description="When a sync last found it changed. Null if none has seen it.")
+    synced_by: str | None = Field(description="An account's id.")
+    rules: int = Field(description="How many the file had then.")
+    digest: str | None
+    origin: str | None
+    paths: list[str] | None
+    commands: bool
+    note: bool
+
+    @classmethod
+    def of(cls, listed: Listed) -> "ImportedSource":
+        record = listed.record or Source()
+        return cls(
+            name=listed.name,
+            memories=listed.memories,
+            retired=listed.retired,
+            synced_at=rfc3339(record.synced_at) if listed.record else None,
+            synced_by=record.synced_by or None,
+            rules=len(record.entries),
+            digest=record.digest,
+            origin=record.origin,
+            paths=record.paths,
+            commands=record.commands,
+            note=record.note,
+        )
+
+
+class ImportedSources(Shape):
+    """The files that the project was imported from, by name."""
+
+    project: str
+    team: str | None
+    sources: list[ImportedSource]
+
+
+class SourceName(Shape):
+    source: str
+
+
+class ForgottenSource(Shape):
+    """While `remaining` is above zero, send the same request again."""
+
+    forgotten: int
+    remaining: int
+
+
+@router.get(
+    "/projects/<slug>/sources", summary="List a project's sources", responses=answers(ImportedSources)
+)
+def get_sources(slug: ProjectInPath, team: Team = None) -> Response[Any]:
+    place, listed = list_sources(current_call(), slug, team)
+    found = place.project or place
+    slug_of_team = found.membership.team.slug if found.membership else None
+    return respond(
+        ImportedSources(project=found.ref, team=slug_of_team, sources=list(map(ImportedSource.of, listed)))
+    )
+
+
+@router.post("/projects/<slug>/forget-source", summary="Forget a source", responses=answers(ForgottenSource))
+def post_forget_source(slug: ProjectInPath, body: SourceName, team: Team = None) -> Response[Any]:
+    done = forget_source(current_call(), slug, body.source, team)
+    return respond(ForgottenSource(forgotten=done.forgotten, remaining=done.remaining))

@@ -19,6 +19,8 @@ _OUTCOMES = {
     "forgotten": "Memory forgotten.",
     "reverted": "That version is the current one again.",
     "imported": "Imported {memories}.",
+    "synced": "Brought in line with the file, and imported {memories}.",
+    "source-forgotten": "Forgot {memories}.",
     "renewed": "Kept. It no longer expires.",
     "renamed": "Project renamed. Agents that use the old name still find it.",
     "moved": "Project moved to the team.",

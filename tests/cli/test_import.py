@@ -1,8 +1,14 @@
+import subprocess
+from contextlib import closing
+
 import pytest
 
-from hermit.transfer import imports
-from hermit_cli.helpers import rules_files
+from hermit.login import current_login
+from hermit.transfer import imports, incoming
+from hermit_cli.helpers import rules_files, syncing
+from hermit_cli.helpers.api import Api, Project
 from tests.support.memories import bullets, exported, texts
+from tests.support.teams import create_team, join
 
 
 def write(folder, files):
@@ -33,27 +39,37 @@ def test_nothing_outside_the_repository_and_nothing_but_notes_is_sent(cli, demo,
     write(home, {"private.md": "- Private\n", "linked.md": "- Linked\n"})
     imports = "@~/private.md\n@../home/private.md\n@.env\n@.git/HEAD\n@gone.md\n"
     write(
-        repo, {"CLAUDE.md": f"- Use pnpm\n\n{imports}", ".env": "HOST=db\n", "web/AGENTS.md": "- Use npm\n"}
+        repo,
+        {"CLAUDE.md": f"- Use pnpm\n\n{imports}", ".env": "HOST=db\n", "vendor/AGENTS.md": "- Use npm\n"},
     )
     (repo / ".cursorrules").symlink_to(home / "linked.md")
     left_out = {entry["file"] for entry in cli.json("import")["leftOut"]}
-    assert left_out == {"../home/private.md", ".env", ".git/HEAD", "gone.md", ".cursorrules", "web/AGENTS.md"}
+    assert left_out == {
+        "../home/private.md",
+        ".env",
+        ".git/HEAD",
+        "gone.md",
+        ".cursorrules",
+        "vendor/AGENTS.md",
+    }
     assert texts(demo, "acme/api") == ["Use pnpm"]
 
 
 def test_a_preview_gives_the_whole_cost_and_the_import_passes_the_cap(cli, demo, repo):
     write(repo, {"AGENTS.md": bullets(310), "CLAUDE.md": bullets(2) + "\n- Use pnpm"})
     assert "Would save 311 memories to acme/api for 15.55 credits" in cli.ok("import --dry-run")
-    assert demo.credit() == 49.98
+    assert demo.credit() == 49.99
     done = cli.json("import")
     assert (done["new"], done["cost"], len(done["files"][0]["ids"])) == (311, 15.55, 310)
-    assert (len(texts(demo, "acme/api")), demo.credit()) == (311, 34.43)
+    assert (len(texts(demo, "acme/api")), demo.credit()) == (311, 34.44)
 
 
 @pytest.mark.settings(allowance=0)
-def test_an_import_that_runs_out_of_credit_says_what_was_saved(cli, hermit, repo):
+def test_credit_must_cover_a_whole_request_and_what_came_before_is_said(cli, hermit, demo, repo, monkeypatch):
     hermit.user("demo", credits=1)
     write(repo, {"AGENTS.md": bullets(3), "CLAUDE.md": bullets(30, "Law")})
+    assert "out of credit" in cli.refused("import") and texts(demo, "acme/api") == []
+    monkeypatch.setattr(syncing, "_REQUEST_FILES", 1)
     assert "Saved before that: 3 memories" in cli.refused("import")
 
 
@@ -66,7 +82,12 @@ def test_a_file_saved_on_windows_reads_the_same(cli, demo, repo, encoding):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"%PDF-1.7", "PDF"), (b" \n", "empty"), (b"- a\n" * 60_000, "200 KB"), (None, "No such")],
+    [
+        (b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n", "PDF"),
+        (b" \n", "empty"),
+        (b"- a\n" * 60_000, "200 KB"),
+        (None, "No such"),
+    ],
     ids=["binary", "empty", "large", "missing"],
 )
 def test_a_bad_file_is_named_before_any_is_saved(cli, demo, repo, content, cause):
@@ -84,3 +105,107 @@ def test_a_repository_without_rules_says_so(cli):
 
 def test_the_size_limit_is_the_servers():
     assert rules_files.MAX_BYTES == imports.MAX_FILE_BYTES
+    assert (syncing._REQUEST_BYTES, syncing._REQUEST_FILES) == (incoming.MAX_TOTAL_BYTES, incoming.MAX_FILES)
+
+
+def in_force(user, field="source"):
+    return {memory["text"]: memory[field] for memory in exported(user, "acme/api") if not memory["retired"]}
+
+
+def test_commands_are_kept_and_rules_are_scoped_to_their_folders(cli, demo, repo):
+    files = {
+        "AGENTS.md": "Run the full check:\n\n```sh\nmake check\n```\n",
+        "web/CLAUDE.md": "- Use grids\n\n@../docs/css.md\n",
+        "app/[id]/AGENTS.md": "- Use grids\n",
+        "docs/css.md": "- Name colours\n",
+        ".cursor/rules/tests.mdc": "---\nglobs: tests/**\n---\n- Never call the network\n",
+    }
+    write(repo, files)
+    cli.ok("import")
+    assert in_force(demo, "paths") == {
+        "Run the full check: `make check`": [],
+        "Use grids": ["app/[id]/**", "web/**"],
+        "Name colours": ["web/**"],
+        "Never call the network": ["tests/**"],
+    }
+
+
+def test_a_second_import_shows_the_difference_and_makes_it(cli, demo, repo, monkeypatch):
+    write(repo, {"web/AGENTS.md": "- Deploy on Fridays\n- Use pnpm\n- Be brief\n"})
+    cli.ok("import")
+    write(repo, {"web/AGENTS.md": "- Never deploy on Fridays\n- Use pnpm\n"})
+    preview = cli.ok("import --dry-run")
+    assert "was: Deploy on Fridays" in preview and "Be brief (retired)" in preview
+    monkeypatch.chdir(repo / "web")
+    assert "(1 updated, 1 retired) for 0.05 credits" in cli.ok("import AGENTS.md")
+    assert in_force(demo) == {"Never deploy on Fridays": "web/AGENTS.md", "Use pnpm": "web/AGENTS.md"}
+
+
+def test_a_renamed_file_is_free_and_a_deleted_one_is_asked_about(cli, demo, repo):
+    write(repo, {"CLAUDE.md": bullets(3)})
+    cli.ok("import")
+    (repo / "CLAUDE.md").rename(repo / "AGENTS.md")
+    assert cli.json("import")["cost"] == 0 and set(in_force(demo).values()) == {"AGENTS.md"}
+    (repo / "AGENTS.md").unlink()
+    assert "retire 3 of the 3 memories from AGENTS.md" in cli.refused("import")
+    assert cli.json("import --yes")["retired"] == 3
+    assert cli.ok("sources").startswith("AGENTS.md (0 memories · 3 retired")
+    assert "--yes" in cli.refused("sources --forget AGENTS.md")
+    assert cli.json("sources --forget AGENTS.md --yes")["forgotten"] == 3 and texts(demo, "acme/api") == []
+
+
+def test_an_unreadable_file_and_what_it_imports_are_not_retired(cli, demo, repo):
+    write(
+        repo, {"CLAUDE.md": "- Use pnpm\n\n@style.md\n", "style.md": "- Be brief", "AGENTS.md": "- Be kind"}
+    )
+    cli.ok("import")
+    (repo / "CLAUDE.md").write_bytes(b"\0\1\2\xff" * 50)
+    assert "Left out CLAUDE.md" in cli.ok("import --yes") and len(in_force(demo)) == 3
+    write(repo, {"CLAUDE.md": "- Use pnpm\n"})
+    assert cli.json("import")["deleted"] == ["style.md"]
+
+
+def test_a_folder_of_notes_is_imported_and_then_followed(cli, demo, repo):
+    note = "---\nname: Flaky login\ntype: feedback\n---\nRetry once.\n\n**Why:** the mock starts late.\n"
+    write(repo, {".serena/memories/style.md": "- Use tabs\n- Be brief\n", ".serena/memories/login.md": note})
+    assert cli.json("import .serena/memories/")["new"] == 3
+    write(repo, {".serena/memories/style.md": "- Use wide tabs\n- Be brief\n"})
+    (repo / ".serena/memories/login.md").unlink()
+    done = cli.json("import")
+    assert (done["new"], done["updated"], done["retired"]) == (0, 1, 1)
+
+
+def test_files_from_outside_the_repository_never_retire_each_other(cli, demo, home):
+    write(home, {"a/notes.md": "- Use pnpm\n", "b/notes.md": "- Use npm\n"})
+    for folder in "ab":
+        cli.ok(f"import {home}/{folder}/notes.md")
+    assert in_force(demo) == {"Use pnpm": "notes.md", "Use npm": "notes.md"}
+
+
+def test_a_teammates_source_neither_uploads_nor_retires_what_git_does_not_have(cli, hermit, demo, repo):
+    owner = hermit.user("owner", scope="admin")
+    create_team(owner), join(owner, hermit.user("demo", scope="admin"))
+    files = [
+        {"filename": name, "text": f"- From {name}", "origin": "named"} for name in ("diary.md", "theirs.md")
+    ]
+    owner.api.post("/projects/acme/api/sync", json={"files": files}).raise_for_status()
+    write(repo, {"diary.md": "- Private\n", "AGENTS.md": "- Use pnpm\n"})
+    cli.ok("import --yes")
+    assert in_force(demo).keys() == {"From diary.md", "From theirs.md", "Use pnpm"}
+
+
+def test_files_that_changed_since_their_import_are_found_for_free(cli, demo, repo):
+    write(repo, dict.fromkeys(("AGENTS.md", "CLAUDE.md", "web/AGENTS.md"), "- Use pnpm\n"))
+    cli.ok("import")
+    subprocess.run(["git", "add", "."], check=True)
+    subprocess.run(
+        ["git", "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-qm", "a"], check=True
+    )
+    write(repo, {"AGENTS.md": "- Use pnpm \r\n\r\n", "CLAUDE.md": "- Use npm\n"})
+    (repo / "web/AGENTS.md").unlink()
+    with closing(Api(current_login())) as api:
+        assert rules_files.changed_since_import(api, Project("acme/api"), repo) == [
+            "CLAUDE.md",
+            "web/AGENTS.md",
+        ]
+    assert demo.credit() == 49.95

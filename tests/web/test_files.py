@@ -1,6 +1,7 @@
 """Import, export and restore."""
 
 import json
+import re
 from random import Random
 
 import pytest
@@ -27,7 +28,7 @@ def test_only_the_ticked_lines_are_saved_with_their_chosen_kinds(demo):
 def test_the_preview_marks_duplicates_redactions_and_what_is_left_out(demo):
     demo.remember("api", "Style: Use 2 spaces")
     secret = secrets.make("github", Random())
-    preview = demo.post(IMPORT, text=f"{RULES}- The token is {secret}\n\n```\nmake\nls\n```")
+    preview = demo.post(IMPORT, text=f"{RULES}- The token is {secret}\n\n```python\nx = 1\n```")
     assert "Use 2 spaces duplicate, skipped" in text_of(preview)
     assert "[redacted] secret redacted" in text_of(preview) and secret not in preview.text
     assert "1 part of the file left out" in preview.text
@@ -49,7 +50,11 @@ def test_saving_with_nothing_ticked_is_refused_for_free(demo):
 
 @pytest.mark.parametrize(
     ("content", "reason"),
-    [(b"%PDF-1.7", "a PDF document"), (b"", "file is empty"), (b"- rule\n" * 30_000, "up to 200 KB")],
+    [
+        (b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n", "a PDF document"),
+        (b"", "file is empty"),
+        (b"- rule\n" * 30_000, "up to 200 KB"),
+    ],
     ids=["binary", "empty", "large"],
 )
 def test_an_unusable_file_is_refused_for_free(demo, content, reason):
@@ -103,3 +108,67 @@ def test_an_upload_with_a_malformed_header_is_refused(demo, parameter):
     body = f'--b\r\nContent-Disposition: form-data; name="file"; {parameter}\r\n\r\n{RULES}\r\n--b--\r\n'
     headers = {"Content-Type": "multipart/form-data; boundary=b", "X-CSRF-Token": demo.csrf}
     assert demo.http.post(IMPORT, content=body, headers=headers).status_code == 400
+
+
+def pick(demo, text, name="AGENTS.md"):
+    return demo.post(IMPORT, files={"file": (name, text.encode())} if name else None, text=text)
+
+
+def confirm(demo, preview, untick=(), **more):
+    """Sends the form as a browser would."""
+    ticked = re.findall(r'name="keep" value="(\d+)" checked', preview.text)
+    fields = fields_of(preview)
+    kinds = dict.fromkeys(re.findall(r'name="(kind-\d+)"', preview.text), "fact")
+    return demo.post(SAVE, **fields | kinds | more, keep=[each for each in ticked if each not in untick])
+
+
+@pytest.mark.parametrize("name", ["AGENTS.md", None])
+def test_unticked_lines_stay_unticked_and_make_room_for_the_rest(demo, name):
+    text = "".join(f"- Rule {number} holds\n" for number in range(302))
+    confirm(demo, pick(demo, text, name), untick=[str(number) for number in range(1, 300)])
+    preview = pick(demo, text, name)
+    assert re.findall(r'value="(\d+)" checked', preview.text) == ["300", "301"]
+    assert (
+        preview.text.index("Rule 301") < preview.text.index("Rule 1 ") and "unticked before" in preview.text
+    )
+    demo.post(SAVE, **fields_of(preview) | {"keep": ["7"], "kind-7": "fact"})
+    assert {memory["text"] for memory in demo.memories("api")} == {"Rule 0 holds", "Rule 7 holds"}
+
+
+def test_an_edited_file_shows_its_difference_first(demo):
+    confirm(demo, pick(demo, RULES + "\nRun this:\n\n```sh\nmake check\n```\n"))
+    preview = pick(demo, RULES.replace("2 spaces", "4 spaces"))
+    assert "Style: Use 4 spaces Was: Style: Use 2 spaces updated" in text_of(preview)
+    assert "`make check` retired" in text_of(preview) and "and 1 change for 0.05" in text_of(preview)
+    assert "Brought in line" in confirm(demo, preview).text
+    assert sorted(memory["version"] for memory in demo.memories("api") if not memory["retired"]) == [1, 1, 2]
+
+
+def test_another_file_of_the_same_name_retires_nothing_unasked(demo):
+    confirm(demo, pick(demo, RULES))
+    preview = pick(demo, "- Be kind\n")
+    assert "would retire 3 of the 3" in preview.text and confirm(demo, preview).status_code == 409
+    confirm(demo, demo.post(IMPORT, **fields_of(preview), add_only="yes"))
+    assert [memory["retired"] for memory in demo.memories("api")] == [False] * 4
+
+
+def test_a_source_is_listed_and_forgotten(demo):
+    confirm(demo, pick(demo, RULES, "<b>.md"))
+    assert "&lt;b&gt;.md" in (page := demo.get(IMPORT)).text and "3 memories" in text_of(page)
+    assert "Forgot 3 memories" in demo.confirm("/app/project/import/forget?project=api", source="<b>.md").text
+
+
+def test_a_restore_in_the_app_stays_private_unless_shared(demo):
+    demo.remember("acme/api", "Private")
+    files = {"page": ("page.json", demo.get("/app/project/export?project=acme/api").text)}
+    demo.user.api.delete("/projects/acme/api")
+    demo.make_team()
+    answers = [
+        demo.post("/app/restore", files, project="acme/api", upcoming="0", **more).json()
+        for more in ({}, {"share": "yes"})
+    ]
+    assert [(each["project"], each["shared"]) for each in answers] == [
+        ("@me/acme/api", False),
+        ("acme/api", True),
+    ]
+    assert answers[1]["balance"] == demo.user.credit()

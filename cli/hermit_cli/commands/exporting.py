@@ -11,12 +11,12 @@ from typing import IO
 import click
 
 from hermit.errors import InvalidRequest
+from hermit.files import replacing
 from hermit_cli.helpers.api import Api, Project, open_api
 from hermit_cli.helpers.export_files import ACCOUNT_FORMAT
-from hermit_cli.helpers.files import replacing
 from hermit_cli.helpers.options import ClientCommand, json_option, project_option, team_option
 from hermit_cli.helpers.repository import project_name
-from hermit_cli.helpers.terminal import as_json, counted, progress, say, say_json
+from hermit_cli.helpers.terminal import as_json, counted, progress, remark, say, say_json
 
 Advance = Callable[[int], None]
 
@@ -78,6 +78,8 @@ def _write_project(api: Api, project: Project, file: IO[bytes], advance: Advance
                 {name: value for name, value in page.items() if name != "memories"} | {"next": None}
             )
             file.write(f'{opening[:-1]}, "memories": ['.encode())
+            if damaged := page.get("damaged"):
+                remark(f"Left out of {page['project']}, as damaged in storage: {', '.join(damaged)}.")
         for memory in page["memories"]:
             file.write(f"{',' if total else ''}\n{as_json(memory)}".encode())
             total += 1

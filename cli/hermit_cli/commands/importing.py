@@ -1,160 +1,202 @@
 """`hermit import`."""
 
-from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import click
 
-from hermit.errors import HermitError, InvalidRequest
+from hermit.errors import InvalidRequest
+from hermit.globs import parse_globs
+from hermit.projects.names import PROFILE
 from hermit_cli.helpers.api import Api, Json, Project, open_api
+from hermit_cli.helpers.host_notes import HOSTS, find_host_notes
 from hermit_cli.helpers.options import ClientCommand, json_option, project_option, team_option
+from hermit_cli.helpers.questions import confirm
 from hermit_cli.helpers.repository import project_name, root_of
-from hermit_cli.helpers.rules_files import RulesFile, Search, find_rules, read_named
-from hermit_cli.helpers.terminal import counted, progress, say, say_json
+from hermit_cli.helpers.rules_files import Search, find_named, find_rules, with_known
+from hermit_cli.helpers.syncing import ACTIONS, Sending, send_files
+from hermit_cli.helpers.terminal import counted, remark, say, say_json
 
-_SKIPPED_SHOWN = 10
+_SHOWN = 10
+_SIGNS = {"updated": "~", "retired": "-", "returned": "^", "rescoped": ">"}
+_STAYING = {"kept": "as a person left it", "forgotten": "forgotten", "unticked": "unticked in the app"}
+_DECIDABLE = ("forgotten", "corrected", "expired")
 
 
 @click.command("import", cls=ClientCommand)
 @click.argument("files", nargs=-1, type=click.Path(allow_dash=True, readable=False))
 @project_option
 @team_option
-@click.option("-n", "--dry-run", is_flag=True, help="Show the memories and their cost, for one read a file.")
+@click.option("-n", "--dry-run", is_flag=True, help="Show the difference and its cost, for one read.")
+@click.option("--from", "host", type=click.Choice(list(HOSTS)), help="Bring in that agent's own notes.")
+@click.option("--paths", metavar="GLOBS", help="Scope FILES to these paths, separated by commas.")
+@click.option("--commands/--no-commands", default=True, help="Keep shell blocks, as by default.")
+@click.option("--add-only", is_flag=True, help="Add new rules, and neither update nor retire any.")
+@click.option("--prefer", type=click.Choice(["file", "memory"]), help="Settle clashes with people's edits.")
+@click.option(
+    "-y", "--yes", is_flag=True, help="Do not ask before retiring most of a file, or sharing notes."
+)
 @json_option
 def import_(
-    files: tuple[str, ...], project: str | None, team: str | None, dry_run: bool, wants_json: bool
+    files: tuple[str, ...],
+    project: str | None,
+    team: str | None,
+    dry_run: bool,
+    wants_json: bool,
+    host: str | None,
+    paths: str | None,
+    commands: bool,
+    add_only: bool,
+    prefer: str | None,
+    yes: bool,
 ) -> None:
-    """Turn rules files into memories.
+    """Turn rules files into memories, and keep them in sync.
 
-    With no FILES: the repository's CLAUDE.md, AGENTS.md, .cursorrules and the like, and their @imports.
+    With no FILES: the repository's CLAUDE.md, AGENTS.md, .cursorrules and the like, in any folder, and their
+    @imports. FILES may be folders of notes. Run it again after an edit: changed rules are updated and removed
+    ones retired, while what a person corrected or forgot stays so.
     """
-    search = Search([read_named(name) for name in files]) if files else _search_here()
+    if host and files:
+        raise InvalidRequest("--from finds its own files. Import the others separately.")
+    if paths and not files:
+        raise InvalidRequest("--paths is for files that you name.")
     api, target = open_api(), Project(project_name(project), team)
-    reports = (_preview if dry_run else _save)(api, target, search.files)
-    new = sum(report["counts"]["new"] for report in reports)
-    summary = {
-        "dryRun": dry_run,
-        "project": reports[0]["project"]["ref"],
-        "files": reports,
-        "leftOut": [{"file": name, "reason": reason} for name, reason in search.left_out.items()],
-        "new": new,
-        "cost": round(new * reports[0]["cost"]["perItem"], 6),
-    }
+    root, known = root_of(Path.cwd()) or Path.cwd().resolve(), api.get(target.path("sources"), "sources")
+    how = Sending(dry_run, prefer, partial(confirm, agreed=yes))
+
+    def send(project: Project, search: Search) -> Json:
+        changed = [
+            replace(
+                file,
+                paths=parse_globs(paths) if paths else file.paths,
+                commands=commands and file.commands,
+                origin=None if add_only else file.origin,
+            )
+            for file in search.files
+        ]
+        return send_files(
+            api, project, Search(changed, search.left_out, [] if add_only else search.deleted), how
+        )
+
+    if host:
+        notes, rules = _of_host(api, host, root, known, how)
+        summary = send(target, notes) | {"profile": send(Project(PROFILE), rules)}
+    else:
+        summary = send(target, _in_repository(api, root, files, known["sources"]))
     if wants_json:
         say_json(summary)
     else:
-        _describe(summary)
+        for each in filter(None, (summary, summary.get("profile"))):
+            _describe(each)
 
 
-def _search_here() -> Search:
-    root = root_of(Path.cwd()) or Path.cwd().resolve()
-    if not (search := find_rules(root)).files:
-        left_out = "".join(f" Left out {name}: {reason}" for name, reason in search.left_out.items())
+def _in_repository(api: Api, root: Path, files: tuple[str, ...], known: list[Json]) -> Search:
+    if files:
+        search = find_named(root, files, known)
+        return _required(search, f"Found no Markdown or text file in {', '.join(files)}.")
+    search = with_known(find_rules(root), root, known, _account(api)["id"]) if known else find_rules(root)
+    return _required(search, f"Found no rules file, such as AGENTS.md, in {root}. Name the file.")
+
+
+def _of_host(api: Api, host: str, root: Path, known: Json, how: Sending) -> tuple[Search, Search]:
+    found = find_host_notes(host, root)
+    notes, rules = found.project, found.profile
+    both = Search([*notes.files, *rules.files], notes.left_out | rules.left_out)
+    _required(both, f"Found no notes on {root}, and no user-wide rules, in {found.folder}.")
+    if not notes.files:
+        remark(f"Found no notes on {root} in {found.folder}.")
+    elif known["team"]:
+        warning = (
+            f"{known['project']} is shared: everyone in team {known['team']} would see these notes, "
+            f"which have been private to you ({counted(len(notes.files), 'file', 'files')}). "
+            f"To keep them so, use --project {PROFILE}/{known['project']}."
+        )
+        (remark if how.dry_run else how.confirm)(warning)
+        # Two members' notes of one name are not versions of each other.
+        whose = _account(api)["id"][:8]
+        notes = replace(notes, files=[replace(file, name=f"{file.name} ({whose})") for file in notes.files])
+    return notes, rules
+
+
+def _account(api: Api) -> Json:
+    account: Json = api.get("/me", "account")["account"]
+    return account
+
+
+def _required(search: Search, otherwise: str) -> Search:
+    if not search.files and not search.deleted:
         raise InvalidRequest(
-            f"Found no rules file, such as CLAUDE.md or AGENTS.md, in {root}.{left_out} Name the file."
+            otherwise + "".join(f" Left out {name}: {why}" for name, why in search.left_out.items())
         )
     return search
 
 
-def _preview(api: Api, target: Project, files: list[RulesFile]) -> list[Json]:
-    reports: list[Json] = []
-    planned: set[str] = set()
-    with progress("Files read", len(files)) as advance:
-        for file in files:
-            report = _send(api, target, file, dry_run=True)
-            counts = report["counts"]
-            # The server sees one file at a time, but a line that two files share is saved once.
-            repeats = [item for item in report["items"] if not item["duplicate"] and item["text"] in planned]
-            for item in repeats:
-                item["duplicate"] = True
-            planned.update(item["text"] for item in report["items"])
-            counts["duplicates"] += len(repeats)
-            reports.append(_with_new(report, counts["new"] + counts["overCap"] - len(repeats)))
-            advance(1)
-    return reports
-
-
-def _save(api: Api, target: Project, files: list[RulesFile]) -> list[Json]:
-    saved = 0
-    with progress("Memories saved") as advance:
-
-        def count(more: int) -> None:
-            nonlocal saved
-            saved += more
-            advance(more)
-
-        try:
-            return [_save_file(api, target, file, count) for file in files]
-        except HermitError as error:
-            if not saved:
-                raise
-            raise HermitError(
-                f"{error} Saved before that: {counted(saved)}. Run the same command again for the rest."
-            ) from error
-
-
-def _save_file(api: Api, target: Project, file: RulesFile, count: Callable[[int], None]) -> Json:
-    """One request saves 300 at most, and the same request again saves the next."""
-    report = latest = _send(api, target, file, dry_run=False)
-    count(latest["saved"])
-    while left := latest["counts"]["overCap"]:
-        latest = _send(api, target, file, dry_run=False)
-        count(latest["saved"])
-        if latest["counts"]["overCap"] >= left:
-            raise HermitError(f"{file.name}: the server is not taking the last {counted(left)}.")
-        added = [item for item in latest["items"] if not item["duplicate"]]
-        report["items"] += added
-        report["ids"] += latest["ids"]
-        report["counts"]["redacted"] += sum(item["redacted"] for item in added)
-    report["saved"] = len(report["ids"])
-    return _with_new(report, report["saved"])
-
-
-def _send(api: Api, target: Project, file: RulesFile, *, dry_run: bool) -> Json:
-    try:
-        fields = {"text": file.text, "filename": file.name[-255:], "dryRun": dry_run, "commands": True}
-        report = api.write("POST", target.path("import"), "counts", **fields)
-    except HermitError as error:
-        if error.code not in ("invalid_request", "too_large"):
-            raise
-        raise InvalidRequest(f"{file.name}: {error}") from error
-    skipped = [part for part in report["skipped"] if not _is_followed(part, file)]
-    return {"file": file.name} | report | {"skipped": skipped}
-
-
-def _is_followed(skipped: Json, file: RulesFile) -> bool:
-    """The server skips every @import line. Those that were looked for here are reported as files."""
-    return skipped["reason"].startswith("@import") and any(
-        path in skipped["excerpt"] for path in file.imports
-    )
-
-
-def _with_new(report: Json, new: int) -> Json:
-    """The report for the whole file, however many requests that takes."""
-    report["counts"] |= {"new": new, "overCap": 0}
-    report["cost"]["total"] = round(new * report["cost"]["perItem"], 6)
-    return report
-
-
 def _describe(summary: Json) -> None:
+    limit = None if summary["dryRun"] else _SHOWN
     for report in summary["files"]:
-        counts = report["counts"]
-        redacted = f", {counts['redacted']:,} with a secret redacted" if counts["redacted"] else ""
-        say(f"{report['file']}: {counts['new']:,} new, {counts['duplicates']:,} already there{redacted}")
-        if summary["dryRun"]:
-            listed = [item for item in report["items"] if not item["duplicate"]]
-            say(*(f"  + {item['text']} ({item['kind']})" for item in listed))
-            if unlisted := counts["new"] - len(listed):
-                say(f"  + and {unlisted:,} more")
-        _describe_skipped(report["skipped"], None if summary["dryRun"] else _SKIPPED_SHOWN)
+        _describe_file(report, limit)
+    say(*(f"{name}: no longer among the rules files" for name in summary["deleted"]))
     say(*(f"Left out {entry['file']}: {entry['reason']}" for entry in summary["leftOut"]))
-    outcome = f"{counted(summary['new'])} to {summary['project']} for {summary['cost']:,.2f} credits"
+    if not summary["files"] and not summary["deleted"]:
+        return
+    for change in summary["changes"][:limit]:
+        scope = f" to {', '.join(change['paths']) or 'everywhere'}" if change["action"] == "rescoped" else ""
+        _show(
+            f"{_SIGNS[change['action']]} [{change['id']}] ", change["text"], f" ({change['action']}{scope})"
+        )
+        _show("    was: ", change["before"])
+    if more := sum(summary[action] for action in ACTIONS) - len(summary["changes"][:limit]):
+        say(f"and {counted(more, 'more change', 'more changes')}")
+    _describe_clashes(summary["clashes"], summary["clashed"])
+    say(*(f"{warning} It will ask first." for warning in summary["warnings"]))
+    changed = ", ".join(f"{summary[action]:,} {action}" for action in ACTIONS if summary[action])
+    outcome = f"{counted(summary['new'])} to {summary['project']}{changed and f' ({changed})'}"
+    outcome += f" for {summary['cost']:,.2f} credits"
     say(f"Would save {outcome}. Nothing was saved." if summary["dryRun"] else f"Saved {outcome}.")
+    say(*dict.fromkeys(notice for report in summary["files"] for notice in report.get("notices", ())))
 
 
-def _describe_skipped(skipped: list[Json], limit: int | None) -> None:
+def _describe_file(report: Json, limit: int | None) -> None:
+    counts, statuses = report["counts"], [item["status"] for item in report["items"]]
+    others = {"updated": "edited", "returned": "back"} | _STAYING
+    parts = {
+        "already there": counts["duplicates"] - sum(status in others for status in statuses),
+        **{label: statuses.count(status) for status, label in others.items()},
+        "with a secret redacted": counts["redacted"],
+    }
+    scope = f" (only in {', '.join(report['paths'])})" if report["paths"] else ""
+    counted_parts = "".join(f", {count:,} {label}" for label, count in parts.items() if count)
+    say(f"{report['file']}{scope}: {counts['new']:,} new{counted_parts}")
+    if not limit:
+        for item in report["items"]:
+            if item["status"] == "new":
+                _show("  + ", item["text"], f" ({item['kind']})")
+            elif item["status"] in _STAYING:
+                _show("  = ", item["text"], f" ({_STAYING[item['status']]})")
+        if unlisted := counts["new"] - statuses.count("new"):
+            say(f"  + and {unlisted:,} more")
+    # What a file has always left out is no news at each sync.
+    skipped = report["skipped"] if counts["new"] or not limit else []
     for part in skipped[:limit]:
         line = f" line {part['line']}" if part["line"] else ""
         say(f"  skipped{line} ({part['reason']}): {part['excerpt']}")
     if limit and len(skipped) > limit:
         say(f"  skipped {len(skipped) - limit:,} more, which --dry-run lists")
+
+
+def _describe_clashes(clashes: list[Json], total: int) -> None:
+    for clash in clashes:
+        say(f"! {clash['source']}: {clash['explanation']}")
+        _show("    file:   ", clash["file"])
+        _show(f"    memory: [{clash['id']}] ", clash["memory"])
+    if total > len(clashes):
+        say(f"! and {total - len(clashes):,} more")
+    if any(clash["reason"] in _DECIDABLE for clash in clashes):
+        say("To settle these, run it again with --prefer file or --prefer memory.")
+
+
+def _show(start: str, text: str | None, end: str = "") -> None:
+    if text is not None:
+        first, *rest = f"{text}{end}".expandtabs(4).splitlines()
+        say(start + first, *(f"        {line}" for line in rest))

@@ -15,7 +15,7 @@ from hermit_client.operations import project_path
 from hermit_client.results import Json as Json
 
 # Never a restore: what was private goes to a team only when the user says so.
-_FOLLOWED_TO_A_TEAM = ("memories", "import")
+_FOLLOWED_TO_A_TEAM = ("memories", "import", "sync")
 
 
 @dataclass(frozen=True)

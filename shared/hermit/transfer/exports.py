@@ -39,17 +39,20 @@ def export_project(
         raise InvalidRequest("`format` must be json or md.")
     opened = existing_project(call, project, team)
     with open_view(call, opened) as view:
+        damaged, warning = sorted(view.cached.damaged), view.damage()
         remaining = view.oldest_first(after)
         memories, has_more = (list(remaining), False) if cursor is None else _page(remaining)
     if sum(len(memory.text) for memory in memories) > MAX_REPLY_BYTES:
         raise _too_large()
     following = cursor_at(memories[-1]) if has_more else None
     if format == "md":
-        export = Export(
-            opened.ref, _markdown(opened.ref, memories, call.now), "text/markdown; charset=utf-8", following
-        )
+        body = _markdown(opened.ref, memories, call.now)
+        body += "".join(f"\n<!-- {line} -->\n" for line in warning if not following)
+        export = Export(opened.ref, body, "text/markdown; charset=utf-8", following)
     else:
-        export = Export(opened.ref, _json(call, opened, memories, following), "application/json", following)
+        export = Export(
+            opened.ref, _json(call, opened, memories, following, damaged), "application/json", following
+        )
     if len(json.dumps(export.body)) > MAX_REPLY_BYTES:
         raise _too_large()
     return export
@@ -67,7 +70,9 @@ def _page(memories: Iterator[Memory]) -> tuple[list[Memory], bool]:
     return page, False
 
 
-def _json(call: Call, project: Project, memories: list[Memory], following: str | None) -> str:
+def _json(
+    call: Call, project: Project, memories: list[Memory], following: str | None, damaged: list[str]
+) -> str:
     document = {
         "format": EXPORT_FORMAT,
         "project": project.ref,
@@ -77,7 +82,7 @@ def _json(call: Call, project: Project, memories: list[Memory], following: str |
         },
         "memories": [Found(memory, project.ref).as_json() for memory in memories],
         "next": following,
-    }
+    } | ({"damaged": damaged} if damaged else {})
     return json.dumps(document, ensure_ascii=False, separators=(",", ":"))
 
 

@@ -1,58 +1,35 @@
-"""Import: a rules file becomes memories, after a preview or at once."""
+"""Import: rules files become memories, after a preview or at once. With `sync`, their edits follow too."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 
-from hermit import amounts
 from hermit.accounts.calls import Call
-from hermit.credit.charging import charge_one_read
-from hermit.errors import InvalidRequest, TooLarge
-from hermit.memories.cache import open_cached
-from hermit.memories.changes import MAX_FILENAME, check_kind, check_unicode, clean_detail, clean_paths
-from hermit.memories.formatting import fingerprint
-from hermit.memories.memory import IMPORT_MODEL, Memory
-from hermit.projects.access import project_to_write, writing_to
+from hermit.credit.charging import charge_one_read, check_affordable
+from hermit.errors import Conflict
+from hermit.memories.changes import check_kind
+from hermit.memories.view import open_view
+from hermit.projects.access import writing_to
 from hermit.projects.project import Project
-from hermit.rules.decoding import UnreadableFile
-from hermit.rules.reading import Reading, Rule, Skipped, read_rules
-from hermit.transfer.batches import MAX_BATCH, add_batch
+from hermit.storage.table import ConditionFailed
+from hermit.transfer.difference import Choices, Difference, Prefer
+from hermit.transfer.incoming import MAX_FILE_BYTES, File, ReadFile, read_files
+from hermit.transfer.reports import Candidate, Import, Report, report, retiring_most
+from hermit.transfer.rounds import Round, commit_round, plan_round
+from hermit.transfer.sources import Sources, load_sources
 
-MAX_FILE_BYTES = 200 * 1024
+__all__ = [
+    "MAX_FILE_BYTES",
+    "Candidate",
+    "Import",
+    "import_files",
+    "plan_import",
+    "preview_import",
+    "save_import",
+]
 
-# A file of one line repeated could otherwise make a reply too large to send. The counts stay whole.
-_MAX_LISTED = 500
+Paths = str | Sequence[str] | None
 
-
-@dataclass(frozen=True)
-class Candidate:
-    number: int
-    """Its place in the file, by which the app says which to save."""
-    rule: Rule
-    duplicate: bool
-
-
-@dataclass(frozen=True)
-class Import:
-    """`found` is `new` + `duplicates` + `over_cap`."""
-
-    project: Project
-    filename: str | None
-    items: list[Candidate]
-    skipped: list[Skipped]
-    skipped_count: int
-    found: int
-    new: int
-    duplicates: int
-    redacted: int
-    over_cap: int
-    ids: list[str] | None = None
-    """None for a preview."""
-    skipped_commands: int = 0
-    """How many shell blocks `commands` would have kept."""
-
-    @property
-    def cost(self) -> int:
-        return self.new * amounts.WRITE
+_ATTEMPTS = 3
 
 
 def preview_import(
@@ -63,9 +40,13 @@ def preview_import(
     team: str | None = None,
     *,
     commands: bool = False,
-    paths: str | Sequence[str] | None = None,
+    paths: Paths = None,
+    sync: bool = False,
+    prefer: Prefer | None = None,
 ) -> Import:
-    plan = plan_import(call, project, text, filename, team, commands=commands, paths=paths)
+    plan = plan_import(
+        call, project, text, filename, team, commands=commands, paths=paths, sync=sync, prefer=prefer
+    )
     charge_one_read(call, plan.project.membership)
     return plan
 
@@ -78,11 +59,14 @@ def plan_import(
     team: str | None = None,
     *,
     commands: bool = False,
-    paths: str | Sequence[str] | None = None,
+    paths: Paths = None,
+    sync: bool = False,
+    prefer: Prefer | None = None,
 ) -> Import:
     """The preview without its charge, for the app to show again when a save is refused."""
-    call.require("write")
-    return _plan(call, project, team, *_read(text, filename, commands, paths), chosen=None)
+    find_project = writing_to(call, project, team)
+    files = _read(call, find_project, [File(text, filename, commands, paths, sync=sync)])
+    return _only(_preview(call, find_project, files, Choices(prefer)), sync)
 
 
 def save_import(
@@ -94,98 +78,96 @@ def save_import(
     chosen: Mapping[int, str] | None = None,
     *,
     commands: bool = False,
-    paths: str | Sequence[str] | None = None,
+    paths: Paths = None,
+    sync: bool = False,
+    prefer: Prefer | None = None,
+    confirm: bool = False,
+    unticked: Collection[int] = (),
 ) -> Import:
-    """`chosen` maps the numbers of the previewed items to keep to their kinds; without it all are kept."""
-    call.require("write")
-    plan = _plan(call, project, team, *_read(text, filename, commands, paths), chosen=chosen)
-    wanted = [_memory(call, item, plan.filename) for item in plan.items if not item.duplicate]
-    saved = add_batch(call, writing_to(call, project, team), wanted) if wanted else []
-    if not saved:
-        charge_one_read(call, plan.project.membership)
-    texts = {memory.text for memory in saved}
-    return replace(
-        plan,
-        items=[replace(item, duplicate=item.duplicate or item.rule.text not in texts) for item in plan.items],
-        new=len(saved),
-        duplicates=plan.duplicates + plan.new - len(saved),
-        ids=[memory.id for memory in saved],
-    )
+    """`chosen` maps the numbers of the previewed items to keep to their kinds; without it all are kept.
+
+    Those in `unticked` are remembered, and stay out of later syncs until they are chosen.
+    """
+    kinds = chosen and {number: check_kind(kind) or "" for number, kind in chosen.items()}
+    find_project = writing_to(call, project, team)
+    files = _read(call, find_project, [File(text, filename, commands, paths, sync=sync)])
+    return _only(_save(call, find_project, files, Choices(prefer, kinds, set(unticked)), confirm), sync)
 
 
-def _read(
-    text: str, filename: str | None, commands: bool, paths: str | Sequence[str] | None
-) -> tuple[Reading, str | None]:
-    check_unicode(text, "text")
-    if (size := len(text.encode())) > MAX_FILE_BYTES:
-        raise TooLarge(
-            f"An import takes up to 200 KB ({MAX_FILE_BYTES:,} bytes); this is {size:,}. Split the file."
-        )
-    if not text.strip():
-        raise InvalidRequest("`text` is empty. Send the file's contents.")
-    filename = clean_detail(filename, "filename", MAX_FILENAME)
-    try:
-        reading = read_rules(text, filename, commands)
-    except UnreadableFile as error:
-        raise InvalidRequest(str(error)) from None
-    if paths:
-        scope = clean_paths(paths)
-        reading = replace(reading, rules=[replace(rule, paths=scope) for rule in reading.rules])
-    return reading, filename
-
-
-def _plan(
+def import_files(
     call: Call,
-    written: str,
-    team: str | None,
-    reading: Reading,
-    filename: str | None,
-    chosen: Mapping[int, str] | None,
-) -> Import:
-    project = project_to_write(call, written, team)
-    rules = {
-        number: rule if chosen is None else replace(rule, kind=check_kind(chosen[number]) or rule.kind)
-        for number, rule in enumerate(reading.rules)
-        if chosen is None or number in chosen
-    }
-    new: list[Candidate] = []
-    duplicates: list[Candidate] = []
-    seen: set[bytes] = set()
-    with open_cached(call.runtime, project) as cached:
-        for number, rule in rules.items():
-            is_duplicate = (key := fingerprint(rule.text)) in seen or cached.with_text(rule.text) is not None
-            (duplicates if is_duplicate else new).append(Candidate(number, rule, is_duplicate))
-            seen.add(key)
-    return Import(
-        project=project,
-        filename=filename,
-        items=sorted(new[:MAX_BATCH] + duplicates[:_MAX_LISTED], key=lambda item: item.number),
-        skipped=reading.skipped[:_MAX_LISTED],
-        skipped_count=len(reading.skipped),
-        found=len(rules),
-        new=len(new[:MAX_BATCH]),
-        duplicates=len(duplicates),
-        redacted=sum(item.rule.redacted for item in new[:MAX_BATCH] + duplicates),
-        over_cap=len(new[MAX_BATCH:]),
-        skipped_commands=sum(part.is_commands for part in reading.skipped),
-    )
+    project: str,
+    files: Sequence[File],
+    *,
+    team: str | None = None,
+    dry_run: bool = False,
+    prefer: Prefer | None = None,
+    confirm: bool = False,
+) -> Report:
+    """Several files as one import, so that a rule which moves from one to another keeps its memory."""
+    find_project = writing_to(call, project, team)
+    read = _read(call, find_project, files)
+    if not dry_run:
+        return _save(call, find_project, read, Choices(prefer), confirm, all_rounds=True)
+    plan = _preview(call, find_project, read, Choices(prefer))
+    charge_one_read(call, plan.files[0].project.membership)
+    return plan
 
 
-def _memory(call: Call, item: Candidate, filename: str | None) -> Memory:
-    # A microsecond apart, which keeps the file's order.
-    moment, rule = call.now + item.number, item.rule
-    author = call.account
-    return Memory(
-        id="",
-        text=rule.text,
-        kind=rule.kind,
-        author_id=author.id,
-        author_login=author.display_name,
-        created_at=moment,
-        updated_at=moment,
-        pinned=rule.pinned,
-        model=IMPORT_MODEL,
-        source=filename,
-        paths=rule.paths,
-        expires_at=rule.expires_at,
-    )
+def _only(done: Report, sync: bool) -> Import:
+    return replace(done.files[0], sync=done.sync if sync else None)
+
+
+def _read(call: Call, find_project: Callable[[], Project], files: Sequence[File]) -> list[ReadFile]:
+    call.require("write")
+    check_affordable(call, find_project().membership, reads=1)
+    return read_files(files)
+
+
+def _preview(
+    call: Call, find_project: Callable[[], Project], files: list[ReadFile], choices: Choices
+) -> Report:
+    return report(_plan(call, find_project, files, choices), None)
+
+
+def _save(
+    call: Call,
+    find_project: Callable[[], Project],
+    files: list[ReadFile],
+    choices: Choices,
+    confirm: bool,
+    *,
+    all_rounds: bool = False,
+) -> Report:
+    attempts = iter(range(1, _ATTEMPTS))
+    while True:
+        round_ = _plan(call, find_project, files, choices)
+        if not confirm and (warning := retiring_most(round_)):
+            message = f"{warning} Nothing was changed. If that is right, `confirm` it."
+            raise Conflict(message, code="needs_confirmation", warning=warning)
+        if all_rounds or any(each.file.sync for each in files):
+            writes = round_.writes() + round_.writes(later=True)
+            check_affordable(call, round_.project.membership, writes=writes)
+        try:
+            done = report(round_, commit_round(call, find_project, round_))
+        except Conflict as error:
+            # Someone changed a memory or a source since it was planned, and their change counts.
+            if error.code not in ("version_conflict", "duplicate") or not next(attempts, None):
+                raise
+            call.reads.expire()
+            continue
+        if not done.sync.writes:
+            charge_one_read(call, round_.project.membership)
+        return done
+
+
+def _plan(call: Call, find_project: Callable[[], Project], files: list[ReadFile], choices: Choices) -> Round:
+    def attempt() -> Round:
+        project, remembers = find_project(), call.in_app or any(each.file.sync for each in files)
+        sources = load_sources(call, project) if remembers else Sources()
+        with open_view(call, project) as view:
+            if sources.revision > view.cached.revision:
+                raise ConditionFailed  # Its newest memories would look forgotten.
+            return plan_round(call, project, Difference(view, call.account, sources, files, choices))
+
+    return call.retrying(attempt)

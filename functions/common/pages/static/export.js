@@ -8,21 +8,22 @@ const JOINERS = {
   account: wholeAccount,
 };
 
-for (const link of document.querySelectorAll("[data-export]")) {
-  link.addEventListener("click", async (event) => {
-    event.preventDefault();
-    if (link.ariaBusy) return;
-    link.ariaBusy = "true";
-    try {
-      report("Preparing your export…");
-      save(await exported(link), link.download);
-      report(`Exported as ${link.download}.`, "success");
-    } catch (error) {
-      report(`Nothing was exported. ${error.message}`, "error");
-    }
-    link.ariaBusy = null;
-  });
-}
+// On the document, as a dialog may bring a link of its own.
+document.addEventListener("click", async (event) => {
+  const link = event.target.closest("[data-export]");
+  if (!link) return;
+  event.preventDefault();
+  if (link.ariaBusy) return;
+  link.ariaBusy = "true";
+  try {
+    report("Preparing your export…");
+    save(await exported(link), link.download);
+    report(`Exported as ${link.download}.`, "success");
+  } catch (error) {
+    report(`Nothing was exported. ${error.message}`, "error");
+  }
+  link.ariaBusy = null;
+});
 
 async function exported(link) {
   try {

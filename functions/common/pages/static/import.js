@@ -55,13 +55,16 @@ function takeFiles(form) {
 function keepTotal(form) {
   const boxes = [...form.querySelectorAll("[name=keep]:enabled")];
   const every = document.getElementById("every");
+  const rewrites = Number(form.dataset.rewrites);
 
   function update() {
     const ticked = boxes.filter((box) => box.checked).length;
-    document.getElementById("total").textContent = `${memories(ticked)} for ${credits(ticked * form.dataset.price)} credits`;
+    const changes = rewrites ? ` and ${rewrites.toLocaleString("en")} ${rewrites === 1 ? "change" : "changes"}` : "";
+    const cost = credits((ticked + rewrites) * form.dataset.price);
+    document.getElementById("total").textContent = `${memories(ticked)}${changes} for ${cost} credits`;
     every.checked = ticked === boxes.length;
     every.indeterminate = ticked > 0 && !every.checked;
-    form.querySelector("button").disabled = ticked === 0;
+    form.querySelector("button").disabled = ticked === 0 && !form.elements.has_more;
   }
 
   form.addEventListener("change", ({ target }) => {

@@ -1,0 +1,111 @@
+"""Which of a file's new rules is the edit of which that has gone. Pure."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+_ALIKE_ANYWHERE = 0.6
+_ALIKE_IN_PLACE = 0.3
+_MOST_COMPARISONS = 100_000
+# Scripts without spaces are compared character by character.
+_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u9fff]+")
+_FILLER = frozenset("a an and are be for in is it of on or the to with".split())  # noqa: SIM905
+
+Pairs = dict[int, int]
+
+
+@dataclass(frozen=True)
+class Version:
+    """One rule, before or after."""
+
+    whole: str
+    body: str
+    text: str = ""
+    """Without its headings. Empty if it was forgotten."""
+    by_place: bool = False
+    """Its words are lost, or are a person's, so its place in the file may be all there is to go by."""
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(_WORD.findall(self.text.casefold())) - _FILLER
+
+
+def pair_edits(before: Sequence[Version], after: Sequence[Version], new: Collection[int]) -> Pairs:
+    """Places in `before` to places in `after`. Only those in `new` can be edits."""
+    places = {version.whole: place for place, version in enumerate(after)}
+    kept = {place: places[old.whole] for place, old in enumerate(before) if old.whole in places}
+    pairs: Pairs = {}
+
+    def gaps() -> Iterable[tuple[list[int], list[int]]]:
+        return _gaps(len(before), len(after), kept | pairs, new)
+
+    def everything() -> tuple[list[int], list[int]]:
+        parts = list(gaps())
+        return sorted(n for gone, _ in parts for n in gone), sorted(n for _, fresh in parts for n in fresh)
+
+    pairs |= _same_bodies(before, after, *everything())
+    pairs |= most_alike(before, after, *everything())
+    for gone, fresh in gaps():
+        pairs |= most_alike(before, after, gone, fresh, _ALIKE_IN_PLACE)
+    for gone, fresh in gaps():
+        # Holding back a new rule is reported and can be undone. Bringing back a forgotten one is silent.
+        if len(gone) == len(fresh) or len(fresh) <= 2:
+            ranked = gone if len(gone) == len(fresh) else [old for old in gone if before[old].by_place]
+            pairs |= {old: now for old, now in zip(ranked, fresh, strict=False) if before[old].by_place}
+    return pairs
+
+
+def most_alike(
+    before: Sequence[Version],
+    after: Sequence[Version],
+    gone: Sequence[int],
+    fresh: Sequence[int],
+    least: float = _ALIKE_ANYWHERE,
+) -> Pairs:
+    """The likest first, and of equals the nearest. In a huge rewrite, only neighbours are compared."""
+    reach, scored = _MOST_COMPARISONS // max(2 * len(gone), 1), []
+    for rank, old in enumerate(gone):
+        middle = rank * len(fresh) // len(gone)
+        for now in fresh[max(middle - reach, 0) : middle + reach + 1]:
+            if (score := _likeness(before[old].words, after[now].words)) >= least:
+                scored.append((-score, abs(old - now), old, now))
+    pairs: Pairs = {}
+    taken = set()
+    for *_, old, now in sorted(scored):
+        if old not in pairs and now not in taken:
+            pairs[old] = now
+            taken.add(now)
+    return pairs
+
+
+def _likeness(one: frozenset[str], other: frozenset[str]) -> float:
+    return 2 * len(one & other) / (len(one) + len(other)) if one and other else 0
+
+
+def _same_bodies(
+    before: Sequence[Version], after: Sequence[Version], gone: list[int], fresh: list[int]
+) -> Pairs:
+    waiting = defaultdict(list)
+    for now in reversed(fresh):
+        waiting[after[now].body].append(now)
+    return {old: waiting[before[old].body].pop() for old in gone if waiting[before[old].body]}
+
+
+def _gaps(before: int, after: int, settled: Pairs, new: Collection[int]) -> list[tuple[list[int], list[int]]]:
+    """What is unsettled on each side, grouped by the settled rule above it."""
+    gaps: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    above = -1
+    for old in range(before):
+        if old in settled:
+            above = settled[old]
+        else:
+            gaps[above][0].append(old)
+    above, anchors = -1, set(settled.values())
+    for now in range(after):
+        if now in anchors:
+            above = now
+        elif now in new:
+            gaps[above][1].append(now)
+    return list(gaps.values())
