@@ -1,7 +1,8 @@
 """mem0 in its own environment, timing one request at a time for benchmarks/speed.py.
 
-It runs in its fastest form: in process, with `infer=False`, dense search only, and on-disk Qdrant.
-Each line on stdin is [verb, store, argument]; the answer is the seconds that it took.
+It runs in its fastest form: in process, with `infer=False` and dense search only. FAISS searches faster, and
+Qdrant's local mode saves faster, so both are offered. Each line on stdin is [verb, store, size, argument], and
+the answer is the seconds that it took. A call that fails ends the process.
 """
 
 import json
@@ -9,28 +10,45 @@ import os
 import sys
 import tempfile
 import time
+import uuid
+from functools import cache
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+STORES = {"faiss": {"distance_strategy": "inner_product"}, "qdrant": {"on_disk": True}}
 
 
-def open_store(folder: str, name: str):
+def open_store(folder: str, store: str, size: int):
     from mem0 import Memory
 
-    qdrant = {"path": f"{folder}/{name}", "on_disk": True, "embedding_model_dims": 384}
+    path = f"{folder}/{store}-{size}"
     memory = Memory.from_config(
         {
             "embedder": {"provider": "fastembed", "config": {"model": MODEL, "embedding_dims": 384}},
-            "vector_store": {"provider": "qdrant", "config": qdrant},
+            "vector_store": {
+                "provider": store,
+                "config": {"path": path, "embedding_model_dims": 384} | STORES[store],
+            },
             # Demanded, although it is never called.
             "llm": {
                 "provider": "openai",
                 "config": {"api_key": "unused", "openai_base_url": "http://127.0.0.1:9"},
             },
-            "history_db_path": f"{folder}/{name}.db",
+            "history_db_path": f"{path}.db",
         }
     )
     memory.vector_store._bm25_encoder = False
     return memory
+
+
+def fill(memory, lines: list[list[str]], embed) -> None:
+    """One bulk insert, each row shaped like the one that mem0 itself stores. A copy has its original's vector."""
+    [added] = memory.add(lines[0][0], user_id="demo", infer=False)["results"]
+    payload = memory.vector_store.get(added["id"]).payload
+    memory.vector_store.insert(
+        vectors=[embed(original) for _, original in lines[1:]],
+        payloads=[payload | {"data": text, "text_lemmatized": text} for text, _ in lines[1:]],
+        ids=[str(uuid.uuid4()) for _ in lines[1:]],
+    )
 
 
 def serve(folder: str) -> None:
@@ -47,17 +65,20 @@ def serve(folder: str) -> None:
         dim=384,
         model_file="onnx/model.onnx",
     )
-    stores = {}
+    # onnxruntime would start a thread for each of the machine's cores, even where it may use only one.
+    start_model, cores = TextEmbedding.__init__, len(os.sched_getaffinity(0))
+    TextEmbedding.__init__ = lambda *given, **named: start_model(*given, **named | {"threads": cores})
+    opened = cache(lambda store, size: open_store(folder, store, size))
+    embed = cache(lambda text: list(map(float, memory.embedding_model.embed(text, "add"))))
     for line in sys.stdin:
-        verb, name, argument = json.loads(line)
-        if name not in stores:
-            stores[name] = open_store(folder, name)
-        start = time.perf_counter()
-        if verb == "search":
-            stores[name].search(argument, filters={"user_id": "demo"}, top_k=10)
+        verb, store, size, argument = json.loads(line)
+        memory, start = opened(store, size), time.perf_counter()
+        if verb == "fill":
+            fill(memory, argument, embed)
+        elif verb == "search":
+            assert memory.search(argument, filters={"user_id": "demo"}, top_k=10)["results"]
         else:
-            for text in argument:
-                stores[name].add(text, user_id="demo", infer=False)
+            assert memory.add(argument, user_id="demo", infer=False)["results"]
         print(time.perf_counter() - start, flush=True)
 
 

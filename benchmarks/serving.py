@@ -2,6 +2,7 @@
 
 import json
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -9,17 +10,24 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hermit.search.model import default_folder, fetch_model
+from hermit_local.folder import Folder
+from hermit_local.stack import Stack
 from tests.support.served import Served
 
 COLLECTIONS = Path(__file__).resolve().parents[2] / "shared" / "retrieval"
 
 
 @contextmanager
-def running_server() -> Iterator[Served]:
+def running_server(
+    fill: Callable[[Stack], object] | None = None, python: str = sys.executable
+) -> Iterator[Served]:
     """With authentication, metering and encryption on, as they always are. Only the limits are raised."""
     fetch_model(default_folder())
     with tempfile.TemporaryDirectory() as folder:
-        server = Served(Path(folder))
+        server = Served(Path(folder), (python, "-m", "hermit_cli"))
+        if fill:
+            with Folder(server.data).opened() as stack:
+                fill(stack)
         try:
             yield server.start(model=True, HERMIT_FREE_CREDITS="100000")
         finally:

@@ -31,7 +31,13 @@ def seal(key: bytes, plain: bytes, bound_to: str) -> bytes:
 
 
 def unseal(key: bytes, sealed: bytes, bound_to: str) -> bytes:
-    return AESGCM(key).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], bound_to.encode())
+    return unsealer(key)(sealed, bound_to)
+
+
+def unsealer(key: bytes) -> Callable[[bytes, str], bytes]:
+    """For many values under one key, as setting the cipher up takes longer than a short value does."""
+    decrypt = AESGCM(key).decrypt
+    return lambda sealed, bound_to: decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], bound_to.encode())
 
 
 class RootKey(Protocol):

@@ -1,5 +1,6 @@
 """One running instance: its settings, its connections and its caches. The only place that wires them."""
 
+import gc
 import os
 import threading
 from collections.abc import Callable, Iterator
@@ -69,6 +70,8 @@ class Runtime:
     def projects(self) -> "ProjectCache":
         from hermit.memories.cache import ProjectCache
 
+        # Reading a project makes many objects that all stay, and by default sets off full collections.
+        gc.set_threshold(50_000)
         # The rest is for the code, the model, and a project while it is being read.
         return ProjectCache(self.table, self.settings.memory_mb * 2**20 * 2 // 3, self.clock)
 

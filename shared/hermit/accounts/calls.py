@@ -48,8 +48,8 @@ class Call:
             # It could otherwise make itself a key with no limit.
             raise Forbidden("This needs an admin key that is not limited to projects, or the app.")
 
-    def commit(self, actions: Sequence[Action]) -> None:
-        self.runtime.table.commit(actions)
+    def commit(self, actions: Sequence[Action], *, yields: bool = False) -> None:
+        self.runtime.table.commit(actions, yields=yields)
         self.reads.expire()
 
     def retrying(self, attempt: Callable[[], T]) -> T:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cryptography.exceptions import InvalidTag
 
-from hermit.encryption import seal, unseal
+from hermit.encryption import seal, unsealer
 from hermit.logs import logger
 from hermit.memories.memory import Adjustment, Memory
 from hermit.projects.head import Head
@@ -50,6 +50,7 @@ class Row(NamedTuple):
 
 # Its batch is published, which the reader's copy of the head does not know yet.
 _FROM_A_LATER_HEAD = Row(sys.maxsize, None)
+_JSON = json.JSONDecoder()
 _DAMAGE = (InvalidTag, KeyError, TypeError, ValueError)
 
 
@@ -61,6 +62,7 @@ class Rows:
     ) -> None:
         self.project_id = project_id
         self.key = key
+        self._unseal = unsealer(key)
         self._revision = revision
         self._seen = seen or {}
 
@@ -144,7 +146,7 @@ class Rows:
         if item.get("vectorModel") != MODEL_ID:
             return None
         try:
-            return unseal(self.key, item["vector"], self._binding(memory_id, "vector"))
+            return self._unseal(item["vector"], self._binding(memory_id, "vector"))
         except _DAMAGE:
             logger.error("damaged vector", extra={"project": self.project_id, "memory": memory_id})
             return None
@@ -154,7 +156,8 @@ class Rows:
         return seal(self.key, plain, self._binding(memory.id, part))
 
     def _open(self, item: Item, memory_id: str, part: str) -> Item:
-        return _fields(json.loads(unseal(self.key, item["body"], self._binding(memory_id, part))), memory_id)
+        plain = self._unseal(item["body"], self._binding(memory_id, part))
+        return _fields(_JSON.raw_decode(plain.decode())[0], memory_id)
 
     def _binding(self, memory_id: str, part: str) -> str:
         return f"{self.project_id}/{memory_id}/{part}"

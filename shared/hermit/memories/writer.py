@@ -76,7 +76,7 @@ class Writer:
         if lacks_vectors:
             transaction.append(filling.planned(call.now))
         try:
-            call.commit(transaction)
+            call.commit(transaction, yields=True)
         except ConditionFailed:
             self.cached.doubted.update(self.cached.memories.keys() & written)
             raise

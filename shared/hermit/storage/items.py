@@ -1,5 +1,6 @@
 """Items as plain values, and their translation to and from DynamoDB's typed form."""
 
+from binascii import a2b_base64
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -37,7 +38,7 @@ def encode_item(key: Key, attributes: Mapping[str, Any]) -> Item:
 def decode_item(typed: Item) -> Item:
     """Of an item that is mangled, only the key comes back. Whoever reads it knows what that means."""
     try:
-        item = {name: _decode(value) for name, value in typed.items()}
+        item = {name: value["S"] if "S" in value else _decode(value) for name, value in typed.items()}
         if item["v"] > FORMAT_VERSION:
             raise NewerFormat
     except (AttributeError, KeyError, TypeError, ValueError):
@@ -70,6 +71,8 @@ def _decode(typed: Item) -> Any:
     match tag:
         case "N":
             return int(value)
+        case "B":
+            return a2b_base64(value) if isinstance(value, str) else value
         case "SS":
             return frozenset(value)
         case "L":

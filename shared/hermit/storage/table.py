@@ -4,7 +4,7 @@ import random
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from itertools import count
 from typing import Any, TypeVar
@@ -84,10 +84,15 @@ class Table:
         request: Item = {"FilterExpression": "SK = :sk", "ExpressionAttributeValues": {":sk": {"S": sk}}}
         return self._pages("scan", request | {"TableName": self._name, "ConsistentRead": True})
 
-    def commit(self, actions: Sequence[Action]) -> None:
-        """All or nothing. Every attempt carries one token, so a lost answer cannot apply it twice."""
+    def commit(self, actions: Sequence[Action], *, yields: bool = False) -> None:
+        """All or nothing. Every attempt carries one token, so a lost answer cannot apply it twice.
+
+        One that `yields` takes a conflict for a failed condition. The rival will have moved what it read, and
+        sending it again would only hold the items against writers who could succeed.
+        """
         parts = [{type(action).__name__: {"TableName": self._name} | action.request()} for action in actions]
-        self._send("transact_write_items", {"TransactItems": parts, "ClientRequestToken": str(uuid.uuid4())})
+        request = {"TransactItems": parts, "ClientRequestToken": str(uuid.uuid4())}
+        self._send("transact_write_items", request, yields=yields)
 
     def update_at_most_once(self, update: Update) -> None:
         """Half the price of a transaction, but with no token: it is not repeated after a lost answer."""
@@ -125,7 +130,8 @@ class Table:
         try:
             works[-1]()
         finally:
-            wait(started)
+            for future in started:
+                future.exception()
         for future in started:
             future.result()
 
@@ -149,8 +155,8 @@ class Table:
                 return items
         raise _busy()
 
-    def _send(self, operation: str, request: Item, *, repeatable: bool = True) -> Item:
-        lost_answers, code = 0, None
+    def _send(self, operation: str, request: Item, *, repeatable: bool = True, yields: bool = False) -> Item:
+        lost_answers, code = 0, ""
         for _ in self.attempts():
             try:
                 answer: Item = getattr(self._client, operation)(**request)
@@ -158,6 +164,8 @@ class Table:
             except (BotoCoreError, ClientError) as error:
                 code = _code_of(error)
                 lost_answers += not _was_turned_away(error)
+                if yields and not lost_answers and code.endswith("TransactionConflict"):
+                    raise ConditionFailed from error
                 if lost_answers >= (_MAX_LOST_ANSWERS if repeatable else 1):
                     break
         logger.warning("storage unavailable", extra={"operation": operation, "code": code})
