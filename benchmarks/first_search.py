@@ -1,6 +1,6 @@
 """The CPU of a project's first search on a server: `python -m benchmarks.first_search` (Linux).
 
-Each sample restarts `hermit serve`, has it load its code and model on another project, and then searches. With
+Each sample restarts `hermit serve`, loads its code and model on another project, and then searches. With
 `--against`, another installation, such as an earlier release, takes turns on a copy of the same data.
 """
 
@@ -80,7 +80,7 @@ def main() -> None:
     for name in named:
         first, warm = (statistics.median(each[name][part] for each in rounds) for part in (0, 1))
         print(
-            f"{name}: the first search takes {first * 1000:.0f} ms of CPU, as much as {first / warm:.0f} warm ones"
+            f"{name}: {first * 1000:.0f} ms of CPU at first, as much as {first / warm:.0f} warm ones"
         )
     if arguments.against:
         print(

@@ -1,8 +1,8 @@
 """mem0 in its own environment, timing one request at a time for benchmarks/speed.py.
 
 It runs in its fastest form: in process, with `infer=False` and dense search only. FAISS searches faster, and
-Qdrant's local mode saves faster, so both are offered. Each line on stdin is [verb, store, size, argument], and
-the answer is the seconds that it took. A call that fails ends the process.
+Qdrant's local mode saves faster, so both are offered. Each line on stdin is [verb, store, size, argument],
+and the answer is the seconds that it took. A call that fails ends the process.
 """
 
 import json
@@ -41,7 +41,7 @@ def open_store(folder: str, store: str, size: int):
 
 
 def fill(memory, lines: list[list[str]], embed) -> None:
-    """One bulk insert, each row shaped like the one that mem0 itself stores. A copy has its original's vector."""
+    """One bulk insert, of rows shaped like mem0's own. A numbered copy has its original's vector."""
     [added] = memory.add(lines[0][0], user_id="demo", infer=False)["results"]
     payload = memory.vector_store.get(added["id"]).payload
     memory.vector_store.insert(

@@ -89,17 +89,23 @@ class CachedProject:
             if self._take(memory_id) and self._index is not None:
                 self._index.remove(memory_id)
         for memory in stored:
-            self.damaged.discard(memory.id)
-            if memory != self.memories.get(memory.id):
-                self._put(memory)
+            if memory.id not in self.memories:
+                self._put(memory, None)
+            elif memory != self.memories[memory.id]:
+                self._put(memory, self._take(memory.id))
         self.revision = revision
 
     def take_in(self, revision: int, found: Mapping[str, Row | None]) -> list[str]:
         """Applies what was read, where None is a row that is gone. Returns the ids of the damaged."""
-        opened = [row.memory for row in found.values() if row and row.memory]
-        self.apply(revision, opened, [each for each, row in found.items() if not (row and row.memory)])
-        self.row_revisions.update((each, row.revision) for each, row in found.items() if row and row.memory)
-        damaged = [each for each, row in found.items() if row and not row.memory]
+        opened, gone = [], []
+        for memory_id, row in found.items():
+            if row and row.memory:
+                opened.append(row.memory)
+                self.row_revisions[memory_id] = row.revision
+            else:
+                gone.append(memory_id)
+        self.apply(revision, opened, gone)
+        damaged = [memory_id for memory_id in gone if found[memory_id]]
         self.damaged.update(damaged)
         self.doubted.clear()
         return damaged
@@ -146,8 +152,8 @@ class CachedProject:
     def _by_age(self) -> list[Memory]:
         return sorted(self.memories.values(), key=attrgetter("created_at", "id"))
 
-    def _put(self, memory: Memory) -> None:
-        old = self._take(memory.id)
+    def _put(self, memory: Memory, old: Memory | None) -> None:
+        self.damaged.discard(memory.id)
         self.memories[memory.id] = memory
         for follower in self._followers.values():
             follower.add(memory)

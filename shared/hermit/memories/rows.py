@@ -3,7 +3,8 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from dataclasses import MISSING, fields
+from typing import Any, NamedTuple
 
 from cryptography.exceptions import InvalidTag
 
@@ -39,6 +40,11 @@ _SEALED_FIELDS = {
     "proposer": "proposer",
     "adjustments": "adjustments",
 }
+# Memory's fields in their order, as building one by position takes half the time.
+_STORED_NAMES = [
+    next((name for name, of in _SEALED_FIELDS.items() if of == each.name), each.name) for each in fields(Memory)
+]
+_DEFAULTS = [None if each.default is MISSING else each.default for each in fields(Memory)]
 
 
 class Row(NamedTuple):
@@ -68,15 +74,16 @@ class Rows:
 
     def read(self, item: Item) -> Memory:
         memory_id = id_of(item)
-        fields = self._open(item, memory_id, "text")
-        return Memory(memory_id, batch=item.get("batch"), vector=self._vector(item, memory_id), **fields)
+        body = self._open(item, memory_id, "text")
+        body["batch"], body["vector"] = item.get("batch"), self._vector(item, memory_id)
+        return _memory(body, memory_id)
 
     def read_as_of(self, head: Head, item: Item) -> Row | None:
         """The row without whatever a batch has staged and this head does not show as published."""
         try:
             if not head.shows(item.get("batch")):
                 return None
-            if not head.shows(item.get("stagedBy")):
+            if "stagedBy" in item and not head.shows(item["stagedBy"]):
                 if "before" not in item:
                     return _FROM_A_LATER_HEAD
                 item = unstaged(item)
@@ -85,7 +92,7 @@ class Rows:
             return Row(0, None)
 
     def read_earlier(self, item: Item, memory_id: str) -> Memory:
-        return Memory(memory_id, **self._open(item, memory_id, "history"))
+        return _memory(self._open(item, memory_id, "history"), memory_id)
 
     def read_history(self, items: Iterable[Item], current: Memory) -> list[Memory]:
         """The earlier versions that open, newest first. One that a batch has only staged is left out."""
@@ -157,14 +164,16 @@ class Rows:
 
     def _open(self, item: Item, memory_id: str, part: str) -> Item:
         plain = self._unseal(item["body"], self._binding(memory_id, part))
-        return _fields(_JSON.raw_decode(plain.decode())[0], memory_id)
+        body: Item = _JSON.raw_decode(plain.decode())[0]
+        return body
 
     def _binding(self, memory_id: str, part: str) -> str:
         return f"{self.project_id}/{memory_id}/{part}"
 
 
 def id_of(row: Item) -> str:
-    return str(row["SK"]).removeprefix(keys.MEMORIES)
+    sk: str = row["SK"]
+    return sk.removeprefix(keys.MEMORIES)
 
 
 def unstaged(row: Item) -> Item:
@@ -179,13 +188,13 @@ def _body(memory: Memory) -> Item:
     return body | {"proposal": _body(memory.proposal)} if memory.proposal else body
 
 
-def _fields(body: Item, memory_id: str) -> Item:
-    proposal = body.pop("proposal", None)
-    fields = {_SEALED_FIELDS[name]: value for name, value in body.items()}
-    if "paths" in fields:
-        fields["paths"] = tuple(fields["paths"])
-    if "adjustments" in fields:
-        fields["adjustments"] = tuple(Adjustment(*each) for each in fields["adjustments"])
-    if proposal:
-        fields["proposal"] = Memory(memory_id, **_fields(proposal, memory_id))
-    return fields
+def _memory(body: Item, memory_id: str) -> Memory:
+    body["id"] = memory_id
+    if "paths" in body:
+        body["paths"] = tuple(body["paths"])
+    if "adjustments" in body:
+        body["adjustments"] = tuple(Adjustment(*each) for each in body["adjustments"])
+    if "proposal" in body:
+        body["proposal"] = _memory(body["proposal"], memory_id)
+    values: Iterable[Any] = map(body.get, _STORED_NAMES, _DEFAULTS)
+    return Memory(*values)

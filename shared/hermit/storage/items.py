@@ -38,7 +38,7 @@ def encode_item(key: Key, attributes: Mapping[str, Any]) -> Item:
 def decode_item(typed: Item) -> Item:
     """Of an item that is mangled, only the key comes back. Whoever reads it knows what that means."""
     try:
-        item = {name: value["S"] if "S" in value else _decode(value) for name, value in typed.items()}
+        item = _decode_all(typed)
         if item["v"] > FORMAT_VERSION:
             raise NewerFormat
     except (AttributeError, KeyError, TypeError, ValueError):
@@ -66,17 +66,28 @@ def encode(value: Any) -> Item:
     raise TypeError(f"{type(value).__name__} cannot be stored")
 
 
-def _decode(typed: Item) -> Any:
+def _decode_all(attributes: Item) -> Item:
+    """The common types come first and need no call, as this runs for each row of a project."""
+    plain: Item = {}
+    for name, typed in attributes.items():
+        if "S" in typed:
+            plain[name] = typed["S"]
+        elif "B" in typed:
+            plain[name] = a2b_base64(typed["B"]) if type(typed["B"]) is str else typed["B"]
+        elif "N" in typed:
+            plain[name] = int(typed["N"])
+        else:
+            plain[name] = _decode_other(typed)
+    return plain
+
+
+def _decode_other(typed: Item) -> Any:
     [(tag, value)] = typed.items()
     match tag:
-        case "N":
-            return int(value)
-        case "B":
-            return a2b_base64(value) if isinstance(value, str) else value
         case "SS":
             return frozenset(value)
         case "L":
-            return [_decode(element) for element in value]
+            return [_decode_all({"": element})[""] for element in value]
         case "M":
-            return {name: _decode(element) for name, element in value.items()}
+            return _decode_all(value)
     return value
