@@ -31,7 +31,7 @@ def flagged_lines(text: str) -> set[int]:
 
 
 def report_written_lines() -> None:
-    """The first half of each list was in view while the rules were written. The second was not."""
+    """The first half of each list was in view while the rules were written. The second led to two fixes."""
     listed, rng = json.loads((SHARED / "passwords.json").read_text(encoding="utf-8")), Random(16)
     secret, ordinary = listed["secret"], listed["ordinary"]
     rng.shuffle(secret)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from hermit_cli.helpers.stale_paths import Tree, corrected, follow_renames
@@ -60,6 +62,79 @@ def test_outside_a_repository_nothing_is_called_dead(cli, home, monkeypatch):
     assert "git repository" in cli.refused("check")
 
 
+def write(repo, files):
+    for name, text in files.items():
+        (repo / name).write_text(text)
+
+
+def package(scripts, **more):
+    return json.dumps({"version": "1.0.0", "scripts": dict.fromkeys(scripts, "node x.js"), **more}, indent=1)
+
+
+def test_names_that_the_code_has_lost_are_flagged_and_true_memories_are_not(cli, demo, repo):
+    before = {
+        "app.py": "import yaml\nyaml.safe_load('')\nMAX_SIZE = 1\ndef load_user(): ...\ndef send_mail(): ...\n",
+        "ui.ts": "export const fetchCart = 1\nclass Basket {\n  async addLine(id: string): Promise<void> {\n",
+        "Makefile": "seed:\n\tx\nlint check: seed\n\tx\ntest-unit:\n\tx\ndocs:\n\tx\n",
+        "package.json": package(["dev", "test:e2e", "jest"]),
+    }
+    write(repo, before)
+    commit(repo)
+    after = {
+        "app.py": "from mailer import send_mail\n",
+        "Makefile": ".PHONY: seed\nPLAIN = docs\ncheck:\n\tx\ntest-%:\n\tx\n$(PLAIN):\n\tx\n",
+        "package.json": package(["dev"], devDependencies={"jest": "^29"}, version="2.0.0"),
+        "NOTES.md": "Call load_user",
+    }
+    write(repo, after)
+    commit(repo)
+    write(repo, {"ui.ts": ""})
+    dead = {
+        "Sessions come from `load_user()`, up to MAX_SIZE": ["load_user", "MAX_SIZE"],
+        "`Basket.addLine` calls fetchCart": ["Basket", "addLine", "fetchCart"],
+        "Before a commit:\nmake -j2 check lint": ["lint"],
+        "Run make seed first, then `pnpm --filter web run test:e2e`": ["seed", "test:e2e"],
+    }
+    true = [
+        "`send_mail` retries; `safe_load` and `useState` are libraries'",
+        "Make sure that `make check`, `make test-unit` and `make docs` pass",
+        "Use `npm run dev`, `yarn jest`, `npm version patch` and `pnpm install`",
+        "`load_user` was removed. We dropped `make seed`.",
+        "The basket is emptied hourly",
+    ]
+    fill(demo, [{"text": text} for text in [*dead, *true]], "acme/api")
+    found = cli.json("check")["stale"]
+    assert {each["memory"]["text"]: [name["name"] for name in each["names"]] for each in found} == dead
+    result = cli("check --fix --strict")
+    assert result.exit_code == 1 and "the make target seed is no longer in the repository" in result.stdout
+    assert "none with a dead path, 4 with a dead name." in result.stdout
+
+
+def test_a_memory_of_a_deletion_is_true(cli, demo, repo):
+    commit(repo, "src/old.py", "src/main.py")
+    git(repo, "rm", "src/old.py")
+    save(demo, "We deleted src/old.py in March", "acme/api")
+    assert cli.json("check")["stale"] == []
+
+
+def test_a_rules_file_that_changed_since_its_import_is_named(cli, demo, repo):
+    write(repo, {"AGENTS.md": "- Deploy on Fridays"})
+    cli.ok("import")
+    assert cli.json("check --strict")["changedFiles"] == []
+    write(repo, {"AGENTS.md": "- Never deploy on Fridays"})
+    result = cli("check --strict")
+    assert result.exit_code == 1 and "AGENTS.md has changed since it was imported" in result.stdout
+
+
+def test_a_history_that_git_cannot_read_is_reported(cli, demo, repo):
+    commit(repo, "src/a.py")
+    save(demo, "See src/a.py", "acme/api")
+    lost = (repo / ".git" / (repo / ".git/HEAD").read_text().split()[1]).read_text().strip()
+    commit(repo, "src/b.py")
+    (repo / ".git/objects" / lost[:2] / lost[2:]).unlink()
+    assert "`git log` failed" in cli.refused("check")
+
+
 MOVES = {
     "src/auth.py": "src/login.py",
     "lib/db/pool.py": "core/db/pool.py",
@@ -95,6 +170,7 @@ def test_only_the_path_is_rewritten(text, fixed):
         "See https://code.example/src/auth.py, /etc/src/auth.py, ~/src/auth.py and @acme/ui",
         "We moved src/auth.py to src/login.py",
         "index.ts and api/index.ts export it; run `test`",
+        "Run `pytest src/path/to/case.py` or `pytest src/test_foo.py`",
         "Tests are named src/test_*.py, src/<name>.py or src/{a,b}.py",
     ],
 )

@@ -112,6 +112,10 @@ def test_an_unescaped_password_in_a_url_goes_whole(password):
     assert_only_secret_goes("redis://app:§@cache.internal:6379/0?by=a@b", password)
 
 
+def test_words_and_numbers_joined_by_dashes_go():
+    assert_only_secret_goes("Log in with '§' for now", "Ma55ive-otter-7")
+
+
 def test_a_run_of_labels_hides_no_password():
     assert "madeUp123" not in redact("pw=" * 500 + " pw=madeUp123").text
 

@@ -13,6 +13,9 @@ _WORD = re.compile(
     rf"|(?P<word>{_CHARACTER}(?:{_CHARACTER}|(?<=/)[\[(]+[\w.-]+[\])]+)*)"
 )
 _EXTENSION = re.compile(r"[^/]\.[A-Za-z]\w{0,9}$", re.ASCII)
+_EXAMPLE = re.compile(
+    r"(?<![a-z])(?:foo|bar|baz|path/to|my|your|some|example|xxx|name|file|yyyy|n{3})(?![a-z])", re.I
+)
 # Chinese and Japanese put no space around a path, and Korean none after it.
 _AMID_CJK = re.compile(r"(?:\A|(?<=[\u3040-\ud7af]))[A-Za-z0-9_.][!-~]*[A-Za-z0-9](?=[\u3040-\ud7af]|\Z)")
 
@@ -103,7 +106,8 @@ class Tree:
         if once := self._old_endings.get(path):
             return Stale(mention, self._fates[once[0]] if len(once) == 1 else None)
         # Git has never seen it, so only a known first folder shows that it is a path of this repository.
-        return Stale(mention, None) if "/" in path and path.partition("/")[0] in self._paths else None
+        is_ours = "/" in path and path.partition("/")[0] in self._paths and not _EXAMPLE.search(path)
+        return Stale(mention, None) if is_ours else None
 
     def _folder_fate(self, folder: str) -> str | None:
         """Where most of its surviving files went, keeping their places within it."""

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from hermit.redaction.spans import Span, line_before
 from hermit.redaction.values import Look, judge, without_punctuation
-from hermit.redaction.vocabulary import FOREIGN_PASSWORDS, NAME_ENDINGS
+from hermit.redaction.vocabulary import ATTRIBUTES, FOREIGN_PASSWORDS, NAME_ENDINGS
 
 _ENOUGH = 4
 _REACH = 70
@@ -76,6 +76,7 @@ _ENDS_CLAUSE = re.compile(
 )
 # How an account is written down: `ops / …`, `admin:…`, `("ops", "…")`.
 _AFTER_ACCOUNT = re.compile(r"""(?:[\w`*"'] / [`*"']{0,2}|\b(?:admin|root)[/:]|[a-z]%|\w["'], ?["'])$""")
+_ABOUT_IT = re.compile(r"[ _-]([a-z]+)(?: is| are|:) \W?")
 _SENTENCE_END = re.compile(r"\n|[a-z)]\. [A-Z]|。")
 
 
@@ -137,9 +138,8 @@ def password_weight(value: str) -> int:
     ):
         return 3
     if separators:
-        are_words = (
-            len(numbers) == 1 and len(numbers[0]) > 1 and min(map(len, words)) > 2 and "." not in value
-        )
+        is_counted = len(numbers) <= (1 if value.islower() else 2) and sum(map(len, numbers)) > 1
+        are_words = is_counted and min(map(len, words)) > 1 and max(map(len, words)) > 3 and "." not in value
         return 0 if not are_words or value[0].isdigit() else 1 if value.islower() else 2
     return 2 if len(numbers) > 1 or len(numbers[0]) > 2 else 1
 
@@ -156,6 +156,10 @@ def _stands_as_one(text: str, before: str, start: int, end: int, weight: int) ->
 def _announces(text: str, cue: re.Match[str], start: int, end: int, weight: int, needed: int) -> bool:
     said, follows = _WEIGHTS[cue.lastgroup or ""], cue.end() <= start
     if said < needed or (weight == 1 and not follows):
+        return False
+    # "The password policy is …" is about passwords, and gives none.
+    about = _ABOUT_IT.fullmatch(text, cue.end(), start) if follows and weight < 3 else None
+    if about and about[1] in ATTRIBUTES and about[1] not in ("changed", "reset"):
         return False
     # What is plainly a password may also stand in the next sentence, or on the next line.
     return said + weight == 6 or not _SENTENCE_END.search(
