@@ -73,7 +73,7 @@ def package(scripts, **more):
 
 def test_names_that_the_code_has_lost_are_flagged_and_true_memories_are_not(cli, demo, repo):
     before = {
-        "app.py": "import yaml\nyaml.safe_load('')\nMAX_SIZE = 1\ndef load_user(): ...\ndef send_mail(): ...\n",
+        "app.py": "yaml.safe_load('')\nMAX_SIZE = 1\ndef load_user(): ...\ndef send_mail(): ...\n",
         "ui.ts": "export const fetchCart = 1\nclass Basket {\n  async addLine(id: string): Promise<void> {\n",
         "Makefile": "seed:\n\tx\nlint check: seed\n\tx\ntest-unit:\n\tx\ndocs:\n\tx\n",
         "package.json": package(["dev", "test:e2e", "jest"]),

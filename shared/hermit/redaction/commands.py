@@ -32,7 +32,10 @@ _PLACES = tuple(
             rf"{{0,5}}{_GAP}-p ",
             Look.WORDS,
         ),
-        (r"(?m)(?<![^\s`])[\w.*-]{1,100}+:(?:[0-9]{4,5}|\*):[\w*-]{1,63}+:[a-z*][\w.-]{0,63}+:", Look.WORDS),
+        (
+            r":(?<=[\w*]:)(?:[0-9]{4,5}|\*):[a-z*][\w-]{0,63}+:[a-z*][\w.-]{0,63}+:(?![^\s:]*:)",
+            Look.WORDS,
+        ),  # .pgpass
         (r"""echo (?:-n )?(?=\S{4,200}+ ?\|[^\n|]{0,120}--(?:password-stdin|with-token))""", Look.WORDS),
         (r"""[aA]uth ?=? ?\(["'][\w.@-]{1,60}["'], ?(?=["'])""", Look.WORDS),
         (rf"redis-cli{_ARGUMENTS} -a ", Look.WORDS),

@@ -64,7 +64,7 @@ _RUN_ON = {"key": sorted(CREDENTIAL_QUALIFIERS), "pass": sorted(ACCOUNTS), "pwd"
 _PLURALS = _table((Kind.TOKEN, "password, credential"), (Kind.HINT, "key, secret, token"))
 _ANY = "|".join(sorted(_KINDS, key=len, reverse=True))
 # In a long run of labels with no value among them, only the last few can announce one.
-_KEYWORD = re.compile(rf"(?>{_ANY})(?!(?:[\W_]{{0,4}}+(?>{_ANY})){{5}})")
+_KEYWORD = re.compile(rf"(?:{_ANY})(?![a-z]{{0,6}}(?:[\W_]{{1,4}}+(?>{_ANY})){{5}})")
 _NAME_TAIL = re.compile(r"[A-Za-z0-9_]{0,40}+(?:-[A-Za-z]{1,20}+(?![0-9])){0,3}")
 # Matched against reversed text: the start of the name, or else the word before it.
 _NAME_HEAD = re.compile(r"(?=[ _.-]?(?P<qualifier>[a-z]+[A-Z]?|[A-Z]+)|)(?P<head>[A-Za-z0-9_.-]*)")

@@ -81,10 +81,12 @@ _SENTENCE_END = re.compile(r"\n|[a-z)]\. [A-Z]|。")
 
 
 def find_near_credentials(text: str) -> Iterator[Span]:
+    if not (candidates := list(_candidates(text))):
+        return
     # "İ" is the one letter that grows when lowered, which would shift every later position.
     cues = list(_CUES.finditer(text.replace("İ", "i").lower()))
     starts = [cue.start() for cue in cues]
-    for start, end in _candidates(text):
+    for start, end in candidates:
         first, last = bisect_left(starts, start - _REACH), bisect_left(starts, end + _REACH)
         before = line_before(text, start, 20)
         is_pair = " / " in before[-5:]

@@ -48,22 +48,21 @@ class _Part(NamedTuple):
 
 def joined(drafts: list[Draft]) -> list[Draft]:
     result: list[Draft] = []
-    head, last = _Part((), "", None), Draft("")
+    head, last, subject = _Part((), "", None), Draft(""), ""
     for draft in drafts:
         part = _part(draft)
         if not result or not _belongs(part, draft, head, last):
             result.append(draft)
-            head = part
-        elif len(result[-1].body) + len(part.text) <= _LONGEST_JOINED and result[-1].line == last.line:
+            head, subject = part, ""
+        elif len(result[-1].body) + len(part.text) <= _LONGEST_JOINED and not subject:
             is_same_field = draft.labels == last.labels != part.labels
             whole = head.text + _separator(head.text, draft) + (draft.body if is_same_field else part.text)
             kind = "lesson" if head.role == "opens" and _IS_TROUBLE.match(head.text) else result[-1].kind
             result[-1] = result[-1]._replace(body=whole, labels=head.labels, kind=kind)
-            head, draft = head._replace(text=whole), draft._replace(line=result[-1].line)
+            head = head._replace(text=whole)
         else:
-            subject = short_label(gist(head.text[:_LONGEST_JOINED]))
+            subject = subject or short_label(gist(head.text[:_LONGEST_JOINED]))
             result.append(draft._replace(body=part.text, labels=(*head.labels, subject)))
-            draft = draft._replace(line=-1)
         last = draft
     return result
 
