@@ -24,6 +24,7 @@ def menu(line, joined_by="\n"):
         ("sh title=ci", "ourtool verify", " `ourtool verify`"),
         ("", "cd app\n# needs the database\nmake test", "\ncd app\n# needs the database\nmake test"),
         ("", "ourtool verify --all", " `ourtool verify --all`"),
+        ("", "ourtool build\nourtool deploy staging", "\nourtool build\nourtool deploy staging"),
         ("text", "CI=1 ./scripts/check.sh     # slow", " `CI=1 ./scripts/check.sh # slow`"),
         ("console", "$ npm test\n\n> jest\n12 passed\n$ npm run \\\n> lint", "\nnpm test\nnpm run \\\nlint"),
         ("powershell", "PS C:\\app> .\\build.ps1 -Test\nDone.", " `.\\build.ps1 -Test`"),

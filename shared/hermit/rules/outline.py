@@ -284,7 +284,8 @@ class _Outline:
 def _introduces(text: Block, code: Block) -> bool:
     if text.shape is Shape.ITEM:
         ends_open = text.text.rstrip("*").endswith(COLONS) or is_bold(text.text)
-        return code.indent > text.indent or ends_open or (text.numbered and code.indent == text.indent)
+        is_next = code.indent == text.indent and (text.numbered or code.line == text.line + 1)
+        return code.indent > text.indent or ends_open or is_next
     return text.shape in (Shape.PARAGRAPH, Shape.KEY)
 
 

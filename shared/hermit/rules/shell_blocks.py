@@ -38,6 +38,11 @@ _PROGRAM = re.compile(
 )
 _WITH_ARGUMENTS = re.compile(r"[a-z][\w./-]*(?<!/)(?: +[^\s=(:-]\S*)*? +--?[A-Za-z]")
 _WITH_SUBCOMMAND = re.compile(r"[a-z][\w-]* [a-z][\w:-]*(?: \S+){0,4}")
+_WITH_VERB = re.compile(
+    r"[a-z][\w-]* (?:build|test|run|dev|start|serve|deploy|install|init|lint|fmt|format|check|sync|list|"
+    r"create|"
+    r"generate|migrate|login|up|watch)(?:[ :]|$)"
+)
 _SOURCE = re.compile(r"[;{(,]$| = |=>|->|→|^\w[\w.]*\(|^(?:import|from|def|class|const|let|var|fn|use|pub) ")
 _PROSE = re.compile(r"\b(?:the|an?|is|are|was|of|to|and|not|with)\b(?!-)")
 _QUOTED = re.compile(r"\\.|\"(?:[^\"\\]|\\.)*+\"|(?<!\w)'[^']*+'|(?:^|(?<= ))#.*")
@@ -150,7 +155,10 @@ def _is_command(command: str) -> bool:
     if _SOURCE.search(bare) or len(_PROSE.findall(bare)) > 1:
         return False
     return bool(
-        _PROGRAM.match(line) or _WITH_ARGUMENTS.match(bare) or (remark and _WITH_SUBCOMMAND.fullmatch(bare))
+        _PROGRAM.match(line)
+        or _WITH_VERB.match(bare)
+        or _WITH_ARGUMENTS.match(bare)
+        or (remark and _WITH_SUBCOMMAND.fullmatch(bare))
     )
 
 
