@@ -23,7 +23,8 @@ _CUES = re.compile(
     r"|(?<![a-z])(?:creds?|log(?:ged|ging)?[ -]?(?:in(?:to)?|on)|sign(?:ed)?[ -]?in|unlocks?|"
     r"auth(?:enticate)?"
     r"|(?:access|license|signing|master|wpa2?) (?:key|code|token)|clave)(?![a-z])|логин|登录|ログイン|로그인)"
-    r"|(?P<account>connect|sql|user|admin|usuario|benutzer|utilisateur|账号|用户|(?<!\S)-[puw]"
+    r"|(?P<account>connect|sql|ldap|openssl|keystore|bcrypt|\.[a-z]{2,3}:(?![0-9/])|user|admin|usuario|"
+    r"benutzer|utilisateur|账号|用户|(?<!\S)-[puw]"
     r"|(?<![a-z])(?:pass|key|token|root|sudo|account|db|database|ssh|s?ftp|smtp|imap|rdp|vpn|wi-?fi|"
     r"p(?=:))(?![a-z]))"
 )
@@ -59,6 +60,7 @@ _TERM = re.compile(
 )
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _LEET = re.compile(r"[A-Za-z][013457]{1,2}[a-z]|[a-z][@$][a-z]")
+_CAPITAL_INSIDE = re.compile(r"[-_][A-Z][a-z]{3,}[0-9]$")
 _HEX = re.compile(r"(?:0x)?[0-9a-fA-F-]+")
 # A checksum, a UUID, an address on a chain, or an id that says what it is of: `cus_…`, `vol-…`.
 _IDENTIFIER = re.compile(
@@ -75,7 +77,9 @@ _ENDS_CLAUSE = re.compile(
     r"""["'`*)]*(?:\s*$|[\r\n,;]|\.(?!\w)|[^\0-\x7f]| [^\0-\x7f]| (?:on|for|after|and|now|since|until)\b)"""
 )
 # How an account is written down: `ops / …`, `admin:…`, `("ops", "…")`.
-_AFTER_ACCOUNT = re.compile(r"""(?:[\w`*"'] / [`*"']{0,2}|\b(?:admin|root)[/:]|[a-z]%|\w["'], ?["'])$""")
+_AFTER_ACCOUNT = re.compile(
+    r"""(?:[\w`*"'] / [`*"']{0,2}|\b(?:admin|root)(?:[/:]| \| )| -P | /p:|[a-z]%|\w["'], ?["'])$"""
+)
 _ABOUT_IT = re.compile(r"[ _-]([a-z]+)(?: is| are|:) \W?")
 _SENTENCE_END = re.compile(r"\n|[a-z)]\. [A-Z]|。")
 
@@ -140,7 +144,9 @@ def password_weight(value: str) -> int:
     ):
         return 3
     if separators:
-        is_counted = len(numbers) <= (1 if value.islower() else 2) and sum(map(len, numbers)) > 1
+        is_counted = len(numbers) <= (1 if value.islower() else 2) and (
+            sum(map(len, numbers)) > 1 or _CAPITAL_INSIDE.search(value)
+        )
         are_words = is_counted and min(map(len, words)) > 1 and max(map(len, words)) > 3 and "." not in value
         return 0 if not are_words or value[0].isdigit() else 1 if value.islower() else 2
     return 2 if len(numbers) > 1 or len(numbers[0]) > 2 else 1
