@@ -71,7 +71,7 @@ benchmark: .venv/.dev .cache/mem0/.installed
 
 .cache/mem0/.installed: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear .cache/mem0
-	$(BIN)/uv pip install --quiet --python .cache/mem0 mem0ai==2.2.1 fastembed==0.10.0
+	$(BIN)/uv pip install --quiet --python .cache/mem0 mem0ai==2.2.1 fastembed==0.10.0 faiss-cpu==1.16.1
 	@touch $@
 
 $(BIN)/uv: | $(BIN)/python

@@ -284,3 +284,10 @@ def test_the_teams_profile_reaches_its_projects_and_no_others(shop, owner, membe
         assert owner.api.post(path(old, "/rename"), json={"name": new}).status_code == 400
     save(owner, "Mine", "blog")
     assert move(owner, "acme/@team").status_code == move(owner, "blog", name="@team").status_code == 400
+
+
+def test_a_deleted_teams_members_are_told_that_its_names_are_now_private(shop, hermit, owner, member):
+    owner.api.delete("/teams/acme").raise_for_status()
+    hermit.deliver()
+
+    assert all("no longer in team acme" in told(each, "acme/shop") for each in (owner, member))

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from hermit.accounts.accounts import load_account
 from hermit.accounts.calls import retrying
 from hermit.accounts.membership import Member, load_membership
 from hermit.projects.purging import purge_project
@@ -40,7 +41,8 @@ def purge_team(runtime: Runtime, slug: str) -> None:
         return
     for member in map(Member.from_item, table.query(key.pk, keys.MEMBERS)):
         with suppress(ConditionFailed):  # The account was deleted as well.
-            table.commit([rows.drop_from_account(member.account_id, slug)])
+            if account := load_account(runtime.reads(), member.account_id):
+                table.commit([rows.record_departure(account, slug, runtime.clock())])
     for project_id in team.get("projects", ()):
         purge_project(runtime, project_id)
     table.delete_many(key_of(item) for item in table.query(key.pk) if key_of(item) != key)

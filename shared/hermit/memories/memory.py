@@ -1,7 +1,7 @@
 """A memory."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, TypeVar, dataclass_transform, get_args
 
 from hermit.times import rfc3339
 
@@ -9,6 +9,14 @@ Kind = Literal["fact", "decision", "file", "preference", "note", "lesson", "proc
 KINDS: tuple[Kind, ...] = get_args(Kind)
 MAX_CHARACTERS = 2000
 IMPORT_MODEL = "import"
+
+T = TypeVar("T")
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def _value(cls: type[T]) -> type[T]:
+    """Frozen to the type checker only: doing it at run time makes loading a project a tenth slower."""
+    return dataclass(slots=True, unsafe_hash=True)(cls)
 
 
 class Adjustment(NamedTuple):
@@ -19,7 +27,7 @@ class Adjustment(NamedTuple):
     action: str
 
 
-@dataclass(frozen=True, slots=True)
+@_value
 class Memory:
     id: str
     text: str

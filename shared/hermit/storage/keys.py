@@ -12,7 +12,6 @@ MEMORIES = "MEMORY#"
 HISTORY = "HISTORY#"
 ACTIVITY = "ACTIVITY#"
 KEPT_PAIRS = "KEPT#"
-ACCOUNTS = "ACCOUNTS"
 ACTIVE_SHARDS = "0123456789abcdef"
 
 
@@ -35,10 +34,6 @@ def profile(owner: str) -> Key:
 
 def account(account_id: str) -> Key:
     return profile(account_owner(account_id))
-
-
-def listed_account(account_id: str) -> Key:
-    return Key(ACCOUNTS, account_id)
 
 
 def account_requests(account_id: str) -> Key:

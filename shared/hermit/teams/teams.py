@@ -81,7 +81,7 @@ def delete_team(call: Call, slug: str) -> None:
     def attempt() -> Chore:
         caller = as_owner(call, slug)
         purge = Chore(Task.PURGE_TEAM, caller.team.slug)
-        leaving = rows.drop_from_account(call.account.id, caller.team.slug)
+        leaving = rows.record_departure(call.account, caller.team.slug, call.now)
         commit_as(call, caller, [rows.erase_team(caller.team), leaving, purge.planned(call.now)])
         return purge
 
