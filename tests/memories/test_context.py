@@ -164,7 +164,7 @@ def test_the_last_line_names_the_topics_left_out(user):
     save(user, "Mock the clock", paths=["tests/**"])
     fill(user, notes(150))
     save(user, "Prefers short answers", "@me")
-    last = context(user)["text"].splitlines()[-1]
+    last = context(user, budget="digest")["text"].splitlines()[-1]
 
     assert re.fullmatch(r"\(\d+ more left out; find them with hermit_recall\. Topics: .*\)", last)
     assert all(topic in last for topic in ("Folder layout", "rules for tests/**", "warehouse"))

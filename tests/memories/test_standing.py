@@ -62,12 +62,14 @@ def test_a_long_rule_loses_its_explanation_and_keeps_its_exception():
     rule, exception = "Keep the schemas in one package.", "Test fixtures are an exception."
 
     assert gist(f"{rule} {story}{exception}") == f"{rule} … {exception}"
+    interrupted = "If you find yourself copying a schema into a service — as happens now and then — stop."
+    assert gist(f"{interrupted} {story}") == f"{interrupted} …"
     assert gist(f"{rule} It helps.") == f"{rule} It helps."
 
 
 def test_paths_are_told_from_other_words():
     text = (
-        "See `src/api`, docs/, ./app/[id]/page.tsx and 配置在conf\\app.yml里. Not and/or, e.g. v1.2, Node.js, "
-        "https://example.test/a/b.html, /etc/hosts or client.get(x)."
+        "See `src/api`, docs/, ./app/[id]/page.tsx and 配置在conf\\app.yml里. Not and/or, e.g. v1.2, "
+        "Node.js, https://example.test/a/b.html, /etc/hosts or client.get(x)."
     )
     assert named_paths(text) == ["src/api", "docs", "app/[id]/page.tsx", "conf/app.yml"]

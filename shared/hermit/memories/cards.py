@@ -11,7 +11,7 @@ from hermit.memories.token_count import count_tokens
 
 NOTES_ON_FILES = ("file", "lesson")
 # Being written in a rules file is evidence in itself.
-_LEAST_WEIGHT = {True: 0.3, False: 1.1}
+_LEAST_WEIGHT = {True: 0.5, False: 1.1}
 
 
 def is_imported(memory: Memory) -> bool:
@@ -44,7 +44,8 @@ class Card:
 
     @cached_property
     def tokens(self) -> int:
-        return count_tokens(self.gist)
+        """With a part of its labels, which it may come to share."""
+        return count_tokens(self.gist) + count_tokens("".join(self.parts[0])) // 2
 
     @cached_property
     def words(self) -> frozenset[str]:

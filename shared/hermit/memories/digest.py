@@ -211,7 +211,7 @@ def _partition(
 ) -> tuple[list[Entry], dict[str, list[Entry]]]:
     """Those whose key too few share, and the rest by key."""
     counts = Counter(map(key, entries))
-    loose, groups = [], defaultdict[str, list[Entry]](list)
+    loose, groups = list[Entry](), defaultdict[str, list[Entry]](list)
     for entry in entries:
         name = key(entry)
         (groups[name] if name and counts[name] >= least else loose).append(entry)

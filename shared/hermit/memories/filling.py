@@ -16,6 +16,7 @@ _HANDOFF_SHARE = 2
 _AT_HAND_SHARE = 2
 _FIRST_OF_KIND_SHARE = 4
 _NEWEST_SHARE = 8
+_NEWEST_OF_THE_REST_SHARE = 3
 # With room to spare, a line reads best with its heading on it.
 _LINES_TO_SHARE_A_HEADING = 5
 
@@ -61,10 +62,12 @@ def best_of(own: Selection, room: int, wanted: Wanted) -> Digest:
     digest.put_all(_recent(own, firsts), left // _FIRST_OF_KIND_SHARE)
     digest.put_all(_recent(own, own.recent(per_kind)), left // _NEWEST_SHARE - (digest.used - before))
     digest.put_all(rules)
-    digest.put_all(_recent(own, own.recent(per_kind)))
     if per_kind is None:
-        others = (card for card in own.candidates(imported=True) if not card.is_suspect)
+        # Rules in a language or a style that `standing` cannot read are among these.
+        digest.put_all(_recent(own, own.recent()), (room - digest.used) // _NEWEST_OF_THE_REST_SHARE)
+        others = (card for card in own.candidates(imported=True) if card.topic and not card.is_suspect)
         digest.put_all(_entry(own, card, "From a rules file, with room left", brief=True) for card in others)
+    digest.put_all(_recent(own, own.recent(per_kind)))
     digest.put_all(_recent(own, own.newest(per_kind)))
     return digest
 

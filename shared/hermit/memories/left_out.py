@@ -27,7 +27,7 @@ def closing_line(count: int, room: int, topics: Collection[str] = (), *, shorten
         return f"({count} left out)"
     line = start
     for addition in (
-        *([f", and by id the rest of a line with {ELLIPSIS}"] if shortened else []),
+        *([f". {ELLIPSIS} marks a line cut short"] if shortened else []),
         *(f"{', ' if place else '. Topics: '}{topic}" for place, topic in enumerate(topics)),
     ):
         if count_tokens(f"{line}{addition})") > room:

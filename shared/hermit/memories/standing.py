@@ -12,6 +12,7 @@ MOST_PROMISE = 8
 _MAX_LABELS = 3
 _SHORT_LEAD_IN = 30
 _TERSE = 10
+_LONGEST_HEADING = 60
 _LONGEST_LABEL = 620
 _LONG_RULE = 200
 _SHORTEST_CLAUSE = 40
@@ -43,7 +44,7 @@ _STAKES = _words(
 _RULING = _words(
     "rule rules convention conventions style standards guidelines policy workflow important critical "
     "principles practices requirements constraints boundaries quality checklist gotchas pitfalls safety "
-    "security philosophy regeln règles reglas правила"
+    "security philosophy règles reglas правила"
 )
 _DESCRIBING = _words(
     "overview architecture structure layout features components directories files modules reading resources "
@@ -55,9 +56,14 @@ _ORDERS = _words(
     "omit remove match respect reuse handle validate wrap log call set start stop test format no"
 )
 _CONDITIONS = _words("if when for to see")
-_BAN_PHRASE = re.compile(r"(?:do|must|should|may) not\b|, not ")
+_BAN_PHRASE = re.compile(r"(?:do|must|should|may) not\b|, not |\buse [^.]{1,40} not ")
+_DUTY_PHRASE = re.compile(
+    r"\b[Bb]efore (?:you )?(?:commit|push|submit|merg|finish|marking|declaring|reporting|opening|every|any)"
+    r"|\b[Aa]fter (?:every|each|any|making|finishing)\b|\b(?:IMPORTANT|CRITICAL):"
+)
 _BAN_ABROAD = re.compile("禁止|不要|严禁|不得|不能|避免|しない|금지|마세요|[❌🚫⛔]")
 _DUTY_ABROAD = re.compile("必须|务必|始终|确保|要求|保持|必ず|必須|こと|반드시|항상")
+_RULING_ABROAD = re.compile("规范|规则|约定|原则|規約|規則|ルール|규칙|컨벤션|regeln|richtlinien|prinzipien")
 _SHOUTED = re.compile(r"\b(?:NEVER|NOT|MUST|ALWAYS|ONLY|IMPORTANT|CRITICAL|MANDATORY|FORBIDDEN|REQUIRED)\b")
 _RUNNERS = (
     "npm npx pnpm yarn bun bunx deno uv uvx poetry pdm hatch tox nox pytest ruff mypy pyright cargo mvn mvnw "
@@ -103,7 +109,8 @@ def words_of(text: str) -> list[str]:
 
 def split_labels(text: str, most: int = _MAX_LABELS) -> tuple[tuple[str, ...], str]:
     """The headings and lead-ins before an imported rule, each with its colon, and the rule itself."""
-    labels, start = [], 0
+    labels: list[str] = []
+    start = 0
     while len(labels) < most and (label := _LABEL.match(text, start)):
         # A line under `Never:` says the opposite without it, so so short a lead-in is not worth sharing.
         is_short_ban = len(label[0]) <= _SHORT_LEAD_IN and is_ban(label[0])
@@ -128,21 +135,20 @@ def promise(text: str) -> int:
 
 
 def weigh(text: str) -> Standing:
-    heading, colon, _ = text.partition(": ")
-    words = set(words_of(text))
-    has_heading = colon and len(heading) < 80
-    topic = set(words_of(heading)) if has_heading else set()
-    openers = {
-        part.lstrip("✅ ").partition(" ")[0].lower()
-        for part in text.split(": ", _MAX_LABELS)[bool(has_heading) :]
-    }
-    commands = " ".join(commands_in(text)) if "`" in text or "\n" in text or words & _CHECKS else ""
+    labels, rule = split_labels(text)
+    # A lead-in can make its items bans or musts. What else it says is not theirs.
+    whole = set(words_of(text))
+    bans, binds = _bans(text, whole), _binds(text, whole)
+    short_labels = [label for label in labels if len(label) <= _LONGEST_HEADING]
+    words = set(words_of("".join(short_labels) + rule))
+    topic = set(words_of("".join(short_labels[:1])))
+    openers = {part.lstrip("✅ ").partition(" ")[0].lower() for part in (*short_labels[1:], rule)}
+    commands = " ".join(commands_in(text[-len(rule) - 1 :]))
     runs = bool(commands or words & _RUNNER_WORDS)
-    orders, is_code = bool(openers & _ORDERS), bool(commands) and ("`" in text or "\n" in text)
+    orders, is_code = bool(openers & _ORDERS), bool(commands) and ("`" in rule or "\n" in text)
     # A longer sentence that merely names a tool tells something about it, and not how to run it.
     shows_how = runs and (is_code or orders or len(words) <= _TERSE)
     checks = shows_how and not _CHECKS.isdisjoint(words_of(commands) if commands else words)
-    bans, binds = _bans(text, words), _binds(text, words)
     weight = (
         (1.4 if bans else 0.6 if words & _WARNINGS else 0)
         + (1.1 if binds else 0.4 if words & _ADVICE else 0) * (0.5 if bans else 1)
@@ -150,13 +156,20 @@ def weigh(text: str) -> Standing:
         + (2.0 if checks else 0.5 * runs + 0.4 * bool(words & _CHECKS))
         + 0.3 * min(len(words & _STAKES), 2)
         + 0.5 * orders
-        + (0.5 if topic & _RULING else -0.4 if topic & _DESCRIBING else 0)
+        + (
+            0.5
+            if topic & _RULING or _RULING_ABROAD.search("".join(topic))
+            else -0.4
+            if topic & _DESCRIBING
+            else 0
+        )
         # A line that opens with a name is an entry in a glossary or a map.
         - 0.5 * (not runs and any(opener.startswith("`") for opener in openers))
         - 0.3 * bool(openers & _CONDITIONS)
+        - 1.0 * rule.endswith("?")
     )
     why = "a ban" if bans else "how to build or check" if checks else "a must" if binds else "a convention"
-    return Standing(weight, f"Standing rule: {why}")
+    return Standing(round(weight, 2), f"Standing rule: {why}")
 
 
 def gist(rule: str) -> str:
@@ -166,14 +179,21 @@ def gist(rule: str) -> str:
     kept: list[str] = []
     for sentence in sentences(rule):
         if not kept or _directs(sentence):
-            clause, _, aside = sentence.partition(" — ")
-            is_whole = len(clause) >= _SHORTEST_CLAUSE and not clause.count("`") % 2
-            is_whole = is_whole and clause.count("(") == clause.count(")")
-            kept += [clause, ELLIPSIS] if aside and is_whole and not _directs(aside) else [sentence.strip()]
+            kept += _without_aside(sentence.strip())
         elif kept[-1] != ELLIPSIS:
             kept.append(ELLIPSIS)
     short = " ".join(kept)
     return short if len(short) < 0.8 * len(rule) else rule
+
+
+def _without_aside(sentence: str) -> list[str]:
+    clause, _, aside = sentence.partition(" — ")
+    is_closed = not clause.count("`") % 2 and clause.count("(") == clause.count(")")
+    # After a condition, or a second dash, the sentence's point may be still to come.
+    goes_on = clause.partition(" ")[0].lower() in _CONDITIONS or re.search(" — [^A-Z]", aside)
+    if aside and len(clause) >= _SHORTEST_CLAUSE and is_closed and not goes_on and not _directs(aside):
+        return [clause, ELLIPSIS]
+    return [sentence]
 
 
 def _directs(sentence: str) -> bool:
@@ -191,4 +211,6 @@ def _bans(text: str, words: set[str]) -> bool:
 
 
 def _binds(text: str, words: set[str]) -> bool:
-    return bool(words & _DUTIES or (not text.isascii() and _DUTY_ABROAD.search(text)))
+    return bool(
+        words & _DUTIES or _DUTY_PHRASE.search(text) or (not text.isascii() and _DUTY_ABROAD.search(text))
+    )
