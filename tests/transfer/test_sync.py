@@ -83,8 +83,12 @@ def test_an_edited_rule_updates_its_memory_and_the_rest_are_untouched(user, befo
         ("## Build\n- Run make\n- Go slowly", "## Compiling it all\n- Go slowly\n- Run make"),
         ("- Use npm\n- Keep it short", "- Use pnpm\n- Keep it short"),
         ("- 周五可以部署\n- Keep it short", "- Keep it short\n- 周五不可以部署"),
+        (
+            "- Squash each branch\n- Go",
+            "- Go\n- Squash each branch, as merge commits make bisecting very slow",
+        ),
     ],
-    ids=["heading", "short", "moved"],
+    ids=["heading", "short", "moved", "extended"],
 )
 def test_an_edit_is_told_from_a_new_rule(user, old, new):
     ids = sync(user, old)["ids"]
@@ -230,6 +234,13 @@ def test_earlier_imports_are_adopted_by_their_text_whatever_they_were_called(her
     assert sync_all(user, {"web/AGENTS.md": web})["cost"]["total"] == 0
     memory = in_force(user)[web[0]]
     assert (memory["id"], memory["source"], memory["paths"]) == (ids[web[0]], "web/AGENTS.md", ["web/**"])
+
+
+def test_a_correction_made_before_the_first_sync_stays(user):
+    sync(user, RULES, sync=False)
+    edit(user, RULES[0], text="Ship whenever CI is green")
+    assert sync(user, RULES)["saved"] == 0
+    assert reasons(sync(user, ["Deploy on Fridays only", *RULES[1:]])) == ["corrected"]
 
 
 def test_a_long_file_is_synced_in_rounds_once_the_whole_cost_is_covered(hermit, user):

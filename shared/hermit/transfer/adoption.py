@@ -6,9 +6,14 @@ Their `source` may be a bare `AGENTS.md` that stood for any of several files, so
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from hermit.accounts.calls import Call
+from hermit.memories.cache import rows_of
 from hermit.memories.memory import IMPORT_MODEL, Memory
+from hermit.memories.view import View
+from hermit.projects.project import Project
+from hermit.storage import keys
 from hermit.transfer.pairing import Version, most_alike
-from hermit.transfer.sources import Sources
+from hermit.transfer.sources import Entry, Sources
 
 # One import's memories are a microsecond apart, and a little more where it skipped duplicates.
 _SAME_IMPORT_MICROSECONDS = 2000
@@ -21,7 +26,7 @@ def adopt(
 
     Also returns the memories that no file took, although they bear the name of one that is new here.
     """
-    listed = {entry.id for _, entry in sources.entries()} | {entry.id for entry in sources.former()}
+    listed = _listed(sources)
     known = {entry.whole for _, entry in sources.entries()}
     answering: dict[str | None, list[str]] = defaultdict(list)
     for name in files:
@@ -43,6 +48,29 @@ def adopt(
         else:
             strays += [each for each in group if each.source in files and each.source not in sources.named]
     return adopted, strays
+
+
+def corrected_imports(call: Call, project: Project, view: View, sources: Sources) -> list[Entry]:
+    """Imported rules that a person reworded before any sync knew them. Only their history tells."""
+    listed, earlier = _listed(sources), defaultdict(list)
+    reworded = {m.id: m for m in view.oldest_first() if m.rewrites and not m.source and m.id not in listed}
+    for item in (
+        call.runtime.table.query(keys.project_partition(project.id), keys.HISTORY) if reworded else ()
+    ):
+        memory_id = item["SK"].removeprefix(keys.HISTORY).partition("#")[0]
+        if memory_id in reworded and item["revision"] > project.head.history_from:
+            earlier[memory_id].append(item)
+    rows = rows_of(call.runtime, project)
+    return [
+        Entry(sources.hash(version.text), "", memory_id, version.paths)
+        for memory_id, items in earlier.items()
+        for version in rows.read_history(items, reworded[memory_id])
+        if version.model == IMPORT_MODEL
+    ]
+
+
+def _listed(sources: Sources) -> set[str]:
+    return {entry.id for _, entry in sources.entries()} | {entry.id for entry in sources.former()}
 
 
 def _imports(memories: Iterable[Memory]) -> Iterator[list[Memory]]:

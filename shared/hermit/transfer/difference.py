@@ -101,7 +101,13 @@ class FileState:
 
 class Difference:
     def __init__(
-        self, view: View, author: Account, sources: Sources, files: Sequence[ReadFile], choices: Choices
+        self,
+        view: View,
+        author: Account,
+        sources: Sources,
+        files: Sequence[ReadFile],
+        choices: Choices,
+        corrected: Sequence[Entry] = (),
     ) -> None:
         self.view, self.sources, self._author, self._choices = view, sources, author, choices
         self.files = [FileState(file, self._lines(file)) for file in files]
@@ -112,7 +118,7 @@ class Difference:
         self._synced = [file for file in self.files if file.syncs]
         self._planned: dict[str, str] = {}
         strays = self._recall_entries()
-        self._tie_known()
+        self._tie_known(corrected)
         self._held = {entry.id for _, entry in self._entries_after()}
         self._tie_edits()
         self._settle_clashes()
@@ -158,8 +164,8 @@ class Difference:
             ]
         return strays
 
-    def _tie_known(self) -> None:
-        earlier = [*self.sources.former(), *(entry for _, entry in self._entries_before())]
+    def _tie_known(self, corrected: Sequence[Entry]) -> None:
+        earlier = [*corrected, *self.sources.former(), *(entry for _, entry in self._entries_before())]
         anywhere, owned = {e.whole: e for e in earlier}, {e.id for e in earlier if not e.borrowed}
         declined, chosen = set(self.sources.declined), self._choices.chosen or {}
         for file in self.files:

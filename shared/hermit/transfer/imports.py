@@ -11,6 +11,7 @@ from hermit.memories.view import open_view
 from hermit.projects.access import writing_to
 from hermit.projects.project import Project
 from hermit.storage.table import ConditionFailed
+from hermit.transfer.adoption import corrected_imports
 from hermit.transfer.difference import Choices, Difference, Prefer
 from hermit.transfer.incoming import MAX_FILE_BYTES, File, ReadFile, read_files
 from hermit.transfer.reports import Candidate, Import, Report, report, retiring_most
@@ -168,6 +169,9 @@ def _plan(call: Call, find_project: Callable[[], Project], files: list[ReadFile]
         with open_view(call, project) as view:
             if sources.revision > view.cached.revision:
                 raise ConditionFailed  # Its newest memories would look forgotten.
-            return plan_round(call, project, Difference(view, call.account, sources, files, choices))
+            is_first = any(each.file.sync and each.file.name not in sources.named for each in files)
+            corrected = corrected_imports(call, project, view, sources) if is_first else []
+            difference = Difference(view, call.account, sources, files, choices, corrected)
+            return plan_round(call, project, difference)
 
     return call.retrying(attempt)

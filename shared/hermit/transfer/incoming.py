@@ -52,9 +52,11 @@ def read_files(files: Sequence[File]) -> list[ReadFile]:
     names = [file.name for file in checked if file.sync]
     if len(set(names)) < len(names):
         raise InvalidRequest("Two files have the same `filename`. Give each its path in the repository.")
-    read = [_named(file, _read, len(files)) for file in checked]
-    if sum(len(each.reading.rules) for each in read if each.file.sync) > MAX_RULES:
-        raise too_many_rules()
+    read, rules = [], 0
+    for file in checked:
+        read.append(each := _named(file, _read, len(files)))
+        if (rules := rules + len(each.reading.rules)) > MAX_RULES and (file.sync or len(files) > 1):
+            raise too_many_rules()
     return read
 
 

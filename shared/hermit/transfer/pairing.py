@@ -69,7 +69,7 @@ def most_alike(
     for rank, old in enumerate(gone):
         middle = rank * len(fresh) // len(gone)
         for now in fresh[max(middle - reach, 0) : middle + reach + 1]:
-            if (score := _likeness(before[old].words, after[now].words)) >= least:
+            if (score := _likeness(before[old], after[now])) >= least:
                 scored.append((-score, abs(old - now), old, now))
     pairs: Pairs = {}
     taken = set()
@@ -80,8 +80,13 @@ def most_alike(
     return pairs
 
 
-def _likeness(one: frozenset[str], other: frozenset[str]) -> float:
-    return 2 * len(one & other) / (len(one) + len(other)) if one and other else 0
+def _likeness(old: Version, now: Version) -> float:
+    if not old.words or not now.words:
+        return 0
+    shared = 2 * len(old.words & now.words) / (len(old.words) + len(now.words))
+    # A rule that gains its reason or its command may triple in length.
+    is_extended = len(old.words) > 2 and now.text.startswith(old.text.rstrip(".:"))
+    return max(shared, _ALIKE_ANYWHERE) if is_extended else shared
 
 
 def _same_bodies(

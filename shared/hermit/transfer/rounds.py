@@ -81,11 +81,9 @@ def commit_round(call: Call, find_project: Callable[[], Project], round_: Round)
         if round_.project.exists and writer.project.id != round_.project.id:
             raise Conflict("The project was replaced meanwhile. Try again.", code="version_conflict")
         assert round_.sources
-        drawn = {fingerprint(memory.text): memory for memory in saved}
+        drawn = {fingerprint(memory.text): memory.id for memory in saved}
         # One that is missing was saved by someone else meanwhile. The next sync finds it by its words.
-        ids = {
-            key: (each := drawn.get(fingerprint(memory.text))) and each.id for key, memory in added.items()
-        }
+        ids = {key: drawn.get(fingerprint(memory.text)) for key, memory in added.items()}
         return [storing(writer, _with_ids(round_.sources, ids))]
 
     if not (added or changed or (round_.sources and round_.project.exists)):

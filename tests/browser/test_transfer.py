@@ -1,0 +1,49 @@
+"""Syncing a file and restoring an export, in a browser."""
+
+import json
+
+import pytest
+
+from tests.support.app import Visitor
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+
+@pytest.fixture
+def visit(hermit, page):
+    with hermit.listen() as url:
+        demo = Visitor(hermit)
+        page.context.add_cookies([{"name": n, "value": v, "url": url} for n, v in demo.http.cookies.items()])
+        yield lambda path: page.goto(url + path)
+
+
+def upload(name, text, encoding="utf-8"):
+    return {"name": name, "mimeType": "text/plain", "buffer": text.encode(encoding)}
+
+
+def test_an_edit_with_nothing_new_can_be_applied(page, visit):
+    for first, total in [("Deploy", "2 memories for 0.10"), ("Never deploy", "and 1 change for 0.05")]:
+        visit("/app/project/import?project=api")
+        page.locator("[type=file]").set_input_files(upload("AGENTS.md", f"- {first} on Fridays\n- Use pnpm"))
+        expect(page.locator("#total")).to_contain_text(total)
+        page.get_by_role("button", name="Import", exact=True).click()
+        expect(page.get_by_text(f"{first} on Fridays", exact=True)).to_be_visible()
+
+
+@pytest.mark.settings(allowance=100)
+def test_a_restore_warns_of_its_cost_and_shows_nothing_stale(page, visit):
+    def preview(count):
+        memories = [{"text": f"Rule {number}"} for number in range(count)]
+        export = json.dumps({"format": "hermit-export-1", "project": "api", "memories": memories})
+        page.get_by_label("JSON export").set_input_files(upload("api.json", export, "utf-16"))
+        expect(page.locator("#plan")).to_be_hidden()
+        page.get_by_role("button", name="Preview").click()
+
+    visit("/app/restore")
+    preview(30)
+    expect(page.locator("#shortfall")).to_contain_text("cost 1.50 credits, and you have 0.99")
+    expect(page.get_by_role("button", name="Restore")).to_be_disabled()
+    preview(2)
+    page.get_by_role("button", name="Restore").click()
+    expect(page.locator("#progress")).to_have_text("Restored 2 memories.")
+    expect(page.locator(".who")).to_contain_text("0.88 credits")
