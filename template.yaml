@@ -39,7 +39,7 @@ Parameters:
     Description: Origins of pages that may call /mcp besides the hosted clients', separated by commas, or *.
     Type: String
     Default: ""
-    MaxLength: 400
+    MaxLength: 200
     AllowedPattern: '((\*|https?://[A-Za-z0-9.:-]+/?)[, ]*)*'
   GithubClientId:
     Description: The client id of a GitHub OAuth app. Empty turns GitHub sign-in off.

@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import uvicorn
-from uvicorn.protocols.http.h11_impl import H11Protocol
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from hermit.logs import log_failure
 from hermit.loopback import is_loopback, is_loopback_host
@@ -24,6 +24,7 @@ Packet = dict[str, Any]
 LOOPBACK_NAMES = frozenset({"localhost", "127.0.0.1", "::1"})
 # For a request's headers to arrive, and then again for its body.
 SENDING_SECONDS = 10.0
+_MAX_HEAD_BYTES = 64 * 1024
 
 
 def bind(port: int) -> socket.socket:
@@ -75,10 +76,11 @@ def serving(
         listener.close()
 
 
-class _ImpatientProtocol(H11Protocol):
-    """uvicorn would wait for ever for the rest of a request's headers."""
+class _ImpatientProtocol(HttpToolsProtocol):
+    """uvicorn would wait for ever for the rest of a request's headers, and keep however much arrives."""
 
     _deadline: asyncio.TimerHandle | None = None
+    _head_bytes = 0
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -90,6 +92,10 @@ class _ImpatientProtocol(H11Protocol):
         super().data_received(data)
         if self.cycle is not earlier or (self.cycle and not self.cycle.response_complete):
             self._stop_waiting()
+        else:
+            self._head_bytes += len(data)
+            if self._head_bytes > _MAX_HEAD_BYTES:
+                self.transport.close()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._stop_waiting()
@@ -101,7 +107,7 @@ class _ImpatientProtocol(H11Protocol):
     def _stop_waiting(self) -> None:
         if self._deadline:
             self._deadline.cancel()
-        self._deadline = None
+        self._deadline, self._head_bytes = None, 0
 
 
 class _Application:

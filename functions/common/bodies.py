@@ -14,6 +14,9 @@ from hermit.gateway import Event
 from .resolver import Resolver
 from .validation import explain
 
+# pydantic spends a kilobyte on each value that it refuses. A restore needs more, so it stops at the first.
+_MAX_VALUES = 20_000
+
 
 class JsonResolver(Resolver):
     def __init__(self, *routers: Router, max_body_bytes: int) -> None:
@@ -34,7 +37,8 @@ class JsonResolver(Resolver):
         if gateway.method_of(event) not in ("POST", "PATCH", "PUT"):
             return {}
         raw = gateway.body_of(event, self._max_body_bytes)
-        body = gateway.parse_json(raw) if raw.strip() else {}
+        most = gateway.MAX_JSON_VALUES if event["rawPath"].endswith("/restore") else _MAX_VALUES
+        body = gateway.parse_json(raw, most) if raw.strip() else {}
         if not isinstance(body, dict):
             raise InvalidRequest("The request body must be a JSON object.")
         headers = (event.get("headers") or {}) | {"content-type": "application/json"}

@@ -56,6 +56,15 @@ def test_headers_that_drip_on_a_used_connection_are_dropped_too(port):
             pytest.fail("The connection is still open.")
 
 
+def test_endless_headers_are_cut_off_before_their_time_is_up(port, monkeypatch):
+    monkeypatch.setattr(http_listener, "SENDING_SECONDS", 600)
+    with (
+        socket.create_connection(("127.0.0.1", port), timeout=20) as connection,
+        pytest.raises(ConnectionError),
+    ):
+        connection.sendall(WHOLE[:-2] + b"X-Long: " + b"x" * 30_000_000)
+
+
 def test_a_slow_answer_is_waited_for_and_a_forwarded_address_is_not_believed(port):
     with httpx.Client(trust_env=False, headers={"X-Forwarded-For": "192.0.2.1"}) as http:
         assert http.get(f"http://127.0.0.1:{port}/slow").text == "127.0.0.1"

@@ -32,3 +32,9 @@ def test_commas_and_brackets_in_text_are_not_values():
 def test_a_restore_of_zeros_is_refused_whole(user):
     refusal = user.api.post("/projects/api/restore", json={"memories": [0] * 1_400_000})
     assert refusal.status_code == 413 and user.credit() == 50
+
+
+def test_other_routes_take_far_fewer_values(hermit):
+    admin, zeros = hermit.user("demo", "admin"), [0] * 30_000
+    assert admin.api.post("/keys", json={"name": "CI", "projects": zeros}).status_code == 413
+    assert admin.http().post("/mcp", json={"jsonrpc": "2.0", "id": 1, "params": zeros}).status_code == 413

@@ -77,3 +77,13 @@ def test_many_addresses_share_a_fixed_number_of_counters_that_expire(hermit, mon
     hermit.clock.advance(minutes=2)
     hermit.remove_expired()
     assert [item["PK"] for item in hermit.items()] == ["SIGNIN"]
+
+
+@pytest.mark.settings(rate_limit=1)
+def test_a_clock_that_is_set_back_starts_a_new_count(hermit):
+    def asks():
+        return hermit.http().post("/oauth/revoke").status_code
+
+    assert (asks(), asks()) == (400, 429)
+    hermit.clock.advance(hours=-1)
+    assert (asks(), asks()) == (400, 429)

@@ -16,6 +16,7 @@ from hermit.times import MINUTE, SECOND, ttl
 
 # Callers share a fixed number of counters, so that no number of addresses can grow the table.
 BUCKETS = 16_384
+_CLOCK_SKEW = 5 * SECOND
 
 
 def source_of(event: Event) -> str:
@@ -34,11 +35,12 @@ def throttle(runtime: Runtime, action: str, caller: str, period: int = MINUTE) -
 
     def count() -> None:
         counter, now = reads.get(key), runtime.clock()
-        if counter is None or counter["endsAt"] <= now:
+        # A period that ends too far ahead began before the clock was set back.
+        latest = now + period + _CLOCK_SKEW
+        if counter is None or not now < counter["endsAt"] <= latest:
             fresh = {"endsAt": now + period, "requests": 1, "ttl": ttl(now + period)}
-            runtime.table.commit(
-                [Put(key, fresh, "attribute_not_exists(PK) OR #endsAt <= :now", {"now": now})]
-            )
+            is_over = "attribute_not_exists(PK) OR #endsAt <= :now OR #endsAt > :latest"
+            runtime.table.commit([Put(key, fresh, is_over, {"now": now, "latest": latest})])
         elif counter["requests"] < limit:
             one_more = Update(key, "ADD #requests :one", "#requests < :limit", {"one": 1, "limit": limit})
             runtime.table.update_at_most_once(one_more)
