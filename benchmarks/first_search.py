@@ -79,9 +79,7 @@ def main() -> None:
         ]
     for name in named:
         first, warm = (statistics.median(each[name][part] for each in rounds) for part in (0, 1))
-        print(
-            f"{name}: {first * 1000:.0f} ms of CPU at first, as much as {first / warm:.0f} warm ones"
-        )
+        print(f"{name}: {first * 1000:.0f} ms of CPU at first, as much as {first / warm:.0f} warm ones")
     if arguments.against:
         print(
             f"this / other: {statistics.median(each['this'][0] / each['other'][0] for each in rounds):.2f}x"

@@ -16,6 +16,8 @@ from ministack.services import dynamodb
 
 REGION = "us-east-1"
 
+_PURE_FUNCTIONS = ("_tokenize", "_condition_syntax_error", "_ddb_canonicalize_number", "_number_size_bytes")
+
 _accounts = itertools.count(100_000_000_000)
 
 
@@ -65,6 +67,20 @@ class Emulator:
             item: dict[str, Any] | None = dynamodb._get_item_by_key(dynamodb._tables[table], key)
         return item
 
+    def update_unchecked(self, table: str, request: dict[str, Any]) -> bool:
+        """Applies an update to an item that is there, if its condition holds. False if it did nothing.
+
+        Two thirds of an update's time goes on validating it, so this is for expressions that passed before.
+        """
+        item = self.item(table, request["Key"])
+        named = request["ExpressionAttributeValues"], request["ExpressionAttributeNames"]
+        if item is None or not dynamodb._evaluate_condition(request["ConditionExpression"], item, *named):
+            return False
+        updated, _ = dynamodb._apply_update_expression(item, request["UpdateExpression"], *named, set())
+        item.clear()
+        item.update(updated)
+        return True
+
     def forget_transaction(self, token: str | None) -> None:
         with request_scope(self._account, REGION):
             dynamodb._txn_idempotency.pop(token, None)
@@ -73,7 +89,7 @@ class Emulator:
 def _spare_repeated_work() -> None:
     """Most of a write's time in ministack goes on copying items, and on parsing the same text again."""
     dynamodb.copy = SimpleNamespace(deepcopy=lambda value: pickle.loads(pickle.dumps(value)))
-    for pure in ("_tokenize", "_condition_syntax_error", "_ddb_canonicalize_number", "_number_size_bytes"):
+    for pure in _PURE_FUNCTIONS:
         setattr(dynamodb, pure, lru_cache(1024)(getattr(dynamodb, pure)))
 
 

@@ -14,11 +14,19 @@ from hermit.storage.items import Item, Key, encode_key
 from hermit.storage.keys import HISTORY, MEMORIES
 from hermit.storage.table import chunks
 from hermit_local.database import Database
-from hermit_local.emulator import Answer, Emulator, failure
+from hermit_local.emulator import Answer, Emulator, failure, success
 from hermit_local.sqlite_reads import TABLE, read_plainly, stored_items, typed_key
 
 _READS = ("GetItem", "BatchGetItem", "TransactGetItems")
 _WRITES = ("PutItem", "UpdateItem", "DeleteItem", "BatchWriteItem", "TransactWriteItems")
+_COUNTING = {
+    "TableName",
+    "Key",
+    "UpdateExpression",
+    "ConditionExpression",
+    "ExpressionAttributeNames",
+    "ExpressionAttributeValues",
+}
 _MAX_LOADED = 5000
 
 
@@ -30,6 +38,7 @@ class LocalTable:
         self._ttl_attribute = declared["TimeToLiveSpecification"]["AttributeName"]
         # The keys on which ministack and the database are known to agree.
         self._loaded: set[Key] = set()
+        self._valid_forms: set[tuple[str, str]] = set()
         self._call("CreateTable", TableName=TABLE, **self._schema)
 
     def answer(self, operation: str, body: bytes) -> Answer:
@@ -63,10 +72,23 @@ class LocalTable:
         else:
             return failure("UnknownOperationException", f"The local table does not offer {operation}.")
         self._load(set(keys) - _erased(request))
-        answer = self._emulator.answer("dynamodb", operation, body)
+        if operation == "UpdateItem" and request.keys() == _COUNTING:
+            answer = self._count(request, body)
+        else:
+            answer = self._emulator.answer("dynamodb", operation, body)
         if operation in _WRITES and answer.status == 200:
             # A lone UpdateItem counts a request or charges a read. Flushing it would slow every call.
             self._store(self._outcome(keys), flush=operation != "UpdateItem")
+        return answer
+
+    def _count(self, request: Item, body: bytes) -> Answer:
+        """Every call makes one or two of these, with the same few expressions."""
+        form = request["UpdateExpression"], request["ConditionExpression"]
+        if form in self._valid_forms and self._emulator.update_unchecked(TABLE, request):
+            return success({})
+        answer = self._emulator.answer("dynamodb", "UpdateItem", body)
+        if answer.status == 200:
+            self._valid_forms.add(form)
         return answer
 
     def _load(self, keys: set[Key]) -> None:

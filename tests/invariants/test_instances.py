@@ -1,35 +1,13 @@
 """Every instance sees every write, in a bounded number of trips to storage."""
 
-from contextlib import contextmanager
-from contextvars import ContextVar
 from random import Random
 
 import pytest
 
 from hermit.memories import writer
 from hermit.memories.cache import ProjectCache
-from hermit.storage.table import Table
+from tests.support.faults import trips_in_sequence
 from tests.support.memories import bullets, context, error_of, exported, fill, post, save, search, texts
-
-
-@contextmanager
-def trips_in_sequence(hermit):
-    """Requests that are sent side by side count once."""
-    table, made, group = hermit.runtime.table, [], ContextVar("group", default=None)
-
-    def together(*works):
-        token = group.set(object())
-        Table.together(table, *works)
-        group.reset(token)
-
-    def note(_):
-        if (trip := group.get() or object()) not in made:
-            made.append(trip)
-
-    hermit.faults.hook, table.together = note, together
-    yield made
-    hermit.faults.clear()
-    del table.together
 
 
 def test_instances_agree_however_far_each_has_fallen_behind(hermit, user):

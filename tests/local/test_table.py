@@ -15,7 +15,7 @@ from hermit.times import ttl
 from hermit_local import clients, table
 from hermit_local.emulator import success
 from hermit_local.folder import Folder
-from tests.support.faults import Fault
+from tests.support.faults import ALWAYS, Fault
 
 A, B = Key("P", "a"), Key("P", "b")
 
@@ -122,3 +122,22 @@ def test_the_users_aws_settings_have_no_say(monkeypatch, tmp_path):
     monkeypatch.setattr(clients, "_session", clients._session.__wrapped__)
     client = clients.local_client("dynamodb", lambda *_: success({"TableNames": ["local"]}))
     assert client.list_tables()["TableNames"] == ["local"]
+
+
+def test_a_repeated_update_keeps_its_condition_and_reaches_the_file_and_later_transactions(hermit):
+    below_three = Update(A, "ADD #n :one", "#n < :most", {"one": 1, "most": 3})
+    hermit.runtime.table.commit([Put(A, {"n": 0})])
+    for _ in range(3):
+        hermit.runtime.table.update_at_most_once(below_three)
+    with pytest.raises(ConditionFailed):
+        hermit.runtime.table.update_at_most_once(below_three)
+    assert hermit.runtime.table.get(A)["n"] == 3
+    hermit.runtime.table.commit([add_one(A)])
+    assert hermit.runtime.table.get(A)["n"] == 4
+
+
+def test_storage_that_stays_unavailable_logs_why(hermit, caplog):
+    hermit.faults.fail(Fault.CONFLICT, times=ALWAYS)
+    with pytest.raises(Unavailable):
+        hermit.runtime.table.commit([Put(A, {})])
+    assert caplog.records[-1].code == "TransactionCanceledException TransactionConflict"

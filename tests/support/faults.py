@@ -5,10 +5,13 @@ import json
 import math
 import threading
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+from unittest.mock import patch
 
 from botocore.exceptions import ReadTimeoutError
 
+from hermit.storage.table import Table
 from hermit_local.emulator import failure, success
 from hermit_local.sqlite_reads import TABLE, stored_items, typed_key
 
@@ -170,6 +173,25 @@ class Faults:
         with self._lock:
             self._rules.append(rule)
         return rule
+
+
+@contextmanager
+def trips_in_sequence(hermit):
+    """The requests of each trip that `hermit`'s own instance makes. Those sent side by side are one trip."""
+    table, trips, current = hermit.runtime.table, {}, ContextVar("trip", default=None)
+
+    def together(*works):
+        token = current.set(object())
+        try:
+            Table.together(table, *works)
+        finally:
+            current.reset(token)
+
+    def note(request):
+        trips.setdefault(current.get() or object(), []).append(request)
+
+    with patch.object(table, "together", together), patch.object(hermit.faults, "hook", note):
+        yield trips
 
 
 def _refuse(request, fault):

@@ -42,7 +42,8 @@ _SEALED_FIELDS = {
 }
 # Memory's fields in their order, as building one by position takes half the time.
 _STORED_NAMES = [
-    next((name for name, of in _SEALED_FIELDS.items() if of == each.name), each.name) for each in fields(Memory)
+    next((name for name, of in _SEALED_FIELDS.items() if of == each.name), each.name)
+    for each in fields(Memory)
 ]
 _DEFAULTS = [None if each.default is MISSING else each.default for each in fields(Memory)]
 
