@@ -160,11 +160,11 @@ def test_an_imported_heading_cannot_pass_for_one_of_ours(user):
 
 
 def test_the_last_line_names_the_topics_left_out(user):
-    learn(user, RULES_FILE)
+    learn(user, RULES_FILE + "".join(f"- `area{n}`: Holds the screens of region {n}\n" for n in range(120)))
     save(user, "Mock the clock", paths=["tests/**"])
     fill(user, notes(150))
     save(user, "Prefers short answers", "@me")
-    last = context(user, budget="digest")["text"].splitlines()[-1]
+    last = context(user)["text"].splitlines()[-1]
 
     assert re.fullmatch(r"\(\d+ more left out; find them with hermit_recall\. Topics: .*\)", last)
     assert all(topic in last for topic in ("Folder layout", "rules for tests/**", "warehouse"))
