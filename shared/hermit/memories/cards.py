@@ -1,15 +1,23 @@
 """What delivery works out from one memory's text, each part when it is first needed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from hermit.memories.formatting import context_line
 from hermit.memories.memory import IMPORT_MODEL, Memory
 from hermit.memories.named_paths import named_paths
 from hermit.memories.standing import Standing, commands_in, gist, split_labels, weigh, words_of
 from hermit.memories.suspicion import suspicion
 from hermit.memories.token_count import count_tokens
+from hermit.search.query import is_filler
 
 NOTES_ON_FILES = ("file", "lesson")
+_LINES_KEPT = 6
+_SUBJECT_LENGTHS = range(5, 20)
+_GENERIC = frozenset(
+    """always never every under instead should needs takes holds lives keeps makes decided first still
+    through without uses using used while other their since until usually""".split()  # noqa: SIM905
+)
 # Being written in a rules file is evidence in itself.
 _LEAST_WEIGHT = {True: 0.5, False: 1.1}
 
@@ -28,13 +36,23 @@ def globs_of(memory: Memory) -> tuple[str, ...]:
 @dataclass(frozen=True)
 class Card:
     memory: Memory
+    _lines: dict[tuple[str, str | None], tuple[str, int]] = field(default_factory=dict, compare=False)
+
+    def line(self, text: str, by: str | None) -> tuple[str, int]:
+        """Its line with this text and author, and the tokens that it takes."""
+        if (text, by) not in self._lines:
+            if len(self._lines) == _LINES_KEPT:
+                self._lines.clear()
+            line = context_line(self.memory, text=text, by=by)
+            self._lines[text, by] = line, count_tokens(line)
+        return self._lines[text, by]
 
     @cached_property
     def parts(self) -> tuple[tuple[str, ...], str]:
         """Its labels, and the rest."""
         return split_labels(self.memory.text) if is_imported(self.memory) else ((), self.memory.text)
 
-    @property
+    @cached_property
     def topic(self) -> str:
         return "".join(self.parts[0][:1]).strip().removesuffix(":")
 
@@ -50,6 +68,12 @@ class Card:
     @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(word for word in words_of(self.gist) if len(word) > 2)
+
+    @cached_property
+    def subjects(self) -> list[str]:
+        """The words that may say what it is about."""
+        words = (word for word in self.words if len(word) in _SUBJECT_LENGTHS and word.isalpha())
+        return sorted(word for word in words if word not in _GENERIC and not is_filler(word))
 
     @cached_property
     def commands(self) -> frozenset[str]:

@@ -8,7 +8,7 @@ from itertools import chain, islice, zip_longest
 
 from hermit.memories.cached_project import CachedProject
 from hermit.memories.cards import Card
-from hermit.memories.formatting import context_line, one_line
+from hermit.memories.formatting import one_line
 from hermit.memories.memory import Memory
 from hermit.memories.standing import ELLIPSIS
 from hermit.memories.token_count import count_tokens
@@ -69,10 +69,10 @@ class Entry:
             labels, text = (), "".join(labels) + text
         return cls(card, section, why, labels, text, by)
 
-    def line(self, depth: int = 0, *, signed: bool = True) -> str:
-        """Without its first `depth` labels."""
+    def line(self, depth: int = 0, *, signed: bool = True) -> tuple[str, int]:
+        """Without its first `depth` labels, and with its count of tokens."""
         text = "".join(self.labels[depth:]) + self.text
-        return context_line(self.card.memory, text=text, by=self.by if signed else None)
+        return self.card.line(text, self.by if signed else None)
 
 
 def heading_by_kind(memory: Memory) -> str:
@@ -151,7 +151,7 @@ class Digest:
         in_section, *under_labels = (self._under[group] + 1 for group in _groups(entry))
         depth = sum(count >= self.shares_from for count in under_labels)
         author = _shared_author(entry)
-        cost = count_tokens(entry.line(depth, signed=not author))
+        _, cost = entry.line(depth, signed=not author)
         cost += count_tokens(_signed(entry.section, author)) if in_section == 1 else 0
         return cost + _HEADING_TOKENS * under_labels.count(self.shares_from)
 
@@ -176,7 +176,7 @@ class Digest:
             memory = entry.card.memory
             shortened = "".join(entry.labels) + entry.text != memory.text
             yield Shown(
-                memory.id, entry.line(depth, signed=signed), entry.why, entry.card.mentions, shortened
+                memory.id, entry.line(depth, signed=signed)[0], entry.why, entry.card.mentions, shortened
             )
         for label, group in groups.items():
             yield f"{'#' * (3 + depth)} {one_line(label)}"

@@ -1,23 +1,17 @@
 """The last line of a digest: how much is missing, and on what topics, so that an agent knows what to ask."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
-from itertools import islice
+from collections.abc import Collection
+from itertools import chain, islice
 
 from hermit.memories.formatting import one_line
 from hermit.memories.selection import Selection
 from hermit.memories.standing import ELLIPSIS
 from hermit.memories.token_count import count_tokens
-from hermit.search.query import is_filler
 
 _SAMPLE = 120
 _MOST_TOPICS = 40
 _LONGEST_TOPIC = 40
-_SHORTEST_SUBJECT = 5
-_GENERIC = frozenset(
-    """always never every under instead should needs takes holds lives keeps makes decided first still
-    through without uses using used while other their since until usually""".split()  # noqa: SIM905
-)
 
 
 def closing_line(count: int, room: int, topics: Collection[str] = (), *, shortened: bool = False) -> str:
@@ -48,20 +42,16 @@ def topics_left_out(selection: Selection, shown: Collection[str]) -> list[str]:
         for card in scoped
         if card and card.memory.paths and card.memory.id not in shown
     )
-    subjects = Counter(_subjects(selection, shown))
+    notes = (
+        card for card in islice(selection.newest(), _SAMPLE) if card.memory.id not in shown and not card.topic
+    )
+    subjects = Counter(chain.from_iterable(card.subjects for card in notes))
     # A word is a poorer topic than a heading, so it counts for less.
     ranked = [(size / (1 + begun[topic]), topic) for topic, size in sizes.items()] + [
         (size / 3, word) for word, size in subjects.items()
     ]
     topics = (_tidy(topic) for _, topic in sorted(ranked, key=lambda pair: -pair[0])[:_MOST_TOPICS])
     return list(dict.fromkeys(topic for topic in topics if 0 < len(topic) <= _LONGEST_TOPIC))
-
-
-def _subjects(selection: Selection, shown: Collection[str]) -> Iterator[str]:
-    for card in islice(selection.newest(), _SAMPLE):
-        if card.memory.id not in shown and not card.topic:
-            words = (word for word in card.words if _SHORTEST_SUBJECT <= len(word) < 20 and word.isalpha())
-            yield from sorted(word for word in words if word not in _GENERIC and not is_filler(word))
 
 
 def _tidy(topic: str) -> str:
