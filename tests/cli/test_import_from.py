@@ -17,7 +17,7 @@ FLAT = (
 NESTED = "---\nname: Freeze\nmetadata:\n  type: project\n---\nNo merges in May.\n"
 NOTES = {
     "MEMORY.md": "# Index\n- [Real database](db.md) — no mocks\n- [Freeze](freeze.md) — May\n",
-    "db.md": FLAT,
+    "db.md": FLAT.replace("\n", "\r"),
     "freeze.md": NESTED,
     "vpn.md": "Staging needs the VPN.\n",
 }

@@ -198,5 +198,7 @@ def _describe_clashes(clashes: list[Json], total: int) -> None:
 
 def _show(start: str, text: str | None, end: str = "") -> None:
     if text is not None:
-        first, *rest = f"{text}{end}".expandtabs(4).splitlines()
+        # After a block it gets a line of its own, so that it is not taken for part of a command.
+        ending = f"\n{end.strip()}" if "\n" in text else end
+        first, *rest = (text + ending).expandtabs(4).splitlines()
         say(start + first, *(f"        {line}" for line in rest))

@@ -14,7 +14,7 @@ from hermit.errors import InvalidRequest
 from hermit.rules.decoding import UnreadableFile, decode_file
 from hermit_cli.helpers.export_files import PROJECT_FORMAT
 from hermit_cli.helpers.repository import git
-from hermit_cli.helpers.rules_files import RulesFile, Search, notes_in, read_text, with_imports
+from hermit_cli.helpers.rules_files import RulesFile, Search, notes_in, read_text, with_imports, with_newlines
 
 _INDEX = "MEMORY.md"
 _LONGEST_CLAUDE_NAME = 200
@@ -107,7 +107,7 @@ def _codex(checkouts: list[Path]) -> HostNotes:
     for path in sorted(home.glob(f"memories*/{_INDEX}")):
         with project.trying(name := path.relative_to(home).as_posix()):
             # It holds every repository's notes, so it may be far larger than what is sent.
-            _, *groups = _CODEX_GROUP.split(decode_file(path.read_bytes()).replace("\r\n", "\n"))
+            _, *groups = _CODEX_GROUP.split(with_newlines(decode_file(path.read_bytes())))
             if not groups:
                 raise UnreadableFile("It has no `# Task Group:` to say which repository a note is about.")
             notes = [note for group in groups if _is_about(group, checkouts) for note in _codex_notes(group)]
@@ -129,12 +129,12 @@ def _is_about(group: str, checkouts: list[Path]) -> bool:
 
 def _codex_notes(group: str) -> Iterator[dict[str, str]]:
     """Each bullet of the sections that hold what was learned. The others point to transcripts."""
-    head, *sections = re.split(r"^#{2,3} ", group, flags=re.MULTILINE)
+    head, *sections = re.split(r"^#{2,3}\s", group, flags=re.MULTILINE)
     subject = head.partition("\n")[0].strip()
     for heading, _, body in (section.partition("\n") for section in sections):
         for start, kind in _CODEX_KINDS.items():
-            if heading.lower().startswith(start):
-                for bullet in re.split(r"^[-*] ", body, flags=re.MULTILINE)[1:]:
+            if " ".join(heading.lower().split()).startswith(start):
+                for bullet in re.split(r"^[-*]\s", body, flags=re.MULTILINE)[1:]:
                     yield {"text": f"{subject}: {_CODEX_TASKS.sub('', bullet).strip()}", "kind": kind}
 
 

@@ -251,4 +251,8 @@ def _text(data: bytes) -> str:
         raise UnreadableFile("An import takes up to 200 KB. Split it, or use `hermit restore` for an export.")
     if not text.strip():
         raise UnreadableFile("It is empty.")
-    return text
+    return with_newlines(text)
+
+
+def with_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

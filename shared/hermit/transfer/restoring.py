@@ -25,8 +25,8 @@ from hermit.transfer.export_reading import ExportedMemory, ExportedPage, about_m
 
 # No batch starts after this, which leaves the last one time to finish within the gateway's 30 seconds.
 _WORKING_SECONDS = 10
-# Several times what the largest page of ordinary text needs.
-_REDACTING_SECONDS = 8
+# Room for the largest request of ordinary text. Text made to look like passwords would take far longer.
+_REDACTING_SECONDS = 12
 
 
 @dataclass(frozen=True)
