@@ -51,6 +51,12 @@ def charge(call: Call, membership: Membership | None, *, reads: int = 0, writes:
     return actions
 
 
+def check_can_read(call: Call, membership: Membership | None) -> None:
+    """Called before the work, so that a read that `pay_for_read` would refuse loads and searches nothing."""
+    if not call.in_app:
+        check_affordable(call, membership, reads=1)
+
+
 def pay_for_read(call: Call, membership: Membership | None) -> None:
     """Called once the answer is ready, so that a failed read costs nothing. Browsing in the app is free."""
     if not call.in_app:

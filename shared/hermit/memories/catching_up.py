@@ -52,7 +52,7 @@ def catch_up(table: Table, cached: CachedProject, head: Head, rows: Rows, now: i
         if not (item := table.get(head.key)):
             break  # The project is being deleted.
         revision, head = head.revision, max(head, Head.from_item(item), key=lambda each: each.revision)
-    if doubted and now < head.last_write_at + MINUTE:
+    if late and now < head.last_write_at + MINUTE:
         raise Unavailable("The project's last change cannot be read yet. Try again in a moment.")
     # No transaction takes this long to show, so these rows have been lost or put back from a copy.
     found |= dict.fromkeys(late, Row(0, None))

@@ -117,7 +117,8 @@ class Table:
             yield attempt
             if paused > seconds or time.monotonic() > deadline:
                 return
-            paused += self.back_off(attempt)
+            if attempt:
+                paused += self.back_off(attempt)
 
     def back_off(self, attempt: int) -> float:
         seconds = random.uniform(0, min(0.01 * 2 ** min(attempt, 10), _LONGEST_PAUSE_SECONDS))
