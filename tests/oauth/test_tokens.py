@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.faults import Fault
+from tests.support.faults import ALWAYS, Fault
 from tests.support.oauth import App, error_of, me
 
 INVALID_GRANT = (400, "invalid_grant")
@@ -193,8 +193,9 @@ def test_an_app_in_use_stays_connected_and_an_abandoned_one_leaves_nothing(hermi
 
 def test_an_outage_is_not_reported_as_a_dead_token(hermit, app, browser):
     token = app.connect(browser)["refresh_token"]
-    hermit.faults.fail(Fault.THROTTLE, "TransactWriteItems", times=10)
+    hermit.faults.fail(Fault.THROTTLE, "TransactWriteItems", times=ALWAYS)
     assert error_of(app.refresh(token)) == (503, "temporarily_unavailable")
+    hermit.faults.clear()
     assert app.refresh(token).status_code == 200
 
 

@@ -1,5 +1,6 @@
 // The page's side of the test wallet. Like an extension, it keeps its key elsewhere: in wallet.py.
 
+// biome-ignore lint/correctness/noUnusedVariables: wallet.py appends the call.
 function installWallet({ name, address, publicKey, features, late, signer }) {
   const chains = ["solana:mainnet"];
   const account = { address, publicKey: Uint8Array.from(publicKey), chains, features };
@@ -50,10 +51,15 @@ function installWallet({ name, address, publicKey, features, late, signer }) {
     chains,
     accounts: [],
     features: {
-      "standard:connect": { version: "1.0.0", connect: async () => ({ accounts: (wallet.accounts = [account]) }) },
+      "standard:connect": { version: "1.0.0", connect },
       ...Object.fromEntries(features.map((feature) => [feature, { version: "1.0.0", ...offered[feature] }])),
     },
   };
+
+  async function connect() {
+    wallet.accounts = [account];
+    return { accounts: wallet.accounts };
+  }
 
   function announce() {
     const introduce = ({ register }) => register(wallet);

@@ -113,7 +113,8 @@ async function claimBurn(signature) {
 
 /** Polls while anything may still change. A later call takes over from an earlier one. */
 async function follow() {
-  const mine = (following = Symbol());
+  const mine = Symbol();
+  following = mine;
   const until = Date.now() + SEARCH_MILLISECONDS;
   for (let seconds = 1; Date.now() < until || [...shown.values()].includes("checking"); ) {
     await pause(seconds);
