@@ -18,7 +18,8 @@ Queues       Nothing is delivered before hermit.deliver(). hermit.messages() lis
 Schedules    hermit.run_schedule("monthly_reset"). Any other event: hermit.invoke(function, event).
 Storage      hermit.items() decodes every item. Expired ones stay until hermit.remove_expired().
 Real clients `with hermit.listen() as url:` serves this stack on loopback, with settings.url to match.
-Model        There is none, so search uses keywords. Ask for the `model` fixture, or mark the test `model`.
+Model        The real one. Mark a test `model` if it cannot pass on keywords, and `without_model` to test
+             that fallback or to save thousands of memories quickly.
 
 Faults (see faults.py), for DynamoDB unless `service=` says otherwise:
 
