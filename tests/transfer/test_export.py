@@ -100,6 +100,7 @@ def test_a_markdown_export_is_a_rules_file_without_what_has_expired(user):
 
     assert response.headers["Content-Type"].startswith("text/markdown")
     assert "- Use pnpm" in response.text and "Freeze" not in response.text
+    assert "1 expired" in response.text
 
 
 def export(user, project):

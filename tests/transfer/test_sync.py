@@ -354,8 +354,9 @@ WORDS = "cache queue schema table route image worker index ledger tenant locale 
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.settings(allowance=100_000, rate_limit=100_000)
-def test_a_second_sync_changes_nothing_and_no_persons_edit_is_lost(user, seed):
+def test_a_second_sync_changes_nothing_and_no_persons_edit_is_lost(user, seed, monkeypatch):
     chance = random.Random(seed)
+    monkeypatch.setattr("hermit.transfer.rounds.MAX_BATCH", 1 if seed % 2 else 300)
     files, said = {name: [] for name in ("AGENTS.md", "CLAUDE.md", "web/AGENTS.md")}, []
     corrected, forgotten, overruled = {}, set(), set()
 
@@ -380,7 +381,11 @@ def test_a_second_sync_changes_nothing_and_no_persons_edit_is_lost(user, seed):
         for _ in range(chance.randint(1, 4)):
             change_a_file()
         some = files if chance.random() < 0.7 else dict([chance.choice(list(files.items()))])
-        report = sync_all(user, some, confirm=True)
+        remaining = True
+        while remaining:
+            difference = sync_all(user, some, confirm=True)["sync"]
+            overruled |= {clash["file"] for clash in difference["clashes"]}
+            remaining = difference["remaining"]
         memories = exported(user)
         again = sync_all(user, some)
         assert (exported(user), again["cost"]["total"], again["sync"]["changes"]) == (memories, 0, [])
@@ -388,7 +393,6 @@ def test_a_second_sync_changes_nothing_and_no_persons_edit_is_lost(user, seed):
         now = {memory["text"]: memory for memory in memories if not memory["retired"]}
         assert all(now[text]["id"] == memory_id for memory_id, text in corrected.items())
         assert not forgotten & now.keys()
-        overruled |= {clash["file"] for clash in report["sync"]["clashes"]}
         if some is files:
             stated = {rule for rules in files.values() for rule in rules}
             assert stated - overruled <= now.keys() <= stated | set(corrected.values()), json.dumps(files)

@@ -80,7 +80,7 @@ def import_(
         )
 
     if host:
-        notes, rules = _of_host(api, host, root, known, how)
+        notes, rules = _of_host(api, host, root, target.name, known, how)
         summary = send(target, notes) | {"profile": send(Project(PROFILE), rules)}
     else:
         summary = send(target, _in_repository(api, root, files, known["sources"]))
@@ -99,7 +99,7 @@ def _in_repository(api: Api, root: Path, files: tuple[str, ...], known: list[Jso
     return _required(search, f"Found no rules file, such as AGENTS.md, in {root}. Name the file.")
 
 
-def _of_host(api: Api, host: str, root: Path, known: Json, how: Sending) -> tuple[Search, Search]:
+def _of_host(api: Api, host: str, root: Path, name: str, known: Json, how: Sending) -> tuple[Search, Search]:
     found = find_host_notes(host, root)
     notes, rules = found.project, found.profile
     both = Search([*notes.files, *rules.files], notes.left_out | rules.left_out)
@@ -110,7 +110,7 @@ def _of_host(api: Api, host: str, root: Path, known: Json, how: Sending) -> tupl
         warning = (
             f"{known['project']} is shared: everyone in team {known['team']} would see these notes, "
             f"which have been private to you ({counted(len(notes.files), 'file', 'files')}). "
-            f"To keep them so, use --project {PROFILE}/{known['project']}."
+            f"To keep them so, use --project {PROFILE}/{name}."
         )
         (remark if how.dry_run else how.confirm)(warning)
         # Two members' notes of one name are not versions of each other.
