@@ -1,29 +1,46 @@
-"""How long the client commands take, as a ratio to `python -c "import httpx"`.
+"""How long the client commands and the hooks take, as a ratio to `python -c "import httpx"`.
 
-Run with `python -m benchmarks.cli_start`. Each command runs whole, in a git repository, against a server
-on loopback that answers at once, so the figure is the client's own time. The runs are interleaved, and
-the medians compared. Exits with 1 if a ratio is 3 or more, or if the hook outlasts 3 seconds.
+Run with `python -m benchmarks.cli_start`. Each runs whole, as a process, in a git repository. The hooks
+talk to `hermit serve` with its model and 1,000 generated memories. The other commands talk to a server that
+answers at once, so their figure is the client's own time. The runs are interleaved, and the medians
+compared. Exits with 1 if a ratio is over its limit, or if a hook waits too long for a server that hangs.
 """
 
+import json
 import os
+import random
+import resource
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+import uuid
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import httpx
 
+from tests.support import work
 from tests.support.agents import repository
 from tests.support.loopback import Loopback
+from tests.support.memories import fill
+from tests.support.served import Served
 
 ROUNDS = 15
-WORST_RATIO = 3
-HOOK_SECONDS = 3
+MEMORIES = 1000
+COMMAND_RATIO, PROMPT_RATIO, IDLE_RATIO = 3, 1.5, 0.5
+WORK_SECONDS = 2
 BASELINE = "import httpx"
-COMMANDS = ("--help", "context", "recall pnpm", "projects", "export", "check", "hook claude")
+COMMANDS = ("--help", "context", "recall pnpm", "projects", "export", "check")
 HERMIT = (sys.executable, "-m", "hermit_cli")
+LAUNCHERS = {"hermit": (str(Path(sys.executable).with_name("hermit")),), "python -m": HERMIT}
+PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": work.PROMPT}
+IDLE = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": "cat migrate.sh"}}
+
+Timing = tuple[float, float]
 
 
 class EmptyHermit(Loopback):
@@ -35,32 +52,84 @@ class EmptyHermit(Loopback):
         time.sleep(self.delay)
         context = {"text": "", "tokens": 0, "total": 0}
         export = {"format": "", "project": "", "memories": [], "next": None}
-        return httpx.Response(200, json={"projects": [], **context, **export})
+        return httpx.Response(200, json={"projects": [], "sources": [], **context, **export})
 
 
-def seconds(command: list[str], folder: Path, url: str) -> float:
-    environment = os.environ | {"HERMIT_URL": url, "HERMIT_KEY": "none", "XDG_CONFIG_HOME": str(folder)}
-    start = time.perf_counter()
-    subprocess.run(command, input=b"{}", cwd=folder, env=environment, capture_output=True, check=True)
-    return time.perf_counter() - start
+class Machine:
+    def __init__(self, home: Path, key: str) -> None:
+        self.folder = repository(home / "api", origin="git@code.example:acme/api.git")
+        work.lay_out(self.folder)
+        # Bytecode is cached, as it is after an install.
+        self._environment = {"PATH": os.environ["PATH"], "HOME": str(home), "HERMIT_KEY": key}
+        self._environment["PYTHONPYCACHEPREFIX"] = str(home / "bytecode")
+
+    def time(self, command: list[str], url: str, given: object = None, expected: str = "") -> Timing:
+        """Seconds on the clock, and of the command's own CPU."""
+        start, cpu = time.perf_counter(), _cpu_of_children()
+        printed = subprocess.check_output(
+            command,
+            input=json.dumps(given),
+            cwd=self.folder,
+            env=self._environment | {"HERMIT_URL": url},
+            text=True,
+        )
+        assert expected in printed, printed
+        return time.perf_counter() - start, _cpu_of_children() - cpu
+
+    def time_hook(
+        self, launcher: tuple[str, ...], url: str, event: dict[str, object], expected: str
+    ) -> Timing:
+        """In a conversation that has just started."""
+        command, session = [*launcher, "hook", "claude"], {"session_id": str(uuid.uuid4())}
+        self.time(command, url, session, "is loaded below")
+        return self.time(command, url, session | event, expected)
+
+
+def _cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _notes() -> list[str]:
+    rng = random.Random(0)
+    words = "cache queue worker index route token build schema client deploy retry config report page".split()  # noqa: SIM905
+    return [f"The {' '.join(rng.sample(words, 5))} is number {number}" for number in range(MEMORIES)]
 
 
 def main() -> int:
-    commands = {BASELINE: [sys.executable, "-c", BASELINE]}
-    commands |= {f"hermit {line}": [*HERMIT, *line.split()] for line in COMMANDS}
-    with tempfile.TemporaryDirectory() as scratch, EmptyHermit() as server:
-        folder = repository(Path(scratch) / "api", origin="git@code.example:acme/api.git")
-        rounds = [
-            {name: seconds(command, folder, server.url) for name, command in commands.items()}
-            for _ in range(ROUNDS)
-        ]
-        server.delay = 60
-        hanging = max(seconds([*HERMIT, "hook"], folder, server.url) for _ in range(3))
-    medians = {name: statistics.median(one[name] for one in rounds) for name in commands}
-    for name, median in medians.items():
-        print(f"{name:20} {median * 1000:5.0f} ms  {median / medians[BASELINE]:.2f}x")
-    print(f"The hook gave up on a server that hangs after {hanging:.2f} s at most.")
-    return int(max(medians.values()) >= WORST_RATIO * medians[BASELINE] or hanging > HOOK_SECONDS)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        EmptyHermit() as empty,
+        closing(Served(Path(scratch))) as served,
+    ):
+        user = served.start(model=True, HERMIT_FREE_CREDITS="1000").first_user()
+        fill(user, _notes(), "acme/api")
+        work.teach(user, "acme/api")
+        machine = Machine(Path(scratch), user.key)
+        cases: dict[str, tuple[Callable[[], Timing], float]] = {
+            BASELINE: (partial(machine.time, [sys.executable, "-c", BASELINE], ""), 1)
+        }
+        for name, launcher in LAUNCHERS.items():
+            hook = partial(machine.time_hook, launcher, served.url)
+            cases[f"prompt hook, {name}"] = partial(hook, PROMPT, work.RULE), PROMPT_RATIO
+            cases[f"idle tool hook, {name}"] = partial(hook, IDLE, ""), IDLE_RATIO
+        for line in COMMANDS:
+            cases[f"hermit {line}"] = (
+                partial(machine.time, [*HERMIT, *line.split()], empty.url),
+                COMMAND_RATIO,
+            )
+        _, *rounds = [{name: run() for name, (run, _) in cases.items()} for _ in range(ROUNDS + 1)]
+        empty.delay = 60
+        hanging = max(machine.time([*HERMIT, "hook"], empty.url, PROMPT)[0] for _ in range(3))
+    wall, cpu = (
+        {name: statistics.median(one[name][part] for one in rounds) for name in cases} for part in (0, 1)
+    )
+    for name in cases:
+        ratios = f"{wall[name] / wall[BASELINE]:.2f}x  (its own CPU: {cpu[name] / cpu[BASELINE]:.2f}x)"
+        print(f"{name:28} {wall[name] * 1000:5.0f} ms  {ratios}")
+    print(f"A prompt hook gave up on a server that hangs after {hanging:.2f} s at most.")
+    is_slow = any(wall[name] > limit * wall[BASELINE] for name, (_, limit) in cases.items())
+    return int(is_slow or hanging > WORK_SECONDS)
 
 
 if __name__ == "__main__":

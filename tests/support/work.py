@@ -25,9 +25,12 @@ def teach(user, project):
     remember(user, project, RULE)
     remember(user, project, FIX, kind="lesson")
     remember(user, project, SCOPED_RULE, paths=["billing/**"])
-    for number in range(24):
-        text = f"Never repaint wall {number} of the office. " + f"Always keep colour {number} there. " * 12
-        remember(user, project, text, kind=("fact", "lesson")[number % 2], pinned=number < 16)
+    for number in range(12):
+        remember(
+            user, project, f"Wall {number} must stay blue. " + "Always repaint it in May. " * 18, pinned=True
+        )
+    for number in range(50):
+        remember(user, project, f"Never repaint door {number}", kind=("fact", "lesson")[number % 2])
 
 
 def assert_each_came_with_its_event(heard):
