@@ -9,10 +9,10 @@ from mcp import types
 from pydantic import ValidationError
 
 from hermit.accounts.calls import Call
+from hermit.delivery.context import load_context
 from hermit.errors import HermitError, InvalidRequest
 from hermit.globs import split_paths
 from hermit.memories.changes import parse_changes
-from hermit.memories.context import load_context
 from hermit.memories.editing import edit_memory, forget_memory
 from hermit.memories.filters import parse_filters
 from hermit.memories.ids import parse_memory_id

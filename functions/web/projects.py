@@ -2,9 +2,9 @@
 
 from aws_lambda_powertools.event_handler.router import Router
 
+from hermit.delivery.context import DEFAULT_TOKENS, load_context
 from hermit.errors import InvalidRequest
 from hermit.memories import recall
-from hermit.memories.context import DEFAULT_TOKENS, load_context
 from hermit.memories.review import review_project
 from hermit.projects.access import ResolvedName, locate, project_to_start
 from hermit.projects.lifecycle import list_projects

@@ -42,6 +42,8 @@ hermit.loopback:is_loopback(uri) url
 hermit.maintenance hermit.maintenance.running
 hermit.memories.cache:open_shelf hermit.memories.cache:open_cached
 hermit.memories.cache:open_shelves hermit.memories.cache:open_all_cached
+hermit.memories.context hermit.delivery.context
+hermit.memories.digest hermit.delivery.digest
 hermit.memories.digest:newest_of_each_kind(shelf) cached
 hermit.memories.digest:whole(shelf) cached
 hermit.memories.drafts hermit.memories.changes
@@ -63,7 +65,7 @@ hermit.memories.receipts hermit.memories.idempotency
 hermit.memories.saving hermit.memories.remembering
 hermit.memories.shelf hermit.memories.cached_project
 hermit.memories.shelf:Shelf hermit.memories.cached_project:CachedProject
-hermit.memories.tokens hermit.memories.token_count
+hermit.memories.tokens hermit.delivery.token_count
 hermit.memories.writer:Writer(shelf) cached
 hermit.memories.writer:Writer.shelf cached
 hermit.memories.writing hermit.memories.writer

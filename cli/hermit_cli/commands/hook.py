@@ -7,12 +7,14 @@ from hermit_cli.hooks.running import run_hook
 
 # Exit status 2, which a usage error has, means "block" to some hosts.
 @click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("arguments", metavar="CLIENT [--url URL] [--wait SECONDS]", nargs=-1)
-def hook(arguments: tuple[str, ...]) -> None:
+@click.argument("client", required=False, default="claude")
+@click.argument("ignored", nargs=-1, metavar="")
+@click.option("--url", metavar="URL", is_flag=False, flag_value="", help="By default, as for other commands.")
+@click.option("--wait", metavar="SECONDS", help="How long a session's start waits for the server.")
+def hook(client: str, url: str | None, wait: str | None = None, ignored: tuple[str, ...] = ()) -> None:
     """Hand an agent its memory, as a host's hook.
 
     `hermit connect` sets this up for CLIENT: claude, codex, gemini or cursor. It reads the host's JSON
-    on stdin, acts on the event named there, and always exits with 0. --wait is how long a session's
-    start waits for the server.
+    on stdin, acts on the event named there, and always exits with 0.
     """
-    run_hook(arguments)
+    run_hook([client, *([f"--url={url}"] if url else []), *([f"--wait={wait}"] if wait else [])])

@@ -101,8 +101,8 @@ def _prose(content: object) -> str:
         match part:
             case str(text):
                 texts.append(text)
-            case {"text": str(text)} if part.get("type", "text") in ("text", "Text") and not part.get(
-                "thought"
-            ):
+            case {"thought": thought} if thought:
+                continue
+            case {"text": str(text), **rest} if rest.get("type", "text") in ("text", "Text"):
                 texts.append(text)
     return "\n\n".join(filter(None, (_INJECTED.sub("", text).strip() for text in texts)))

@@ -23,8 +23,8 @@ def ask(login: Login, project: str, route: str, body: dict[str, Any]) -> dict[st
         # A 1.0.0 server has only this.
         status, reply = _exchange(login, address, None)
     match reply:
-        case {"text": str()} if status == 200:
-            return dict(reply)
+        case dict({"text": str()}) if status == 200:
+            return reply
         case {"error": {"code": "unauthorized", "message": str(message)}}:
             raise HermitError(f"{login.url} refused the key. {message}", code="unauthorized")
         case {"error": {"code": str(code), "message": str(message)}}:

@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from cryptography.exceptions import InvalidTag
 
 from hermit.accounts.calls import Call
-from hermit.credit.charging import pay_for_read
+from hermit.credit.charging import check_can_read, pay_for_read
 from hermit.encryption import seal, unseal
 from hermit.memories.cache import rows_of
 from hermit.memories.cursors import check_limit, parse_offset
@@ -65,6 +65,7 @@ def project_activity(
     """The last `limit` writes, newest first."""
     limit, before = check_limit(limit), parse_offset(cursor)
     opened = existing_project(call, project, team)
+    check_can_read(call, opened.membership)
     rows, after = rows_of(call.runtime, opened), keys.activity(opened.id, before) if before else None
 
     def is_shown(item: Item) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice, repeat
 from typing import TYPE_CHECKING, NamedTuple
 
 from hermit.accounts.calls import Call
-from hermit.credit.charging import pay_for_read
+from hermit.credit.charging import check_can_read, pay_for_read
 from hermit.errors import InvalidRequest
 from hermit.memories.cache import open_all_cached
 from hermit.memories.cached_project import CachedProject
@@ -65,6 +65,8 @@ def recall(
     query, skip = check_query(query, "query").strip("* "), parse_offset(cursor)
     end, filters = skip + check_limit(limit), _in_force(_of_kind(filters, kind))
     projects, notices = _projects(call, project, team, with_profiles=with_profiles and bool(query))
+    membership = None if project is None else projects[0].membership
+    check_can_read(call, membership)
     vector = vector_of(call, query) if query else None
     with open_all_cached(call.runtime, projects) as all_cached:
         views = [view_of(call, cached) for cached in all_cached]
@@ -73,7 +75,7 @@ def recall(
             hits = _by_id(views, query) or best_matches(views, query, vector, limit=end + 1, filters=filters)
         else:
             hits = list(islice(_newest(views, filters), end + 1))
-    pay_for_read(call, None if project is None else projects[0].membership)
+    pay_for_read(call, membership)
     found = [Found(hit.memory, projects[hit.place].ref, hit.strong) for hit in hits[skip:end]]
     return Page(found, str(end) if len(hits) > end else None, bool(query) and vector is None, notices)
 
@@ -91,6 +93,7 @@ def list_memories(
     """Newest first. Expired memories are listed, so that they can be renewed or forgotten."""
     filters, limit, before = _of_kind(filters, kind), check_limit(limit), parse_position(cursor)
     projects, notices = _projects(call, project, team, with_profiles=False)
+    check_can_read(call, projects[0].membership)
     with open_all_cached(call.runtime, projects) as (cached,):
         view = view_of(call, cached)
         notices += view.damage()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hermit.accounts.calls import Call
-from hermit.credit.charging import pay_for_read
+from hermit.credit.charging import check_can_read, pay_for_read
 from hermit.errors import InvalidRequest, NotFound
 from hermit.memories.cursors import parse_offset
 from hermit.memories.ids import parse_memory_id
@@ -53,6 +53,7 @@ class Review:
 
 def review_project(call: Call, project: str, team: str | None = None, cursor: str | None = None) -> Review:
     start, opened = parse_offset(cursor), existing_project(call, project, team)
+    check_can_read(call, opened.membership)
     page, kept = slice(start, start + LIMIT), _KeptPairs(call, opened)
     with open_view(call, opened) as view:
         overlaps = _overlaps(view, kept, page.stop + 1)

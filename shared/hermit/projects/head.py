@@ -85,7 +85,11 @@ class Head:
         """Whether rows of this import are published, as far as this copy of the head knows."""
         if batch is None:
             return True
-        return int(batch) < self.next_batch and batch not in self.open_batches and batch not in self.aborted_batches
+        return (
+            int(batch) < self.next_batch
+            and batch not in self.open_batches
+            and batch not in self.aborted_batches
+        )
 
     def log(self) -> dict[int, list[str]]:
         """What the last revisions changed, oldest first."""

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
 
+from hermit.delivery.cards import Card
+from hermit.delivery.standing import ELLIPSIS
+from hermit.delivery.token_count import count_tokens
 from hermit.memories.cached_project import CachedProject
-from hermit.memories.cards import Card
 from hermit.memories.formatting import one_line
 from hermit.memories.memory import Memory
-from hermit.memories.standing import ELLIPSIS
-from hermit.memories.token_count import count_tokens
 
 HANDOFF = "## Unfinished work: your last handoff"
 PINNED = "## Pinned"

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Collection
 from itertools import chain, islice
 
+from hermit.delivery.selection import Selection
+from hermit.delivery.standing import ELLIPSIS
+from hermit.delivery.token_count import count_tokens
 from hermit.memories.formatting import one_line
-from hermit.memories.selection import Selection
-from hermit.memories.standing import ELLIPSIS
-from hermit.memories.token_count import count_tokens
 
 _SAMPLE = 120
 _MOST_TOPICS = 40

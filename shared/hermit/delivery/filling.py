@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-from hermit.memories.cards import Card, is_imported
-from hermit.memories.delivery import Match, for_paths
-from hermit.memories.digest import AT_HAND, HANDOFF, HEADINGS, PINNED, RULES, SUSPECT, Digest, Entry
-from hermit.memories.selection import Selection
+from hermit.delivery.at_work import Match, for_paths
+from hermit.delivery.cards import Card, is_imported
+from hermit.delivery.digest import AT_HAND, HANDOFF, HEADINGS, PINNED, RULES, SUSPECT, Digest, Entry
+from hermit.delivery.selection import Selection
 from hermit.times import age
 
 _PER_KIND_IN_DIGEST = 10

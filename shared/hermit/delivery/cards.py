@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from hermit.delivery.named_paths import named_paths
+from hermit.delivery.standing import Standing, commands_in, gist, split_labels, weigh, words_of
+from hermit.delivery.token_count import count_tokens
 from hermit.memories.formatting import context_line
 from hermit.memories.memory import IMPORT_MODEL, Memory
-from hermit.memories.named_paths import named_paths
-from hermit.memories.standing import Standing, commands_in, gist, split_labels, weigh, words_of
 from hermit.memories.suspicion import suspicion
-from hermit.memories.token_count import count_tokens
 from hermit.search.query import is_filler
 
 NOTES_ON_FILES = ("file", "lesson")

@@ -3,8 +3,8 @@ from random import Random
 
 import pytest
 
+from hermit.delivery.token_count import count_tokens
 from hermit.memories.memory import KINDS
-from hermit.memories.token_count import count_tokens
 from tests.support.delivery import API, RULES_FILE, learn, notes, start, two_members
 from tests.support.memories import context, fill, save
 

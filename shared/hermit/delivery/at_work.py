@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
+from hermit.delivery.cards import Card
+from hermit.delivery.digest import Digest, Entry, Shown
+from hermit.delivery.named_paths import named_paths
+from hermit.delivery.prompts import folder_names, intent
+from hermit.delivery.selection import Selection, check_paths, open_selections
 from hermit.errors import InvalidRequest
-from hermit.memories.cards import Card
-from hermit.memories.digest import Digest, Entry, Shown
-from hermit.memories.named_paths import named_paths
-from hermit.memories.prompts import folder_names, intent
 from hermit.memories.recall import check_query
-from hermit.memories.selection import Selection, check_paths, open_selections
 from hermit.memories.vectors import vector_of
 from hermit.projects import access
 
@@ -99,7 +99,7 @@ def for_prompt(
     """What was `given` still sets the bar: with the right rule in hand, a far weaker one is noise."""
     if not prompt:
         return []
-    from hermit.memories.bearing import bearing_on_prompt
+    from hermit.delivery.bearing import bearing_on_prompt
 
     named = (match for match in for_paths(selections, named_paths(prompt)) if match.card.memory.paths)
     scoped = [match for match in named if match.card.memory.id not in given]
@@ -123,7 +123,7 @@ def for_prompt(
 def for_error(selections: Sequence[Selection], error: str, vector: bytes | None) -> list[Match]:
     if not error:
         return []
-    from hermit.memories.bearing import bearing_on_error
+    from hermit.delivery.bearing import bearing_on_error
 
     return [
         Match(source, card, "Matches the error")

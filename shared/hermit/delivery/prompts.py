@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from hermit.memories.standing import words_of
+from hermit.delivery.standing import words_of
 from hermit.search.query import is_filler, query_terms
 from hermit.search.terms import term_of
 

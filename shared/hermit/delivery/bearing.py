@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hermit.memories.cards import Card
-from hermit.memories.prompts import error_terms, intent, prompt_terms
-from hermit.memories.selection import Selection
+from hermit.delivery.cards import Card
+from hermit.delivery.prompts import error_terms, intent, prompt_terms
+from hermit.delivery.selection import Selection
 from hermit.search.closeness import TRUSTED_LEGIBILITY
 from hermit.search.corpus import Corpus, Scores, best_first
 from hermit.search.vectors import unpack

@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
+from hermit.delivery.at_work import Match, for_prompt
+from hermit.delivery.digest import Shown
+from hermit.delivery.filling import Wanted, all_of, best_of, best_of_profiles
+from hermit.delivery.left_out import closing_line, topics_left_out
+from hermit.delivery.selection import Selection, check_paths, open_selections
+from hermit.delivery.token_count import count_tokens
 from hermit.errors import InvalidRequest
-from hermit.memories.delivery import Match, for_prompt
-from hermit.memories.digest import Shown
-from hermit.memories.filling import Wanted, all_of, best_of, best_of_profiles
-from hermit.memories.left_out import closing_line, topics_left_out
 from hermit.memories.recall import check_query
-from hermit.memories.selection import Selection, check_paths, open_selections
-from hermit.memories.token_count import count_tokens
 from hermit.memories.vectors import vector_of
 from hermit.projects import access
 from hermit.projects.access import ResolvedName

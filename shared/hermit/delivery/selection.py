@@ -8,13 +8,14 @@ from contextlib import contextmanager
 from itertools import chain, islice, zip_longest
 
 from hermit.accounts.calls import Call
+from hermit.credit.charging import check_can_read
+from hermit.delivery.cards import NOTES_ON_FILES, Card
+from hermit.delivery.digest import HEADINGS, newest_of_each_kind
+from hermit.delivery.indexes import PathIndex, RuleIndex
 from hermit.errors import InvalidRequest
 from hermit.globs import applies, split_paths
 from hermit.memories.cache import open_all_cached
-from hermit.memories.cards import NOTES_ON_FILES, Card
 from hermit.memories.changes import check_unicode
-from hermit.memories.delivery_index import PathIndex, RuleIndex
-from hermit.memories.digest import HEADINGS, newest_of_each_kind
 from hermit.memories.memory import Memory
 from hermit.memories.view import View, view_of
 from hermit.projects import access
@@ -203,6 +204,8 @@ def open_selections(call: Call, place: ResolvedName, loaded: Sequence[str]) -> I
     team_profile = membership and access.team_profile(call, membership)
     found = (place.project, team_profile, access.resolve_in(call, None, PROFILE).project)
     projects = list({project.id: project for project in found if project}.values())
+    if place.project:
+        check_can_read(call, membership)
     with open_all_cached(call.runtime, projects) as all_cached:
         yield [
             Selection(project, view_of(call, cached), call.account.display_name, loaded)

@@ -1,9 +1,9 @@
 import pytest
 
-from hermit.memories.cards import Card
+from hermit.delivery.cards import Card
+from hermit.delivery.named_paths import named_paths
+from hermit.delivery.standing import gist, promise, split_labels
 from hermit.memories.memory import Memory
-from hermit.memories.named_paths import named_paths
-from hermit.memories.standing import gist, promise, split_labels
 
 
 def is_rule(text):
