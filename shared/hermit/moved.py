@@ -22,6 +22,8 @@ hermit.burns.burner hermit.burns.claims
 hermit.burns.checks hermit.burns.claims
 hermit.burns.claiming hermit.burns.claims
 hermit.credit.amounts hermit.amounts
+hermit.delivery.digest:newest_of_each_kind(shelf) cached
+hermit.delivery.digest:whole(shelf) cached
 hermit.http hermit_functions.common
 hermit.http.api hermit_functions.common.api
 hermit.http.api:PREFIX hermit.gateway:API_PREFIX
@@ -44,8 +46,6 @@ hermit.memories.cache:open_shelf hermit.memories.cache:open_cached
 hermit.memories.cache:open_shelves hermit.memories.cache:open_all_cached
 hermit.memories.context hermit.delivery.context
 hermit.memories.digest hermit.delivery.digest
-hermit.memories.digest:newest_of_each_kind(shelf) cached
-hermit.memories.digest:whole(shelf) cached
 hermit.memories.drafts hermit.memories.changes
 hermit.memories.drafts:Draft hermit.memories.changes:Changes
 hermit.memories.drafts:NEVER hermit.times:NEVER

@@ -26,6 +26,7 @@ def small_pages(monkeypatch):
     monkeypatch.setattr(exports, "_PAGE_BYTES", 7000)
 
 
+@pytest.mark.without_model
 def test_1200_memories_reach_a_new_account_unchanged(cli, hermit, demo, monkeypatch):
     monkeypatch.setattr(exports, "_PAGE_BYTES", 300_000)
     monkeypatch.setattr(restoring, "_WORKING_SECONDS", 0)

@@ -124,13 +124,8 @@ print(*(set(sys.modules) - before), file=sys.stderr)
     )
     own = {*sys.stdlib_module_names, "hermit", "hermit_cli", "hermit_client"}
     loaded = {name.partition(".")[0] for name in done.stderr.split()} - own
-    assert {name for name in loaded if "mypyc" not in name} <= {
-        "click",
-        "httpx",
-        "httpcore",
-        "h11",
-        "charset_normalizer",
-    }
+    needed = {"click", "httpx", "httpcore", "h11", "chardet", "mnemonic"}
+    assert {name for name in loaded if "mypyc" not in name and "cython" not in name} <= needed
 
 
 def test_update_rewords_pins_and_scopes(cli):

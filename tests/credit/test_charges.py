@@ -130,3 +130,15 @@ def test_without_metering_calls_are_counted_and_the_ledger_still_adds_up(hermit,
 def test_on_a_local_server_the_refusal_says_how_to_lift_it(user):
     message = post(user, "Use pnpm").json()["error"]["message"]
     assert f"hermit admin grant {user.id}" in message and "HERMIT_METERING=off" in message
+
+
+@pytest.mark.settings(allowance=5)
+@pytest.mark.parametrize("route", ["context", "memories", "memories?q=pnpm", "activity"])
+def test_a_read_without_credit_is_refused_before_the_project_is_loaded(hermit, user, route):
+    save(user, "Use pnpm")
+    cold = user.on(hermit.instance())
+
+    with hermit.faults.recording() as requests:
+        assert error_of(cold.api.get(f"/projects/shop/{route}")) == (402, "out_of_credit")
+
+    assert "Query" not in {request.operation for request in requests}

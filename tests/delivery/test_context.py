@@ -38,6 +38,7 @@ def test_a_digest_has_the_pinned_lines_then_the_newest_of_each_kind(user):
     assert context(user, budget="digest")["shown"] == 12
 
 
+@pytest.mark.without_model
 def test_five_thousand_memories_with_a_hundred_pinned_fit_500_tokens(hermit):
     user = hermit.user("demo", credits=250)
     fill(user, [{"text": f"Service {n} listens on port {n}", "pinned": n % 50 == 0} for n in range(5000)])

@@ -129,5 +129,6 @@ def test_the_warming_schedule_loads_the_model_and_is_not_run_locally(hermit, fun
     assert function not in [schedule.function for schedule in hermit.stack.template.schedules]
 
 
+@pytest.mark.without_model
 def test_warming_without_the_model_does_not_fail(hermit):
     assert hermit.run_schedule("rest") == {"model": False, "table": True}

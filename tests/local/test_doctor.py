@@ -25,6 +25,7 @@ def test_a_sound_deployment_passes_and_is_left_as_it_was(hermit, run):
     assert demo.credit() >= 49.85
 
 
+@pytest.mark.without_model
 def test_a_missing_model_is_a_warning_and_a_missing_key_skips(hermit):
     [warning] = findings(hermit, hermit.user("demo").key)
     assert warning.startswith("warn recall works by meaning")
@@ -65,6 +66,7 @@ def test_a_bad_address_gets_one_line(refusal, url):
     assert "Give Hermit's address" in refusal("doctor", url)
 
 
+@pytest.mark.without_model
 def test_a_gateway_that_leaves_slashes_encoded_passes(hermit):
     hermit.stack.gateway.decodes_slashes = False
     [warning] = findings(hermit, hermit.user("demo").key)

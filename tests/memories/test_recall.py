@@ -3,6 +3,7 @@ import pytest
 from tests.support.memories import error_of, fill, save, search
 
 
+@pytest.mark.without_model
 def test_keywords_are_stemmed_and_the_reply_says_when_meaning_is_unavailable(user):
     save(user, "Migrations are run before deploying")
     save(user, "Invoices are kept in cents")
@@ -40,6 +41,7 @@ def test_recall_across_projects_names_each_and_filters_by_kind(user):
     assert "in shop" in decisions and "blog" not in decisions
 
 
+@pytest.mark.without_model
 def test_a_save_is_found_on_another_instance_and_gains_its_vector_later(hermit, user, request):
     save(user, "JWT middleware guards /admin")
     elsewhere = hermit.instance()

@@ -1,7 +1,10 @@
+import pytest
+
 from tests.support.faults import Fault
 from tests.support.memories import context, exported, fill, save, search
 
 
+@pytest.mark.without_model
 def test_a_large_project_is_gone_at_once_and_its_name_starts_empty(hermit, user):
     fill(user, [f"Old {n} " + "padding " * 240 for n in range(600)])
     old = exported(user)[0]

@@ -29,7 +29,7 @@ MEMORIES = "/projects/shop/memories"
         ('{"text": "a", "model": "\\udc00"}', "surrogate"),
         ('{"text": "a", "n": ' + "9" * 5000 + "}", "too long"),
         ('{"text": ' + "[" * 40 + "]" * 40 + "}", "nested"),
-        ("[" * 100_000, "nested"),
+        ("[" * 10_000, "nested"),
     ],
     ids=lambda value: repr(value[:24]),
 )

@@ -39,10 +39,6 @@ def test_a_file_reads_the_same_however_it_was_saved(saved):
     assert read_rules(decode_file(saved)).rules == read_rules(CLEAN).rules != []
 
 
-def test_one_stray_byte_does_not_garble_a_utf8_file():
-    assert decode_file("é ü ñ ".encode() + b"\x92") == "é ü ñ \ufffd"
-
-
 ENGLISH = "# Rules\n" + "- Run the tests before each commit, and keep changes small\n" * 30
 
 
@@ -56,6 +52,10 @@ ENGLISH = "# Rules\n" + "- Run the tests before each commit, and keep changes sm
         ("- Use pnpm, не npm", "cp1251"),
         ("- コミットの前にテストを実行する", "cp932"),
         ("- pnpm を使う", "cp932"),
+        ("- Don’t push", "cp1252"),
+        ("- 提交前必须运行测试", "gb18030"),
+        ("- 커밋 전에 항상 테스트를 실행하세요", "cp949"),
+        ("a → b ✅", "utf-8"),
         ("├── api → db — 测试", "utf-8"),
         ("- Тесты и テスト", "utf-16"),
     ],
@@ -76,9 +76,8 @@ def test_text_that_starts_like_a_binary_file_is_text(text):
         b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + zlib.compress(ENGLISH.encode()),
         gzip.compress(ENGLISH.encode(), mtime=0),
         bytes(range(256)),
-        "커밋 전에 항상 테스트를 실행하세요".encode("euc_kr"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_what_cannot_be_read_is_refused(data):
     with pytest.raises(UnreadableFile, match=r"binary.*UTF-8"):

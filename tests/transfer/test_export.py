@@ -35,6 +35,7 @@ def restore(user, memories, **fields):
     )
 
 
+@pytest.mark.without_model
 def test_an_export_of_1200_restores_whole_into_another_account(hermit):
     old, new = hermit.user("old", credits=10), hermit.user("new", credits=10)
     fill(old, varied(1200))
@@ -76,6 +77,7 @@ def test_a_damaged_export_names_the_memory_and_saves_nothing(user, bad):
     assert texts(user) == []
 
 
+@pytest.mark.without_model
 def test_a_project_too_large_for_one_reply_is_refused_whole_and_served_by_pages(hermit, user):
     for start in (0, 300):
         fill(user, [f"{n} " + "字" * 1990 for n in range(start, start + 300)])
@@ -100,7 +102,7 @@ def test_a_markdown_export_is_a_rules_file_without_what_has_expired(user):
 
     assert response.headers["Content-Type"].startswith("text/markdown")
     assert "- Use pnpm" in response.text and "Freeze" not in response.text
-    assert "1 expired" in response.text
+    assert "Expired memories left out: 1" in response.text
 
 
 def export(user, project):

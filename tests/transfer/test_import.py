@@ -76,6 +76,7 @@ def test_a_binary_file_is_refused_with_the_cause(user):
     assert user.credit() == 50
 
 
+@pytest.mark.without_model
 def test_every_real_rules_file_imports_and_its_markdown_export_adds_nothing(hermit, shared_data):
     user = hermit.user("demo", credits=500)
     for number, file in enumerate(sorted((shared_data / "rules" / "dev").glob("*.txt"))):

@@ -243,6 +243,7 @@ def test_a_correction_made_before_the_first_sync_stays(user):
     assert reasons(sync(user, ["Deploy on Fridays only", *RULES[1:]])) == ["corrected"]
 
 
+@pytest.mark.without_model
 def test_a_long_file_is_synced_in_rounds_once_the_whole_cost_is_covered(hermit, user):
     assert error_of(send(user, bullets(1001))) == (402, "out_of_credit")
     assert [sync(user, bullets(320))["sync"]["remaining"] for _ in range(2)] == [20, 0]
