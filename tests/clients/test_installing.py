@@ -1,5 +1,7 @@
 """Installed outside the checkout, Hermit does the same job."""
 
+import json
+import random
 import shutil
 import subprocess
 import sys
@@ -7,11 +9,23 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import agents, secrets, work
 from tests.support.memories import bullets, texts
 from tests.support.served import Served
 
 ROOT = Path(__file__).resolve().parents[2]
 UV = (sys.executable, "-m", "uv")
+CLIENT_PROGRAM = """
+from importlib.util import find_spec
+from hermit_client import Hermit
+
+assert not any(map(find_spec, ["boto3", "cryptography", "mcp", "numpy", "pydantic"]))
+with Hermit() as hermit:
+    hermit.remember("acme/api", "To release: tag the commit, then push the tag", kind="procedure")
+    print(hermit.recall("release", project="acme/api")[0].text)
+"""
+
+server, demo = agents.server, agents.demo
 
 
 def run(*command, cwd=None):
@@ -34,26 +48,71 @@ def repository(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_hermit_serves_and_survives_a_kill(repository, tmp_path, source):
-    if source == "wheel":
-        run(*UV, "build", "--quiet", "--out-dir", tmp_path / "dist", repository)
-        location = next((tmp_path / "dist").glob("*.whl")).as_uri()
-    else:
-        location = f"git+{repository.as_uri()}"
-    run(*UV, "venv", "--quiet", "--python", sys.executable, tmp_path / "env")
-    run(
-        *UV,
-        "pip",
-        "install",
-        "--quiet",
-        "--python",
-        tmp_path / "env",
-        f"hermit-memory[local] @ {location}",
-        cwd=tmp_path,
-    )
+@pytest.fixture(scope="module", params=["wheel", "git"])
+def location(request, repository, tmp_path_factory):
+    if request.param == "git":
+        return f"git+{repository.as_uri()}"
+    run(*UV, "build", "--quiet", "--out-dir", folder := tmp_path_factory.mktemp("dist"), repository)
+    return next(folder.glob("*.whl")).as_uri()
 
-    served = Served(tmp_path, [str(tmp_path / "env" / "bin" / "hermit")])
+
+def install(requirement, folder):
+    """The folder of its commands."""
+    run(*UV, "venv", "--quiet", "--python", sys.executable, folder / "env")
+    run(*UV, "pip", "install", "--quiet", "--python", folder / "env", requirement, cwd=folder)
+    return folder / "env" / "bin"
+
+
+def test_the_client_works_without_the_servers_dependencies(location, demo, tmp_path):
+    programs, home = install(f"hermit-memory @ {location}", tmp_path), tmp_path / "home"
+    work.lay_out(repo := agents.repository(tmp_path / "api", origin="git@code.example:acme/api.git"))
+    environment = {"HOME": str(home), "PATH": f"{programs}:/usr/bin:/bin"}
+
+    def shell(line, given=""):
+        return subprocess.check_output(line, shell=True, input=given, cwd=repo, env=environment, text=True)
+
+    shell(f"hermit login --url {demo.instance.url}", demo.key)
+    assert "tag the commit" in shell("python -", CLIENT_PROGRAM)
+
+    assert "Wrote" in shell("hermit skills")
+    [skill] = repo.glob(".agents/skills/*/SKILL.md")
+    assert "tag the commit" in skill.read_text()
+
+    for host, folder in (("hermes", ".hermes/plugins/hermit"), ("pi", ".pi/agent/extensions/hermit")):
+        shell(f"hermit connect {host}")
+        assert files_in(home / folder) == files_in(ROOT / "integrations" / host)
+        shell(f"hermit connect {host} --undo")
+        assert not (home / folder).exists()
+
+    shell("hermit connect claude")
+    status = json.loads(shell("hermit status --json"))
+    assert (status["memories"], status["connected"]) == (1, {"Claude Code": "work"})
+
+    hooks = json.loads((home / ".claude" / "settings.json").read_text())["hooks"]
+
+    def hook(event, **fields):
+        given = {"session_id": "one", "hook_event_name": event, **fields}
+        return shell(hooks[event][0]["hooks"][0]["command"], json.dumps(given))
+
+    assert "tag the commit" in hook("SessionStart")
+    agents.remember(demo, "acme/api", work.RULE)
+    assert work.RULE in hook("UserPromptSubmit", prompt=work.PROMPT)
+
+    # The server tells such a key from a signature with a library that the client lacks.
+    said = f"We chose marmalade for {secrets.make('solana_base58', random.Random(0))} on Monday"
+    turn = {"type": "user", "cwd": str(repo), "message": {"content": said}}
+    (transcript := home / ".claude" / "projects" / "api" / "one.jsonl").parent.mkdir(parents=True)
+    transcript.write_text(json.dumps(turn) + "\n")
+    [found] = json.loads(shell("hermit history marmalade --json"))["results"]
+    assert found["text"] == "We chose marmalade for [redacted] on Monday"
+
+
+def files_in(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file()}
+
+
+def test_an_installed_hermit_serves_and_survives_a_kill(location, tmp_path):
+    served = Served(tmp_path, [str(install(f"hermit-memory[local] @ {location}", tmp_path) / "hermit")])
     try:
         user = served.start().first_user()
         assert "Imported 3" in user.tool("hermit_import", project="shop", text=bullets(3)).text

@@ -58,7 +58,11 @@ def _look_like_random_bytes(numbers: list[int]) -> bool:
 def _is_keypair(encoded: str) -> bool:
     """A signature is 64 bytes too, but only a keypair ends with the public key of its first half."""
     # Imported here because almost no text gets this far, and every function loads this module.
-    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+    try:
+        from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+    except ImportError:
+        # The client commands are installed without it, and would rather lose a signature than keep a key.
+        return True
 
     number = int.from_bytes(base58.decode(encoded))
     if number.bit_length() > 512:
