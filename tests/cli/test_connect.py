@@ -111,7 +111,8 @@ def test_a_plugin_is_installed_upgraded_and_removed(cli, logged_in, home, monkey
 def test_another_memory_provider_of_hermes_is_not_displaced(cli, home):
     config = "model:\n  provider: local\nmemory:\n  # Mine\n  enabled: true\n\n  provider: 'honcho'\n"
     path = write(home, ".hermes/config.yaml", config)
-    assert "in place of honcho" in cli.ok("connect hermes") and path.read_text() == config
+    said = cli.ok("connect hermes")
+    assert "in place of honcho" in said and "HERMIT_MIRROR" in said and path.read_text() == config
 
 
 def test_a_hand_written_entry_keeps_its_options_and_comes_back(cli, home, url):

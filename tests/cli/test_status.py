@@ -1,6 +1,8 @@
 import json
 import sys
 
+import pytest
+
 from tests.support import teams
 from tests.support.memories import save
 
@@ -39,3 +41,11 @@ def test_it_lists_every_problem(cli, home, closed_url, monkeypatch):
     assert result.exit_code == 1 and all(
         cause in found for cause, found in zip(causes, problems, strict=True)
     )
+
+
+@pytest.mark.settings(allowance=0)
+def test_an_empty_balance_is_one_problem_and_is_not_taken_for_an_empty_project(cli):
+    result = cli("status")
+    [problem] = [line for line in result.stdout.splitlines() if line.startswith("Problem:")]
+    assert result.exit_code == 1 and "out of credit" in problem.lower()
+    assert "Project:   acme/api\n" in result.stdout

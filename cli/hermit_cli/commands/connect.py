@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from hermit.amounts import READ, format_credits
+from hermit.amounts import READ, WRITE, format_credits
 from hermit.errors import InvalidRequest
 from hermit.login import current_url, environment_key, saved_login
 from hermit_cli.connecting.clients import NAMES, Client
@@ -73,20 +73,24 @@ def _undo(name: str, wants_json: bool) -> None:
 
 
 def _disclosure(name: str, start_only: bool) -> list[str]:
-    at_start = (
-        "At a session's start, Hermit is sent this repository's names and the paths of its rules files."
+    prompts = "" if name == "cursor" else "each prompt and for "
+    at_start = "At the start, Hermit is sent this repository's names and the paths of its rules files."
+    at_work = [
+        f"During the work it is sent a search for {prompts}each failed command, and the path of any "
+        "touched file that has memories.",
+        f"A search is at most {MAX_SEARCH} characters, leaves out secrets and pasted text, and is never "
+        "stored or logged.",
+        "To send none of these, run this again with --start-only.",
+    ]
+    mirror = (
+        f"What Hermes adds to its own memory is saved in Hermit too ({format_credits(WRITE)} credit each), "
+        "unless HERMIT_MIRROR is off."
     )
-    cost = f"Each request costs one read ({format_credits(READ)} credit)."
-    if start_only:
-        return [f"{at_start} {cost}"]
-    prompts = "" if name == "cursor" else "each prompt, "
     return [
         at_start,
-        f"During the work it is sent {prompts}each failed command's error, and the path of a file that has "
-        "memories of its own.",
-        f"Text travels as a search of at most {MAX_SEARCH} characters, less secrets and pasted bulk, and is "
-        "never stored or logged.",
-        f"{cost} To send nothing during the work, run this again with --start-only.",
+        *([] if start_only else at_work),
+        f"Each request costs one read ({format_credits(READ)} credit).",
+        *([mirror] if name == "hermes" else []),
     ]
 
 

@@ -40,7 +40,7 @@ def status(wants_json: bool) -> None:
         found["project"] = project_name(None)
     with _noting(problems):
         found["server"] = current_url()
-        _ask_server(found, problems)
+        _ask_server(found)
     connected: dict[str, str] = {}
     for name in (*NAMES, *PLUGINS):
         with _noting(problems):
@@ -64,22 +64,21 @@ def _noting(problems: list[str]) -> Iterator[None]:
         problems.append(explain(error))
 
 
-def _ask_server(found: dict[str, Any], problems: list[str]) -> None:
+def _ask_server(found: dict[str, Any]) -> None:
     api = Api(current_login(), retrying=False)
     click.get_current_context().call_on_close(api.close)
     me = api.get("/me", "account")
     found["account"] = me["account"]["login"] or me["account"]["wallet"]
     if me.get("metering", True):
         found["credit"] = me["credit"]["total"]
-        if not found["credit"]:
-            problems.append(f"You are out of credit. See {found['server']}/app/credit.")
+    # This is a read, so its refusal is what tells of an empty balance.
     held = {fold(each["ref"]): each["memories"] for each in api.get("/projects", "projects")["projects"]}
     if name := found["project"]:
         if fold(name) not in held:
             # A team may keep this repository's memory under a name of its own.
             with suppress(NotFound):
                 found["project"] = api.get(Project(name).path("repositories"), "project")["project"]
-        found["memories"] = held.get(fold(found["project"]))
+        found["memories"] = held.get(fold(found["project"]), 0)
 
 
 def _host(name: str, url: str | None, problems: list[str]) -> dict[str, str]:
@@ -117,8 +116,8 @@ def _lines(found: dict[str, Any], connected: dict[str, str]) -> Iterator[str]:
         credit = "" if found["credit"] is None else f", with {found['credit']:,} credits"
         yield f"Account:   {found['account']}, by {by}{credit}"
     if found["project"]:
-        held = "nothing saved under this name" if found["memories"] is None else counted(found["memories"])
-        yield f"Project:   {found['project']}" + (f", {held}" if found["account"] else "")
+        held = counted(found["memories"]) if found["memories"] else "nothing saved under this name"
+        yield f"Project:   {found['project']}" + ("" if found["memories"] is None else f", {held}")
     for title, parts in connected.items():
         yield f"Connected: {title}, {_PARTS[parts]}"
     if not connected:
