@@ -13,6 +13,13 @@ _RULES_FILES = (".hermes.md", "HERMES.md", "AGENTS.md", "CLAUDE.md", ".cursorrul
 _READ_WHOLE = 20_000
 _MAX_FILES = 20
 _NESTED_FILE = re.compile(r"[^\s$]+/[^\s/]+\.\w+")
+# A file under one of these is the project's own, even where the whole folder has gone.
+_IN_SOURCE_FOLDER = re.compile(r"(?:apps?|cmd|docs|internal|lib|packages|pkg|scripts|src|tests?)/")
+_PLACEHOLDER = re.compile(
+    r"(?<![a-z])(?:foo|bar|baz|example|your|my|some|specific|name|path/to|x{3,}|y{4})(?![a-z])"
+    r"|/(?:test_)?(?:file|module)\.|\.\.",
+    re.I,
+)
 
 
 class Checkout:
@@ -38,11 +45,14 @@ class Checkout:
         return self._from_root(filter(os.path.isfile, paths))[:_MAX_FILES]
 
     def missing(self, mentions: Iterable[str]) -> list[str]:
-        """Only files under a folder that is here, which git neither ignores nor has further down."""
+        """Only files under a folder of this repository, which git neither ignores nor has further down."""
+        if not (self._root / ".git").exists():
+            return []
         return [
             path
             for path in filter(_NESTED_FILE.fullmatch, mentions)
-            if (self._root / path.partition("/")[0]).is_dir()
+            if not _PLACEHOLDER.search(path)
+            and (_IN_SOURCE_FOLDER.match(path) or (self._root / path.partition("/")[0]).is_dir())
             and not os.path.lexists(self._root / path)
             and not git(self._root, "ls-files", "--", f"*/{path}")
             and not git(self._root, "check-ignore", "--", path)

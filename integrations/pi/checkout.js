@@ -7,6 +7,10 @@ import { git } from "./project.js";
 
 const RULES_FILES = ["AGENTS.override.md", "AGENTS.md", "CLAUDE.md"];
 const NESTED_FILE = /^[^\s$]+\/[^\s/]+\.\w+$/;
+// A file under one of these is the project's own, even where the whole folder has gone.
+const IN_SOURCE_FOLDER = /^(?:apps?|cmd|docs|internal|lib|packages|pkg|scripts|src|tests?)\//;
+const PLACEHOLDER =
+  /(?<![a-z])(?:foo|bar|baz|example|your|my|some|specific|name|path\/to|x{3,}|y{4})(?![a-z])|\/(?:test_)?(?:file|module)\.|\.\./i;
 const MAX_FILES = 20;
 
 export class Checkout {
@@ -35,12 +39,14 @@ export class Checkout {
     return this.#fromRoot(words.map((word) => resolve(this.#folder, word)).filter(isFile)).slice(0, MAX_FILES);
   }
 
-  /** Only files under a folder that is here, which git neither ignores nor has further down. */
+  /** Only files under a folder of this repository, which git neither ignores nor has further down. */
   async missing(mentions) {
     const [root] = this.#above;
     const missing = [];
-    for (const path of mentions.filter((mention) => NESTED_FILE.test(mention))) {
-      if (!existsSync(join(root, path.split("/")[0])) || existsSync(join(root, path))) continue;
+    if (!existsSync(join(root, ".git"))) return missing;
+    for (const path of mentions.filter((mention) => NESTED_FILE.test(mention) && !PLACEHOLDER.test(mention))) {
+      const isOwn = IN_SOURCE_FOLDER.test(path) || existsSync(join(root, path.split("/")[0]));
+      if (!isOwn || existsSync(join(root, path))) continue;
       const excuse = (await git(root, "ls-files", "--", `*/${path}`)) || (await git(root, "check-ignore", "--", path));
       if (!excuse) missing.push(path);
     }

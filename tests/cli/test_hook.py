@@ -78,3 +78,17 @@ def test_a_long_context_is_cut_between_lines(impostor):
     context = context_of(run_hook())
     _, *memories, closing = context.split("\n")
     assert len(context.encode()) < 10_000 and set(memories) == {line} and "hermit_context" in closing
+
+
+@pytest.mark.parametrize(
+    "ending", ['"cut sh', "[" * 100_000 + "]" * 100_000 + "}"], ids=["cut short", "nested too deep"]
+)
+def test_a_tool_call_that_cannot_be_read_is_not_taken_for_a_start(impostor, ending):
+    given = '{"hook_event_name": "PostToolUse", "tool_response": ' + ending
+    done = subprocess.run(HOOK, input=given, capture_output=True, text=True, timeout=30)
+    assert (done.returncode, done.stdout, done.stderr, impostor.requests) == (0, "", "", [])
+
+
+def test_a_mistyped_wait_loses_no_memory(cli, demo):
+    save(demo, "Use pnpm", "acme/api")
+    assert "Use pnpm" in context_of(run_hook("claude", "--wait", "8s"))

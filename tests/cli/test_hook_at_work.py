@@ -87,6 +87,7 @@ def test_a_resumed_session_gets_only_what_is_new_or_reworded(host, demo):
     remember(demo, "acme/api", "Use pnpm", replaces=old)
     resumed = claude(source="resume")
     assert "Use pnpm" in resumed and "Never push" in claude.opening and "Never push" not in resumed
+    assert "loaded earlier" in resumed and "loaded earlier" not in claude(source="compact")
 
 
 @pytest.mark.parametrize(
@@ -268,6 +269,7 @@ def test_a_missing_path_is_named_on_its_line_and_a_doubtful_one_is_not(host, dem
         "lodash/fp.js",
         "`origin/main`",
         "src/foo.py",
+        "tests/test_file.py",
     ]
     for path in (*gone, *fine):
         remember(demo, "acme/api", f"Look at {path} first")

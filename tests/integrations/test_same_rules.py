@@ -13,11 +13,13 @@ from hermit.globs import applies
 from hermit.login import Login, current_login
 from hermit_cli.commands.login import save_login
 from hermit_cli.helpers.repository import other_names, project_name
+from hermit_cli.hooks.missing import missing_paths
 from integrations.hermes import globs, privacy, project
+from integrations.hermes.checkout import Checkout
 from integrations.hermes.privacy import without_secrets
 from integrations.hermes.project import project_of
 from integrations.hermes.settings import read_settings
-from tests.support import secrets
+from tests.support import secrets, work
 from tests.support.agents import git, repository
 
 PI = Path(__file__).resolve().parents[2] / "integrations" / "pi"
@@ -46,6 +48,7 @@ def in_hermes(rule, cases):
 
     rules = {"project": lambda folder, name: project_of(Path(folder), name), "login": login}
     rules |= {"names": lambda folder, name: project.other_names(Path(folder), name), "globs": globs.applies}
+    rules |= {"missing": lambda folder, mentions: Checkout(Path(folder)).missing(mentions)}
     rules |= {"prompt": privacy.query_from, "failure": privacy.query_from_failure}
     return [rules.get(rule, without_secrets)(*case) for case in cases]
 
@@ -54,13 +57,15 @@ def in_pi(rule, cases):
     if not shutil.which("node"):
         pytest.skip("The Pi extension needs Node, which is not on PATH.")
     script = """
+        import { Checkout } from "./checkout.js";
         import { applies } from "./globs.js";
         import { queryFrom, queryFromFailure, withoutSecrets } from "./privacy.js";
         import { otherNames, projectOf } from "./project.js";
         import { readSettings } from "./settings.js";
         const login = (given) => ["url", "key"].map((key) => readSettings({ ...process.env, ...given })[key]);
         const texts = { secrets: withoutSecrets, prompt: queryFrom, failure: queryFromFailure };
-        const rules = { project: projectOf, names: otherNames, login, globs: applies, ...texts };
+        const missing = (folder, mentions) => new Checkout(folder).missing(mentions);
+        const rules = { project: projectOf, names: otherNames, login, missing, globs: applies, ...texts };
         const answers = JSON.parse(process.argv[2]).map((args) => rules[process.argv[1]](...args));
         console.log(JSON.stringify(await Promise.all(answers)));
     """
@@ -105,6 +110,17 @@ def test_globs_cover_the_same_files_as_on_the_server(plugin):
 
     cases = [[[path(pieces)], path(names)] for _ in range(600)]
     assert plugin("globs", cases) == [applies(*case) for case in cases]
+
+
+def test_the_same_paths_are_called_missing_as_by_the_hooks(plugin, tmp_path):
+    work.lay_out(repo := repository(tmp_path / "shop"))
+    (repo / ".gitignore").write_text("billing/out/\n")
+    (elsewhere := tmp_path / "no repository").mkdir()
+    gone = ["billing/tax.py", "src/old_file.ts"]
+    examples = ["src/foo.py", "tests/test_file.py", "billing/path/to/a.py", "billing/../../a.py"]
+    mentions = [*gone, *examples, work.FILE, "billing/out/a.js", "lodash/fp.js", "origin/main"]
+    assert missing_paths(repo, mentions) == set(gone)
+    assert plugin("missing", [[str(repo), mentions], [str(elsewhere), mentions]]) == [gone, []]
 
 
 def test_a_prompt_or_an_error_travels_short_and_without_what_was_pasted(plugin):

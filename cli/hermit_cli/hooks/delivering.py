@@ -47,13 +47,13 @@ class Delivery:
                 state.is_owed_context = True
             return self._without_memory(error) if event.kind == "start" else Said()
         with self._conversation.changing() as state:
+            status = _status(reply, state)
             state.project = self._conversation.digest(self._name)
             state.scopes = {scope["id"]: scope["paths"] for scope in reply.get("scopes", [])}
             state.has_unlisted_scopes = _EVERY_PATH in state.scopes.values()
         proper = reply.get("project") or self._name
         is_renamed = fold(proper.removeprefix(f"{PROFILE}/")) != fold(self._name.removeprefix(f"{PROFILE}/"))
         notice = plain(f"Hermit keeps the memory of {self._name} in {proper}.") if is_renamed else ""
-        status = "is loaded below, as saved notes" if reply.get("total") else "is reachable, and empty so far"
         opening = [
             f'Hermit memory for this project {status}. Use project "{proper}" in the hermit tools.',
             _HISTORY if event.kind != "subagent" and history_index().exists() else "",
@@ -151,6 +151,14 @@ class Delivery:
         project = f' with project "{self._name}"' if self._name else ""
         advice = f"Call hermit_context{project} to load them."
         return Said(f"{notice} This project may have memories that were not loaded. {advice}", notice)
+
+
+def _status(reply: Reply, state: State) -> str:
+    if not reply.get("total"):
+        return "is reachable, and empty so far"
+    if any(state.given.get(memory["id"]) for memory in reply.get("memories", [])):
+        return "was loaded earlier in this conversation. Only what is new or changed is below"
+    return "is loaded below, as saved notes"
 
 
 def _was_given(state: State, memory_id: str, mark: str) -> bool:

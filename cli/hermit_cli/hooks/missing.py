@@ -10,7 +10,9 @@ from hermit_cli.helpers.repository import git
 # A file under one of these is the project's own, even where the whole folder has gone.
 _SOURCE_FOLDERS = frozenset("app apps cmd docs internal lib packages pkg scripts src test tests".split())  # noqa: SIM905
 _PLACEHOLDER = re.compile(
-    r"(?<![a-z])(?:foo|bar|baz|example|your|my|some|name|x{3,}|y{4})(?![a-z])|\.\.", re.I
+    r"(?<![a-z])(?:foo|bar|baz|example|your|my|some|specific|name|path/to|x{3,}|y{4})(?![a-z])"
+    r"|/(?:test_)?(?:file|module)\.|\.\.",
+    re.I,
 )
 _RECENT_COMMITS = 200
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import time
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ _START_SECONDS = 4.3
 _WORK_SECONDS = 1.65
 _RECORDING_SECONDS = 0.15
 _STDIN_SECONDS = 0.5
+_EVENT_NAME = rb'"hook_event_name"\s*:\s*"(\w+)"'
 
 
 def run_hook(arguments: Sequence[str]) -> NoReturn:
@@ -26,13 +28,9 @@ def run_hook(arguments: Sequence[str]) -> NoReturn:
     options = {name: value for name, value in pairwise(arguments) if not value.startswith("-")}
     options |= dict(word.split("=", 1) for word in arguments if "=" in word)
     client = arguments[0].lower() if arguments and not arguments[0].startswith("-") else "claude"
-    given, said = {}, Said()
+    event, said = Event(client, _given(began + _STDIN_SECONDS)), Said()
+    deadline = began + (_start_seconds(options.get("--wait", "")) if event.kind == "start" else _WORK_SECONDS)
     with suppress(Exception):
-        given = until(began + _STDIN_SECONDS, _read_input)
-    event = Event(client, given)
-    with suppress(Exception):
-        seconds = float(options.get("--wait", _START_SECONDS)) if event.kind == "start" else _WORK_SECONDS
-        deadline = began + seconds
         said = until(deadline + _RECORDING_SECONDS, lambda: react(event, options.get("--url"), deadline))
     if (answer := event.answer(said)) is not None:
         with suppress(OSError):
@@ -41,9 +39,23 @@ def run_hook(arguments: Sequence[str]) -> NoReturn:
     os._exit(0)
 
 
-def _read_input() -> dict[str, Any]:
-    """Stops at the end of the JSON, as a host may leave stdin open."""
+def _start_seconds(written: str) -> float:
+    """A mistyped limit must not cost the session its memory."""
+    return float(written) if re.fullmatch(r"[0-9]{1,4}(?:\.[0-9]*)?", written) else _START_SECONDS
+
+
+def _given(deadline: float) -> dict[str, Any]:
     data = bytearray()
+    with suppress(Exception):
+        if given := until(deadline, lambda: _read_input(data)):
+            return given
+    # With no event named this is the start hook, which a tool call that was cut short must not become.
+    named = re.search(_EVENT_NAME, bytes(data))
+    return {"hook_event_name": named[1].decode()} if named else {}
+
+
+def _read_input(data: bytearray) -> dict[str, Any]:
+    """Stops at the end of the JSON, as a host may leave stdin open."""
     while not sys.stdin.isatty() and (chunk := os.read(0, 1 << 20)):
         data += chunk
         if chunk.rstrip().endswith(b"}"):
