@@ -62,7 +62,7 @@ class Session:
         from run_agent import AIAgent
 
         model = {"base_url": model_url, "api_key": "none", "provider": "custom", "model": "stand-in"}
-        agent = AIAgent(**model, enabled_toolsets=list(toolsets), quiet_mode=True, skip_context_files=True)
+        agent = AIAgent(**model, enabled_toolsets=list(toolsets), quiet_mode=True)
         answer = agent.run_conversation(message)["final_response"]
         agent.shutdown_memory_provider()
         return answer

@@ -66,6 +66,7 @@ class Machine:
         self.home, self.environment = folder / "home", environment
         self.repo = repository(folder / "api", origin="git@code.example:acme/api.git")
         work.lay_out(self.repo)
+        work.write_rules_files(self.repo)
 
     def write(self, name, text):
         (self.home / name).parent.mkdir(exist_ok=True)
@@ -97,6 +98,7 @@ def demo(tmp_path_factory):
     try:
         user = start_warm(server).first_user()
         work.teach(user, "acme/api")
+        work.import_rules_files(user, "acme/api")
         save(user, "Deploys go out on Tuesdays", "acme/api", pinned=True)
         yield user
     finally:
@@ -176,7 +178,20 @@ def test_claude_code_hands_its_model_each_memory_at_its_moment(machine, claude, 
     machine.run(*claude, "--print", work.PROMPT, "--allowedTools", "Bash")
     assert "Deploys go out on Tuesdays" in model.heard[0]
     work.assert_each_came_with_its_event(model.heard)
+    work.assert_each_files_rule_came_once(model.heard[-1])
     machine.assert_history("claude", model)
+
+
+def test_claude_code_gets_each_memory_once_when_resumed_and_again_after_compaction(machine, claude, model):
+    # Without it, Claude Code reads AGENTS.md.
+    (machine.repo / "CLAUDE.md").unlink()
+    machine.hermit("connect", "claude")
+    machine.run(*claude, "--print", work.PROMPT)
+    for prompts in ([work.PROMPT], ["/compact", work.PROMPT]):
+        for prompt in prompts:
+            machine.run(*claude, "--continue", "--print", prompt)
+        assert model.heard[-1].count("Deploys go out on Tuesdays") == model.heard[-1].count(work.RULE) == 1
+        work.assert_each_files_rule_came_once(model.heard[-1])
 
 
 def test_a_claude_code_subagent_gets_the_standing_rules(machine, claude, model):
@@ -186,6 +201,7 @@ def test_a_claude_code_subagent_gets_the_standing_rules(machine, claude, model):
     machine.run(*claude, "--print", "Hello", "--allowedTools", "Agent")
     of_subagent = next(heard for heard in model.heard if "Count the files" in heard and '"Hello' not in heard)
     assert of_subagent.count("Deploys go out on Tuesdays") == 1
+    work.assert_each_files_rule_came_once(of_subagent)
 
 
 def test_codex_lists_hermit_until_undone(machine, codex, demo):
@@ -211,6 +227,7 @@ def test_codex_hands_its_model_each_memory_at_its_moment(machine, codex, model):
         codex, "exec", "--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access", work.PROMPT
     )
     work.assert_each_came_with_its_event(model.heard)
+    work.assert_each_files_rule_came_once(model.heard[-1])
     machine.assert_history("codex", model)
 
 
@@ -228,4 +245,5 @@ def test_gemini_cli_hands_its_model_each_memory_at_its_moment(machine, gemini, m
     machine.run(gemini, "--model", "stand-in", "--yolo", "--prompt", work.PROMPT)
     assert model.heard[-1].count("Deploys go out on Tuesdays") == 1
     work.assert_each_came_with_its_event(model.heard)
+    work.assert_each_files_rule_came_once(model.heard[-1])
     machine.assert_history("gemini", model)

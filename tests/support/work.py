@@ -12,6 +12,11 @@ FILE = "billing/ledger.py"
 SCOPED_RULE = "Ledger rows are append-only"
 COMMAND = "sh migrate.sh"
 FIX = "When migrate.sh says the schema lock is held, run unlock.sh first"
+RULES_FILES = {
+    "AGENTS.md": "Sign the kettle log before a release",
+    "CLAUDE.md": "Water the fern after a merge",
+    "GEMINI.md": "Ring the brass bell for a hotfix",
+}
 
 
 def lay_out(repo):
@@ -31,6 +36,24 @@ def teach(user, project):
         )
     for number in range(50):
         remember(user, project, f"Never repaint door {number}", kind=("fact", "lesson")[number % 2])
+
+
+def import_rules_files(user, project):
+    """Pinned, so that the start's context has each unless the host is known to have read its file."""
+    for name, rule in RULES_FILES.items():
+        imported = user.api.post(f"/projects/{project}/import", json={"text": f"- {rule}", "filename": name})
+        [memory_id] = imported.raise_for_status().json()["ids"]
+        user.api.patch(f"/memories/{memory_id}", json={"pinned": True}).raise_for_status()
+
+
+def write_rules_files(repo, *names):
+    for name in names or RULES_FILES:
+        (repo / name).write_text(f"- {RULES_FILES[name]}\n")
+
+
+def assert_each_files_rule_came_once(request):
+    """From the host or from Hermit, never from both or neither."""
+    assert [request.count(rule) for rule in RULES_FILES.values()] == [1, 1, 1]
 
 
 def assert_each_came_with_its_event(heard):
