@@ -170,6 +170,8 @@ def test_gemini_gets_its_memory_with_the_prompt_after_clear_and_after_a_real_com
     assert "Never push" in gemini("AfterTool") and gemini("AfterTool") == ""
     gemini("PreCompress", trigger="manual")
     assert "Never push" in gemini("BeforeAgent", prompt="Hello")
+    gemini.given["session_id"] = "three"
+    assert "Never push" in gemini(source="resume") and gemini("BeforeAgent", prompt="Hello") == ""
 
 
 @pytest.mark.parametrize("has_own_hooks", [True, False])

@@ -48,6 +48,7 @@ base_url = "MODEL_URL"
 request_max_retries = 0
 stream_max_retries = 0
 """
+CODEX_UNATTENDED = ("--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access")
 GEMINI_QUIET = """\
 {
   // Nothing goes to the vendor.
@@ -162,6 +163,12 @@ def auth(request, machine, demo):
     return request.param
 
 
+def assert_the_subagent_had_the_rules(model):
+    of_subagent = next(heard for heard in model.heard if "Count the files" in heard and '"Hello' not in heard)
+    assert of_subagent.count("Deploys go out on Tuesdays") == 1
+    work.assert_each_files_rule_came_once(of_subagent)
+
+
 def test_claude_code_lists_hermit_as_connected_until_undone(machine, claude, auth):
     machine.hermit("connect", "claude", "--auth", auth)
     assert re.search(r"hermit: .* Connected", machine.run(*claude, "mcp", "list"))
@@ -199,9 +206,7 @@ def test_a_claude_code_subagent_gets_the_standing_rules(machine, claude, model):
     errand = {"description": "Look", "prompt": "Count the files", "subagent_type": "general-purpose"}
     model.script = [("Agent", errand | {"run_in_background": False})]
     machine.run(*claude, "--print", "Hello", "--allowedTools", "Agent")
-    of_subagent = next(heard for heard in model.heard if "Count the files" in heard and '"Hello' not in heard)
-    assert of_subagent.count("Deploys go out on Tuesdays") == 1
-    work.assert_each_files_rule_came_once(of_subagent)
+    assert_the_subagent_had_the_rules(model)
 
 
 def test_codex_lists_hermit_until_undone(machine, codex, demo):
@@ -223,12 +228,27 @@ def test_codex_hands_its_model_each_memory_at_its_moment(machine, codex, model):
     model.script = [
         ("exec_command", {"cmd": command}) for command in (f"sed -n 1,9p {work.FILE}", work.COMMAND)
     ]
-    machine.run(
-        codex, "exec", "--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access", work.PROMPT
-    )
+    machine.run(codex, "exec", *CODEX_UNATTENDED, work.PROMPT)
     work.assert_each_came_with_its_event(model.heard)
     work.assert_each_files_rule_came_once(model.heard[-1])
     machine.assert_history("codex", model)
+
+
+def test_codex_gets_the_memory_again_after_compaction(machine, codex, model):
+    machine.hermit("connect", "codex")
+    model.script = [("exec_command", {"cmd": "true"})]
+    machine.run(codex, "exec", *CODEX_UNATTENDED, "-c", "model_auto_compact_token_limit=30000", "Hello")
+    # The model's one answer serves as the summary.
+    assert model.closing in model.heard[1] and model.heard[1].count("Deploys go out on Tuesdays") == 1
+
+
+def test_a_codex_subagent_gets_the_standing_rules(machine, codex, model):
+    machine.hermit("connect", "codex")
+    model.script = [("multi_agent_v1.spawn_agent", {"message": "Count the files"})]
+    # The subagent works in the background, and would be ended with its parent.
+    model.requests_before_closing = 3
+    machine.run(codex, "exec", *CODEX_UNATTENDED, "Hello")
+    assert_the_subagent_had_the_rules(model)
 
 
 def test_gemini_cli_lists_hermit_as_connected_until_undone(machine, gemini, demo):
@@ -247,3 +267,15 @@ def test_gemini_cli_hands_its_model_each_memory_at_its_moment(machine, gemini, m
     work.assert_each_came_with_its_event(model.heard)
     work.assert_each_files_rule_came_once(model.heard[-1])
     machine.assert_history("gemini", model)
+
+
+def test_gemini_cli_gets_the_memory_again_after_a_compression(machine, gemini, model):
+    eager = '{"model": {"compressionThreshold": 0.01},'
+    machine.write(".gemini/settings.json", GEMINI_QUIET.replace("{", eager, 1))
+    machine.hermit("connect", "gemini")
+    # It compresses only whole earlier turns, and only if they are most of the conversation.
+    machine.run(gemini, "--model", "stand-in", "--prompt", "Hello there. " * 3000)
+    model.script = [("read_file", {"file_path": "migrate.sh"})] * 2
+    machine.run(gemini, "--model", "stand-in", "--resume", "latest", "--prompt", "Go on")
+    after_summary = model.heard[-1].partition("Some work was done")[2]
+    assert "Deploys go out on Tuesdays" in after_summary.partition("functionResponse")[2]

@@ -1,6 +1,7 @@
 """Scripted models in the three vendors' protocols, for the hosts that do not speak chat completions."""
 
 import json
+import threading
 
 import httpx
 
@@ -15,6 +16,8 @@ class ScriptedModel(Loopback):
     def __init__(self):
         self.script = []
         self.requests = []
+        self.requests_before_closing = 0
+        self._arrival = threading.Condition()
 
     @property
     def heard(self):
@@ -24,11 +27,15 @@ class ScriptedModel(Loopback):
     def answer(self, request):
         if request.method != "POST" or not request.url.path.endswith(self.route):
             return httpx.Response(404)
-        self.requests.append(body := json.loads(request.content))
-        call = self.script.pop(0) if self.script and body.get("tools") else None
+        with self._arrival:
+            self.requests.append(body := json.loads(request.content))
+            number = f"n{len(self.requests)}"
+            self._arrival.notify_all()
+            call = self.script.pop(0) if self.script and body.get("tools") else None
+            self._arrival.wait_for(lambda: call or len(self.heard) >= self.requests_before_closing, 60)
         stream = "".join(
             (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
-            for event in self.events(f"n{len(self.requests)}", call)
+            for event in self.events(number, call)
         )
         return httpx.Response(200, text=stream, headers={"Content-Type": "text/event-stream"})
 
@@ -67,16 +74,19 @@ class ResponsesModel(ScriptedModel):
             "content": [{"type": "output_text", "text": self.closing}],
         }
         if call:
+            namespace, _, name = call[0].rpartition(".")
             item = {
                 "type": "function_call",
                 "call_id": number,
-                "name": call[0],
+                "namespace": namespace or None,
+                "name": name,
                 "arguments": json.dumps(call[1]),
             }
+        usage = {"input_tokens": 50_000, "output_tokens": 1, "total_tokens": 50_001}
         return [
             {"type": "response.created", "response": {"id": number}},
             {"type": "response.output_item.done", "item": item | {"id": f"item_{number}"}},
-            {"type": "response.completed", "response": {"id": number}},
+            {"type": "response.completed", "response": {"id": number, "usage": usage}},
         ]
 
 

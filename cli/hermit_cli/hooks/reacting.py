@@ -57,13 +57,17 @@ def react(event: Event, url: str | None, deadline: float) -> Said:
 
 
 def _has_lost_context(event: Event, state: State) -> bool:
+    transcript = Path(event.text("transcript_path"))
+    has_transcript = event.client == "gemini" and transcript.is_file()
+    # Read at a start too, so that a resumed session's old summary is not taken for a new one.
+    was_compressed = has_transcript and _has_new_summary(transcript, state)
     if event.kind == "start":
         # Gemini CLI does not keep the start's context with a session that it saves.
         is_kept = event.text("source") == "resume" and event.client != "gemini"
         return not (is_kept or event.client == "cursor")
-    if event.client == "gemini" and (transcript := Path(event.text("transcript_path"))).is_file():
+    if has_transcript:
         # It announces a compression before every model call, so only its transcript shows a real one.
-        return _has_new_summary(transcript, state) or event.text("trigger") == "manual"
+        return was_compressed or event.text("trigger") == "manual"
     # Claude Code and Codex run the start hook again.
     return event.kind == "compaction" and event.client in ("gemini", "cursor")
 
