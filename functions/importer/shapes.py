@@ -7,7 +7,8 @@ from pydantic import Field
 
 from hermit import amounts
 from hermit.transfer import reports
-from hermit.transfer.difference import Prefer, Reason
+from hermit.transfer.clashes import Reason
+from hermit.transfer.difference import Prefer
 from hermit.transfer.incoming import MAX_FILES
 
 from ..common.api import Shape

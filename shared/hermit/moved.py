@@ -36,6 +36,7 @@ hermit.http.validation hermit_functions.common.validation
 hermit.importing hermit.transfer
 hermit.importing.account_exports hermit.transfer.account_exports
 hermit.importing.batches hermit.transfer.batches
+hermit.importing.batches:sweep_batch hermit.transfer.batch_sweeps:sweep_batch
 hermit.importing.exports hermit.transfer.exports
 hermit.importing.imports hermit.transfer.imports
 hermit.importing.imports:IMPORT_MODEL hermit.memories.memory:IMPORT_MODEL

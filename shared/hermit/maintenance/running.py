@@ -15,7 +15,7 @@ from hermit.storage.actions import Delete
 from hermit.storage.items import Item, key_of
 from hermit.storage.table import ConditionFailed
 from hermit.times import SECOND
-from hermit.transfer.batches import sweep_batch
+from hermit.transfer.batch_sweeps import sweep_batch
 
 _CLOCK_SKEW = 5 * SECOND
 

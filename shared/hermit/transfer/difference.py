@@ -7,31 +7,22 @@ the edit of a rule that has gone. Each memory is then brought in line with the r
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from hermit.accounts.accounts import Account
-from hermit.globs import MAX_GLOBS
 from hermit.memories.memory import IMPORT_MODEL, Memory
 from hermit.memories.view import View
-from hermit.rules.reading import Rule
 from hermit.transfer.adoption import adopt
+from hermit.transfer.clashes import Clash, Reason
 from hermit.transfer.incoming import ReadFile
 from hermit.transfer.pairing import Version, most_alike, pair_edits
-from hermit.transfer.sources import Entry, Scope, Sources
+from hermit.transfer.rescoping import adopted_scope, scope_after
+from hermit.transfer.sources import Entry, Sources
+from hermit.transfer.ties import FileState, Line
 
 Prefer = Literal["file", "memory"]
-Reason = Literal["forgotten", "corrected", "expired", "saved_by_hand", "removed", "not_allowed", "unclaimed"]
 
-_EXPLANATIONS = {
-    "forgotten": "This looks like an edit of a rule that was forgotten, so it stays out.",
-    "corrected": "The file has changed a rule that a person had corrected. The correction stays.",
-    "expired": "The file has changed a rule that has expired. It stays expired.",
-    "saved_by_hand": "The new wording is saved. The old one was saved by hand too, so it stays.",
-    "removed": "The rule has left the file, but a person had corrected it, so it stays.",
-    "not_allowed": "It is pinned or waits for approval, so changing it takes a team owner.",
-    "unclaimed": "An earlier import of this name saved it, perhaps from another file, so it stays.",
-}
 _NEW = "+"
 _AFTER_HEADING = re.compile(r":\s")
 
@@ -43,60 +34,6 @@ class Choices:
     chosen: Mapping[int, str] | None = None
     """In the app, the numbers of the ticked rules, and their kinds."""
     unticked: Collection[int] = ()
-
-
-@dataclass(frozen=True)
-class Clash:
-    """A memory that stays as it is, although its file says otherwise."""
-
-    source: str
-    reason: Reason
-    memory: Memory | None
-    text: str | None = None
-    """What the file says, unless the rule has left it."""
-
-    @property
-    def explanation(self) -> str:
-        return _EXPLANATIONS[self.reason]
-
-
-@dataclass
-class Line:
-    number: int
-    rule: Rule
-    version: Version
-    entry: Entry | None = None
-    is_repeat: bool = False
-    is_declined: bool = False
-    is_new: bool = False
-
-    @property
-    def is_open(self) -> bool:
-        return not (self.entry or self.is_repeat or self.is_declined)
-
-    def tie(self, memory_id: str, *, borrowed: bool = False, clashes: bool = False) -> None:
-        self.entry = Entry(
-            self.version.whole, self.version.body, memory_id, self.rule.paths, borrowed, clashes
-        )
-
-
-@dataclass
-class FileState:
-    read: ReadFile
-    lines: list[Line]
-    before: list[Entry] = field(default_factory=list)
-
-    @property
-    def name(self) -> str:
-        return self.read.file.name or ""
-
-    @property
-    def syncs(self) -> bool:
-        return self.read.file.sync
-
-    def gone(self) -> list[Entry]:
-        said = {line.version.whole for line in self.lines}
-        return [entry for entry in self.before if entry.whole not in said]
 
 
 class Difference:
@@ -155,10 +92,7 @@ class Difference:
             file.before = [
                 *(source.entries if source else ()),
                 *(
-                    # A scope that a person chose must look like one that no file gave.
-                    Entry(
-                        self.sources.hash(each.text), "", each.id, ("",) if _was_scoped(each) else each.paths
-                    )
+                    Entry(self.sources.hash(each.text), "", each.id, adopted_scope(each))
                     for each in adopted.get(file.name, ())
                 ),
             ]
@@ -297,7 +231,7 @@ class Difference:
         before, after = _by_id(self._entries_before()), _by_id(self._entries_after())
         former = {entry.id: entry for entry in self.sources.former()}
         synced, self._held = {file.name for file in self._synced}, set(after)
-        in_hand = [entry.id for file in self.files for entry in (*file.before, *_entries(file))]
+        in_hand = [entry.id for file in self.files for entry in (*file.before, *file.entries())]
         for memory_id in dict.fromkeys(in_hand):
             planned = self.added if memory_id in self.added else self.changed
             if not (memory := planned.get(memory_id) or self.view.get(memory_id)):
@@ -310,7 +244,7 @@ class Difference:
             else:
                 was = [entry for _, entry in before[memory_id]] or [*filter(None, [former.get(memory_id)])]
                 names = [name for name, _ in saying]
-                aligned = replace(memory, paths=_scope(memory, was, [entry for _, entry in saying]))
+                aligned = replace(memory, paths=scope_after(memory, was, [entry for _, entry in saying]))
                 if synced.intersection([*names, *(name for name, _ in before[memory_id])]):
                     aligned = replace(aligned, source=memory.source if memory.source in names else names[0])
                 if memory.retired and synced.intersection(names):
@@ -332,37 +266,11 @@ class Difference:
         return [*self._elsewhere(), *((file.name, entry) for file in self._synced for entry in file.before)]
 
     def _entries_after(self) -> list[tuple[str, Entry]]:
-        return [*self._elsewhere(), *((file.name, entry) for file in self.files for entry in _entries(file))]
+        return [*self._elsewhere(), *((file.name, entry) for file in self.files for entry in file.entries())]
 
     def _elsewhere(self) -> list[tuple[str, Entry]]:
         synced = {file.name for file in self._synced}
         return [(name, entry) for name, entry in self.sources.entries() if name not in synced]
-
-
-def widest(scopes: Iterable[Scope]) -> Scope:
-    """A rule that several files state is one memory, which applies wherever any of them does."""
-    listed = list(scopes)
-    globs = tuple(dict.fromkeys(glob for scope in listed for glob in scope))
-    return globs if all(listed) and len(globs) <= MAX_GLOBS else ()
-
-
-def _scope(memory: Memory, before: list[Entry], after: list[Entry]) -> Scope:
-    scopes = [entry.scope for entry in after]
-    if not before:
-        wanted = memory.paths if _was_scoped(memory) else widest([memory.paths, *scopes])
-    else:
-        is_as_left = set(memory.paths) == set(widest(entry.scope for entry in before))
-        wanted = widest(scopes) if is_as_left else memory.paths
-    return memory.paths if set(wanted) == set(memory.paths) else wanted
-
-
-def _was_scoped(memory: Memory) -> bool:
-    """By a person, whose change of scope also renews the memory's date, which an import's does not."""
-    return any(each.action == "scoped" and each.at <= memory.updated_at for each in memory.adjustments)
-
-
-def _entries(file: FileState) -> list[Entry]:
-    return [line.entry for line in file.lines if line.entry]
 
 
 def _by_id(entries: Iterable[tuple[str, Entry]]) -> dict[str, list[tuple[str, Entry]]]:

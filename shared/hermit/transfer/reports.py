@@ -9,8 +9,9 @@ from hermit.memories.formatting import fingerprint
 from hermit.memories.memory import Memory
 from hermit.projects.project import Project
 from hermit.rules.reading import Rule, Skipped
-from hermit.transfer.difference import Clash, FileState, Line
+from hermit.transfer.clashes import Clash
 from hermit.transfer.rounds import Round
+from hermit.transfer.ties import FileState, Line
 
 Action = Literal["updated", "retired", "returned", "rescoped"]
 Status = Literal["new", "same", "updated", "returned", "kept", "forgotten", "unticked"]
@@ -169,7 +170,7 @@ def _file(round_: Round, file: FileState, ids: dict[bytes, str] | None, room: _R
             new.append(line)
         if is_new or room.take("duplicates" if status == "same" else "others", line.rule.text):
             items.append(Candidate(line.number, line.rule, not is_new, status))
-    skipped, tied = file.read.reading.skipped, {line.entry.id for line in file.lines if line.entry}
+    skipped, tied = file.read.reading.skipped, {entry.id for entry in file.entries()}
     return Import(
         project=round_.project,
         filename=file.read.file.name,

@@ -11,12 +11,13 @@ from hermit.memories.memory import Memory
 from hermit.memories.writer import Writer
 from hermit.projects.project import Project
 from hermit.storage.actions import Action
+from hermit.transfer.batch_plans import Pair
 from hermit.transfer.batches import MAX_BATCH, apply_batch
+from hermit.transfer.clashes import Clash
 from hermit.transfer.destination import may_pin
-from hermit.transfer.difference import Clash, Difference, FileState
+from hermit.transfer.difference import Difference
 from hermit.transfer.sources import Entry, Source, Sources, packed, storing
-
-Pair = tuple[Memory, Memory]
+from hermit.transfer.ties import FileState
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ def _source_after(source: Source, state: FileState, round_: Round, waiting: froz
     kept = {entry.id: entry for entry in state.before if entry.id in waiting}
     is_whole = not kept
     entries: list[Entry] = []
-    for entry in (line.entry for line in state.lines if line.entry):
+    for entry in state.entries():
         if entry.id not in waiting:
             entries.append(entry)
         elif entry.id in kept:
