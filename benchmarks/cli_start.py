@@ -9,6 +9,7 @@ compared. Exits with 1 if a ratio is over its limit, or if a hook waits too long
 import json
 import os
 import random
+import re
 import resource
 import statistics
 import subprocess
@@ -38,7 +39,8 @@ COMMANDS = ("--help", "context", "recall pnpm", "projects", "export", "check")
 HERMIT = (sys.executable, "-m", "hermit_cli")
 LAUNCHERS = {"hermit": (str(Path(sys.executable).with_name("hermit")),), "python -m": HERMIT}
 PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": work.PROMPT}
-IDLE = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": "cat migrate.sh"}}
+# No memory names this file, though others wait for theirs.
+IDLE = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": "cat src/app.py"}}
 
 Timing = tuple[float, float]
 
@@ -64,16 +66,17 @@ class Machine:
         self._environment["PYTHONPYCACHEPREFIX"] = str(home / "bytecode")
 
     def time(self, command: list[str], url: str, given: object = None, expected: str = "") -> Timing:
-        """Seconds on the clock, and of the command's own CPU."""
+        """Seconds on the clock, and of the command's own CPU. `expected` is a pattern for its output."""
         start, cpu = time.perf_counter(), _cpu_of_children()
-        printed = subprocess.check_output(
+        done = subprocess.run(
             command,
             input=json.dumps(given),
             cwd=self.folder,
             env=self._environment | {"HERMIT_URL": url},
+            capture_output=True,
             text=True,
         )
-        assert expected in printed, printed
+        assert not done.returncode and re.search(expected, done.stdout), done.stdout + done.stderr
         return time.perf_counter() - start, _cpu_of_children() - cpu
 
     def time_hook(
@@ -112,7 +115,7 @@ def main() -> int:
         for name, launcher in LAUNCHERS.items():
             hook = partial(machine.time_hook, launcher, served.url)
             cases[f"prompt hook, {name}"] = partial(hook, PROMPT, work.RULE), PROMPT_RATIO
-            cases[f"idle tool hook, {name}"] = partial(hook, IDLE, ""), IDLE_RATIO
+            cases[f"idle tool hook, {name}"] = partial(hook, IDLE, r"\A\Z"), IDLE_RATIO
         for line in COMMANDS:
             cases[f"hermit {line}"] = (
                 partial(machine.time, [*HERMIT, *line.split()], empty.url),
