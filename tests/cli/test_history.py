@@ -103,6 +103,22 @@ def test_the_prose_of_every_host_is_found_and_nothing_else(cli, home, repo, sess
     ]
 
 
+def test_a_compression_in_gemini_adds_no_turn(cli, home, repo):
+    turns = [
+        ("user", "Use JWT"),
+        ("user", "<state_snapshot>JWT was chosen</state_snapshot>"),
+        ("gemini", "Got it. Thanks for the additional context!"),
+        ("user", "Use JWT"),
+    ]
+    records = [{"id": str(n), "type": kind, "content": text} for n, (kind, text) in enumerate(turns)]
+    said_again = {"id": "9", "type": "user", "content": "Use JWT"}
+    path = home / ".gemini/tmp/api/chats/session-a.jsonl"
+    write(path, *records, {"$patch": {"removeIds": ["0"]}}, said_again)
+    (path.parents[1] / ".project_root").write_text(str(repo))
+    assert found(cli, "jwt") == [("gemini", "user", "Use JWT")]
+    assert [turn["text"] for turn in cli.json("history --around 1 -n 9")["turns"]] == ["Use JWT"] * 2
+
+
 def test_a_question_finds_its_passage_and_the_turns_around_it(cli, repo, session):
     answer = "Some background. " * 60 + "So we authenticate with short-lived tokens.\n\x1b[2J" + " More." * 60
     recent = (datetime.now(UTC) - timedelta(days=20)).isoformat()

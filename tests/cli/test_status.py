@@ -49,3 +49,11 @@ def test_an_empty_balance_is_one_problem_and_is_not_taken_for_an_empty_project(c
     [problem] = [line for line in result.stdout.splitlines() if line.startswith("Problem:")]
     assert result.exit_code == 1 and "out of credit" in problem.lower()
     assert "Project:   acme/api\n" in result.stdout
+
+
+@pytest.mark.parametrize("program", ['"/an open quote/hermit', "A=1 ~/bin/hermit", '"$HOME/bin/hermit"'])
+def test_a_hand_written_hook_is_not_said_to_be_gone(cli, home, program):
+    (home / ".cursor").mkdir()
+    hooks = {"hooks": {"sessionStart": [{"command": f"{program} hook cursor"}]}}
+    (home / ".cursor" / "hooks.json").write_text(json.dumps(hooks))
+    assert cli.json("status").items() >= {"connected": {"Cursor": "start"}, "problems": []}.items()

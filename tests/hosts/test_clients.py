@@ -279,3 +279,5 @@ def test_gemini_cli_gets_the_memory_again_after_a_compression(machine, gemini, m
     machine.run(gemini, "--model", "stand-in", "--resume", "latest", "--prompt", "Go on")
     after_summary = model.heard[-1].partition("Some work was done")[2]
     assert "Deploys go out on Tuesdays" in after_summary.partition("functionResponse")[2]
+    found = json.loads(machine.hermit("history", "--json", "go work thanks"))["results"]
+    assert [turn["text"] for turn in found] == ["Go on"]

@@ -1,9 +1,10 @@
 """`hermit status`."""
 
-import shlex
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import click
@@ -19,6 +20,8 @@ from hermit_cli.helpers.options import ClientCommand, explain, json_option
 from hermit_cli.helpers.repository import project_name
 from hermit_cli.helpers.terminal import counted, say, say_json
 
+# As `connect` writes it. What a hand-written command runs depends on the host's shell.
+_PROGRAM = re.compile(r"""(?:& )?(?:["']([^"'$]+)["']|([^\s"'$]+)) """)
 _PARTS = {
     "tools": "tools only",
     "start": "memory at the start",
@@ -89,10 +92,8 @@ def _host(name: str, url: str | None, problems: list[str]) -> dict[str, str]:
     again = f"Run `hermit connect {name}`."
     if url and address and address != f"{url}/mcp":
         problems.append(f"{title} is connected to {address}, another server. {again}")
-    for program in {
-        shlex.split(command.removeprefix("& "), posix=False)[0].strip("'\"") for command in commands.values()
-    }:
-        if not shutil.which(program):
+    for program in {found[1] or found[2] for found in map(_PROGRAM.match, commands.values()) if found}:
+        if Path(program).is_absolute() and not shutil.which(program):
             problems.append(f"{title}'s hooks run {program}, which is gone. {again}")
     return {title: "work" if len(commands) > 1 else "start" if commands else "tools"}
 

@@ -91,7 +91,11 @@ class Plugin:
         if not self.is_installed:
             return "Run `hermes memory off`." if provider == "hermit" else None
         instead = f" in place of {provider}" if provider else ""
-        return None if provider == "hermit" else f"Run `hermes memory setup hermit` to turn it on{instead}."
+        return (
+            None
+            if provider == "hermit"
+            else f"Run `hermes memory setup hermit` to turn the plugin on{instead}."
+        )
 
     def _tell_hermes(self, if_provider: str, *arguments: str) -> list[Path]:
         """Hermes edits its own settings. It has one provider at a time, and another is never displaced."""

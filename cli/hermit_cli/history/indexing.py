@@ -9,7 +9,7 @@ from pathlib import Path
 from hermit.redaction import redact
 from hermit.times import SECOND, parse_time, to_datetime
 from hermit_cli.history.index import Covers
-from hermit_cli.history.records import Folder, Rewind, Turn, facts_in
+from hermit_cli.history.records import Folder, Replay, Rewind, Turn, facts_in
 from hermit_cli.history.transcripts import Transcript, gemini_folder, records_in, storable
 
 # More is a pasted log, not prose.
@@ -58,6 +58,7 @@ def _folder_of(transcript: Transcript) -> str:
 
 def _read(index: sqlite3.Connection, row: int, transcript: Transcript, offset: int) -> int:
     at = _written(int(Path(transcript.path).stat().st_mtime) * SECOND)
+    is_replay = False
     for record, end in records_in(transcript, offset):
         for fact in facts_in(transcript.host, record):
             if isinstance(fact, Rewind):
@@ -65,15 +66,17 @@ def _read(index: sqlite3.Connection, row: int, transcript: Transcript, offset: i
                 index.execute(
                     f"DELETE FROM turns WHERE transcript = ?1 AND id >= ({named})", (row, storable(fact.key))
                 )
+            elif isinstance(fact, Replay):
+                is_replay = fact.is_on
             elif isinstance(fact, Turn) and (fact.text or fact.key):
                 with suppress(ValueError):
                     at = _written(parse_time(str(fact.at)))
-                _add(index, row, fact, at)
+                _add(index, row, fact, at, is_replay=is_replay)
         offset = end
     return offset
 
 
-def _add(index: sqlite3.Connection, row: int, turn: Turn, at: str) -> None:
+def _add(index: sqlite3.Connection, row: int, turn: Turn, at: str, *, is_replay: bool) -> None:
     text = redact(storable(turn.text[: _MAX_CHARACTERS + _OVERLAP])).text
     if len(turn.text) > _MAX_CHARACTERS + _OVERLAP:
         text = text[: max(len(text) - _OVERLAP, 0)]
@@ -85,6 +88,9 @@ def _add(index: sqlite3.Connection, row: int, turn: Turn, at: str) -> None:
     ):
         (place,) = earlier
         index.execute("DELETE FROM turns WHERE id = ?", earlier)
+    said_before = "SELECT 1 FROM turns WHERE transcript = ? AND text = ?"
+    if is_replay and text and index.execute(said_before, (row, text)).fetchone():
+        text = ""
     index.execute("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?)", (place, row, key, turn.role, at, text))
 
 

@@ -10,6 +10,8 @@ _INJECTED = re.compile(
     r"|task-notification|(?:environment|hook|session)_context|user_instructions|hermit[\w-]*)\b.*?(?:</\1>|\Z)",
     re.DOTALL,
 )
+_GEMINI_SUMMARY = "</state_snapshot>"
+_GEMINI_THANKS_FOR_IT = "Got it. Thanks for the additional context!"
 
 
 class Folder(NamedTuple):
@@ -32,7 +34,13 @@ class Rewind(NamedTuple):
     key: str
 
 
-Fact = Folder | Turn | Rewind
+class Replay(NamedTuple):
+    """After a summary, the host writes the turns that it kept once more, under new keys and times."""
+
+    is_on: bool
+
+
+Fact = Folder | Turn | Rewind | Replay
 
 
 def _claude(record: dict[str, Any]) -> Iterator[Fact]:
@@ -68,9 +76,14 @@ def _gemini(record: dict[str, Any]) -> Iterator[Fact]:
                 yield from facts_in("gemini", message)
         case {"$rewindTo": str(key)}:
             yield Rewind(key)
+        case {"$patch": _}:
+            yield Replay(is_on=False)
         case {"id": str(key), "type": kind}:
             # Every message is a turn, if only an empty one, as a rewind may name any.
             text = _prose(record.get("content")) if kind in ("user", "gemini") else ""
+            if is_summary := kind == "user" and _GEMINI_SUMMARY in text:
+                yield Replay(is_on=True)
+            text = "" if is_summary or text == _GEMINI_THANKS_FOR_IT else text
             yield Turn("user" if kind == "user" else "assistant", text, record.get("timestamp"), key)
 
 
