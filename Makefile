@@ -68,6 +68,9 @@ benchmark: .venv/.dev .cache/mem0/.installed
 	$(BIN)/python -m benchmarks.recall
 	$(BIN)/python -m benchmarks.speed --mem0 .cache/mem0/bin/python
 	$(BIN)/python -m benchmarks.cost
+	$(BIN)/python -m benchmarks.crowds
+	$(BIN)/python -m benchmarks.size
+	$(BIN)/python -m benchmarks.cli_start
 
 .cache/mem0/.installed: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear .cache/mem0

@@ -53,7 +53,8 @@ def fill(stack: Stack, lines: Lines, sizes: Sequence[int]) -> None:
 
 def calls(one: User, many: User, lines: Lines) -> dict[str, Callable[[], object]]:
     api, everywhere, mcp, memories = one.api, many.api, one.http(), "/projects/p/memories"
-    mcp.headers |= {"Accept": "application/json, text/event-stream", "MCP-Protocol-Version": "2025-06-18"}
+    mcp.headers["Accept"] = "application/json, text/event-stream"
+    mcp.headers["MCP-Protocol-Version"] = "2025-06-18"
 
     def tool(name: str, **arguments: str) -> None:
         message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call"}
@@ -65,6 +66,7 @@ def calls(one: User, many: User, lines: Lines) -> dict[str, Callable[[], object]
         "MCP recall": lambda: tool("hermit_recall", query=lines.query(), project="p"),
         "save": lambda: api.post(memories, json={"text": lines.fresh()}).raise_for_status(),
         "MCP save": lambda: tool("hermit_remember", text=lines.fresh(), project="p"),
+        "newest ten, with no search": lambda: api.get(memories, params={"limit": 10}).raise_for_status(),
         "context": lambda: api.get("/projects/p/context").raise_for_status(),
         f"recall in {PROJECTS} projects": lambda: everywhere.get(
             "/memories", params={"q": lines.query()}
@@ -107,7 +109,9 @@ def report(ms: Times, sizes: Sequence[int]) -> None:
     print(f"{'p50, ms':34}" + "".join(f"{size:>18,}" for size in sizes))
     for name in names:
         print(f"{name:34}" + "".join(f"{ms[name, size]:18.1f}" for size in sizes))
-    for ours in ("recall", "MCP recall", "save", "MCP save") if len(names) > 6 else ():
+    if not any(name.startswith("mem0") for name in names):
+        return
+    for ours in ("recall", "MCP recall", "save", "MCP save"):
         theirs = {store: f"mem0 {ours.removeprefix('MCP ')}, {store}" for store in STORES}
         ratios = [
             {store: ms[ours, size] / ms[name, size] for store, name in theirs.items()} for size in sizes
