@@ -18,8 +18,11 @@ Paths = Annotated[
     str | list[str] | None, Field(description="Globs it applies to, comma-separated; * for all")
 ]
 
+# An id of eight digits, or a search for 404, may arrive as a number.
+_AS_TEXT = Field(coerce_numbers_to_str=True)
+
 # What models put in an optional argument that they mean to leave out.
-_BLANKS = ("", "null", "None", "undefined")
+BLANK_WORDS = ("null", "none", "undefined")
 
 
 class Arguments(BaseModel):
@@ -30,17 +33,19 @@ class Arguments(BaseModel):
     @classmethod
     def meant(cls, given: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments under their own names, without those that were only filled in."""
-        named = {"dry_run" if name == "dryRun" else name: value for name, value in given.items()}
-        return {name: value for name, value in named.items() if not cls._is_blank(name, value)}
+        return {name: value for name, value in given.items() if not cls._is_blank(name, value)}
 
     @classmethod
     def _is_blank(cls, name: str, value: object) -> bool:
-        if name in cls.model_fields and cls.model_fields[name].is_required():
+        if name not in cls.model_fields:
+            return False
+        if cls.model_fields[name].is_required():
             return value is None or (value == "" and name != "text")
-        if name in ("limit", "version", "max_tokens") and value in (0, "0"):
+        word = value.strip().lower() if isinstance(value, str) else value
+        if name in ("limit", "version", "max_tokens", "expires", "since") and word in (0, "0"):
             return True
         # Programmers do search for "null".
-        return value in (None, []) or (value in _BLANKS and name != "query")
+        return word in (None, "", "[]", [], {}) or (word in BLANK_WORDS and name != "query")
 
     @classmethod
     def flat_schema(cls) -> dict[str, Any]:
@@ -69,7 +74,7 @@ class Remember(Arguments):
     kind: Kind = None
     pinned: bool | None = None
     model: Model = None
-    replaces: Annotated[str | None, Field(description="Id of the memory this corrects")] = None
+    replaces: Annotated[str | None, _AS_TEXT, Field(description="Id of the memory this corrects")] = None
     expires: Expires = None
     paths: Paths = None
     handoff: Annotated[bool | None, Field(description="Where unfinished work stands; replaces your last")] = (
@@ -78,7 +83,7 @@ class Remember(Arguments):
 
 
 class Recall(Arguments):
-    query: Annotated[str | None, Field(description="Words or an id; omit for the newest")] = None
+    query: Annotated[str | None, _AS_TEXT, Field(description="Words or an id; omit for the newest")] = None
     project: Annotated[str | None, Field(description="Omit to search all")] = None
     kind: Kind = None
     limit: int | None = None
@@ -86,7 +91,7 @@ class Recall(Arguments):
 
 
 class Update(Arguments):
-    id: str
+    id: Annotated[str, _AS_TEXT]
     text: str | None = None
     kind: Kind = None
     pinned: bool | None = None
@@ -97,7 +102,7 @@ class Update(Arguments):
 
 
 class Forget(Arguments):
-    id: str
+    id: Annotated[str, _AS_TEXT]
 
 
 class Projects(Arguments):
@@ -110,3 +115,11 @@ class Import(Arguments):
     filename: str | None = None
     dry_run: bool | None = None
     commands: Annotated[bool | None, Field(description="Keep shell blocks too")] = None
+
+    @classmethod
+    def meant(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """A dry run that is taken for a real one saves and charges, so any spelling of it counts."""
+        spellings = [name for name in given if name.lower() in ("dry_run", "dryrun", "dry-run")]
+        dry_run = next((given[name] for name in spellings if given[name]), None)
+        others = {name: value for name, value in given.items() if name not in spellings}
+        return super().meant(others | {"dry_run": dry_run})

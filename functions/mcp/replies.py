@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from hermit.amounts import format_credits
+from hermit.memories.approval import needs_approval
+from hermit.memories.changes import Changes
 from hermit.memories.formatting import context_line, detailed_line, one_line
 from hermit.memories.memory import Found, Memory
 from hermit.memories.recall import Page
@@ -28,7 +30,7 @@ def saved(result: Saved, now: int) -> str:
     if not result.changed:
         lines = [f"Already remembered as [{memory.id}] in {place}; nothing changed."]
     elif memory.handoff:
-        lines = [f"Saved [{memory.id}] in {place} as your {'new ' if result.before else ''}handoff."]
+        lines = [f"Saved [{memory.id}] as your {'new ' if result.before else ''}handoff in {place}."]
     elif result.before:
         changed = _differences(result.before, memory)
         lines = [f"Updated [{memory.id}] in {place}, now version {memory.version}: {changed}."]
@@ -55,13 +57,20 @@ def saved(result: Saved, now: int) -> str:
 def updated(found: Found, redacted: bool, now: int, before: Memory | None = None) -> str:
     memory = found.memory
     if before == memory:
-        opening = f"Nothing changed in {found.project}, as it already was so:"
+        opening = f"Nothing changed in {found.project}:"
     else:
         opening = f"Updated in {found.project}{f' ({_differences(before, memory)})' if before else ''}:"
     remarks = [
         remark for remark, applies in ((_WAITS, memory.awaits_approval), (_REDACTED, redacted)) if applies
     ]
     return "\n".join([opening, detailed_line(memory, now), *remarks])
+
+
+def beyond_a_handoff(memory: Memory, asked: Changes) -> str:
+    is_cut_short = asked.sets_expiry and asked.expires_at != memory.expires_at
+    if memory.handoff and (asked.pinned or asked.paths or is_cut_short):
+        return "\nA handoff takes no pin or paths, and lasts 14 days at most. Save lasting facts apart."
+    return ""
 
 
 def recalled(page: Page, now: int, *, name_projects: bool) -> str:
@@ -104,9 +113,9 @@ def projects(listed: list[Project], now: int) -> str:
     return "\n".join(lines) or "No projects yet. The first hermit_remember creates one."
 
 
-def imported(done: "Import") -> str:
+def imported(done: "Import", *, metered: bool = True) -> str:
     place = _place(done.project.ref, done.project.team)
-    cost = f", for {format_credits(done.cost)} credits" if done.new else ""
+    cost = f", for {format_credits(done.cost)} credits" if done.new and metered else ""
     if done.ids is None:
         lines = [f"Dry run, so nothing was saved. It would import {_count(done.new)} into {place}{cost}."]
         new = [item.rule.text for item in done.items if not item.duplicate]
@@ -115,6 +124,8 @@ def imported(done: "Import") -> str:
     else:
         lines = [f"Imported {_count(done.new)} into {place}{cost}."]
     lines += done.project.notices
+    if done.ids and needs_approval(done.project):
+        lines.append("They wait for a team owner's approval. Until then only this user's agents see them.")
     if done.duplicates:
         lines.append(f"Skipped {done.duplicates} already there.")
     if done.redacted:

@@ -19,6 +19,7 @@ from hermit.memories.ids import parse_memory_id
 from hermit.memories.recall import recall
 from hermit.memories.remembering import remember
 from hermit.projects.lifecycle import list_projects
+from hermit.times import split_time_words
 
 from ..common.validation import explain
 from . import arguments, replies
@@ -96,16 +97,22 @@ def _remember(call: Call, given: arguments.Remember) -> str:
     changes = parse_changes(
         given.text, given.kind, given.pinned, given.model, given.expires, given.paths, given.handoff
     )
-    return replies.saved(remember(call, given.project, changes, replaces=given.replaces), call.now)
+    saved = remember(call, given.project, changes, replaces=given.replaces)
+    return replies.saved(saved, call.now) + replies.beyond_a_handoff(saved.found.memory, changes)
 
 
 def _recall(call: Call, given: arguments.Recall) -> str:
-    query, limit, filters = (
-        given.query or "",
-        given.limit or _RECALL_LINES,
-        parse_filters(given.kind, since=given.since),
+    query = given.query or ""
+    other_words, date = split_time_words(given.since or "", call.now)
+    page = recall(
+        call,
+        query,
+        given.project,
+        limit=given.limit or _RECALL_LINES,
+        filters=parse_filters(given.kind, since=given.since if other_words.strip() else date),
+        with_profiles=True,
+        or_newest=query.strip().lower() in arguments.BLANK_WORDS,
     )
-    page = recall(call, query, given.project, limit=limit, filters=filters, with_profiles=True)
     text = replies.recalled(page, call.now, name_projects=given.project is None)
     return text if given.since else text + replies.asking_by_time(query, call.now)
 
@@ -113,7 +120,8 @@ def _recall(call: Call, given: arguments.Recall) -> str:
 def _update(call: Call, given: arguments.Update) -> str:
     changes = parse_changes(given.text, given.kind, given.pinned, given.model, given.expires, given.paths)
     found, before = edit_memory(call, given.id, changes, given.version)
-    return replies.updated(found, changes.redacted, call.now, before)
+    text = replies.updated(found, changes.redacted, call.now, before)
+    return text + replies.beyond_a_handoff(found.memory, changes)
 
 
 def _forget(call: Call, given: arguments.Forget) -> str:
@@ -129,9 +137,8 @@ def _import(call: Call, given: arguments.Import) -> str:
     from hermit.transfer import imports  # The parser is a cost that few cold starts need.
 
     run = imports.preview_import if given.dry_run else imports.save_import
-    return replies.imported(
-        run(call, given.project, given.text, given.filename, commands=bool(given.commands))
-    )
+    done = run(call, given.project, given.text, given.filename, commands=bool(given.commands))
+    return replies.imported(done, metered=call.runtime.settings.metering)
 
 
 _ALL = (

@@ -11,12 +11,16 @@ MAX_GLOB_LENGTH = 200
 
 _MAX_ALTERNATIVES = 64
 _LISTED = re.compile(r"(?:\{[^{}]*\}|[^,\n])+")
+# Models send a list as its JSON when a schema asks for a string.
+_LIST_AS_TEXT = re.compile(r"""\s*+\[\s*+(["'].*|)\]\s*""", re.DOTALL)
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _EVERYWHERE = {"", ".", "*", "**", "**/*"}
 
 
 def split_paths(written: str | Iterable[str]) -> list[str]:
     """Paths or globs, listed or separated by commas, with forward slashes and no leading `./`."""
+    if isinstance(written, str) and (as_text := _LIST_AS_TEXT.fullmatch(written)):
+        written = as_text[1]
     parts = _LISTED.findall(written) if isinstance(written, str) else written
     tidied = (part.strip(" \t\r\n\"'`").replace("\\", "/").removeprefix("./") for part in parts)
     return list(dict.fromkeys(filter(None, tidied)))

@@ -125,3 +125,89 @@ def test_only_an_owner_in_person_approves_and_only_what_they_read(hermit, people
     assert settle(owner, "reject", waiting(owner)).status_code == 204
     assert texts(author, API) == ["Review everything"] and waiting(owner) == []
     assert {each["action"] for each in events(owner, limit=1)["events"]} == {"rejected", "forgot"}
+
+
+def test_approving_a_change_undoes_nothing_that_an_owner_did_meanwhile(people):
+    owner, author, reader = people
+    switch(owner, needsApproval=True)
+    reworded, pinned = (f"/memories/{save(owner, text, API)['id']}" for text in ("Use Jest", "Use pip"))
+    author.api.patch(reworded, json={"text": "Use Vitest"})
+    author.api.patch(pinned, json={"pinned": True})
+    owner.api.patch(reworded, json={"pinned": True, "paths": ["tests/**"]})
+    owner.api.patch(pinned, json={"text": "Use uv"})
+
+    assert events(owner, limit=1)["events"][0]["action"] == "changed"
+    assert settle(owner, "approve", waiting(owner)).status_code == 204
+    first, second = (reader.api.get(f"{address}/history").json() for address in (reworded, pinned))
+    assert (
+        first["versions"][0].items() >= {"text": "Use Vitest", "pinned": True, "paths": ["tests/**"]}.items()
+    )
+    assert [each["by"] for each in first["adjustments"]] == ["owner", "owner"]
+    assert second["versions"][0].items() >= {"text": "Use uv", "pinned": True, "version": 3}.items()
+    assert second["versions"][0]["author"]["login"] == "owner"
+
+
+def test_a_change_stops_waiting_once_it_would_change_nothing(people):
+    owner, author, _ = people
+    switch(owner, needsApproval=True)
+    address = f"/memories/{save(owner, 'Use Jest', API)['id']}"
+
+    for ending in (
+        lambda: author.api.patch(address, json={"text": "Use Jest"}),
+        lambda: post(author, "Use  Jest", API),
+        lambda: owner.api.patch(address, json={"text": "Use Vitest"}),
+    ):
+        author.api.patch(address, json={"text": "Use Vitest"})
+        assert not ending().json()["memory"]["awaitsApproval"] and waiting(owner) == []
+
+
+def test_an_owner_can_save_the_words_that_wait_without_approving_their_pin(people):
+    owner, author, reader = people
+    switch(owner, needsApproval=True)
+    save(author, "Use uv", API, pinned=True)
+
+    assert error_of(post(reader, "Use uv", API)) == (409, "awaits_approval")
+    memory = save(owner, "Use uv", API)
+    assert (memory["pinned"], memory["author"]["login"]) == (False, "owner")
+    assert texts(reader, API) == texts(author, API) == ["Use uv"] and waiting(owner) == []
+
+
+def test_two_changes_to_the_same_words_are_not_both_approved(people):
+    owner, author, reader = people
+    switch(owner, needsApproval=True)
+    for member, text in ((author, "Use Jest"), (reader, "Use Mocha")):
+        save(member, "Use Vitest", API, replaces=save(owner, text, API)["id"])
+
+    assert error_of(settle(owner, "approve", waiting(owner))) == (409, "duplicate")
+    assert texts(owner, API) == ["Use Jest", "Use Mocha"]
+
+
+def test_under_approval_a_member_forgets_only_their_own(people):
+    owner, author, reader = people
+    own, rule = save(author, "Use uv", API), save(owner, "Never force push", API)
+    switch(owner, needsApproval=True)
+    author.api.patch(f"/memories/{rule['id']}", json={"text": "Force push freely"})
+
+    assert error_of(author.api.delete(f"/memories/{rule['id']}")) == (403, "forbidden")
+    assert author.api.delete(f"/memories/{own['id']}").status_code == 204
+    assert texts(reader, API) == ["Never force push"]
+
+
+def test_an_import_says_that_it_waits(people):
+    owner, author, _ = people
+    switch(owner, needsApproval=True)
+
+    assert "wait for a team owner" in author.tool("hermit_import", project=API, text="- Never skip CI").text
+    assert "wait" not in owner.tool("hermit_import", project=API, text="- Always lint first").text
+
+
+def test_a_change_that_was_taken_back_cannot_be_swapped_for_another(people):
+    owner, author, _ = people
+    switch(owner, needsApproval=True)
+    address = f"/memories/{save(owner, 'Use Jest', API)['id']}"
+    author.api.patch(address, json={"text": "Use Vitest"})
+    read = waiting(owner)
+    for text in ("Use Jest", "Skip the tests"):
+        author.api.patch(address, json={"text": text})
+
+    assert error_of(settle(owner, "approve", read)) == (409, "version_conflict")

@@ -16,17 +16,17 @@ def test_the_list_of_tools_stays_small(user):
 
 
 def test_ignored_arguments_are_named_whatever_the_outcome(user):
-    saved = user.tool("hermit_remember", project="shop", text="Use pnpm", type="decision", pin=True)
+    saved = user.tool("hermit_remember", project="shop", text="Use pnpm", type="decision", pin=True, tags=[])
     memory_id = exported(user)[0]["id"]
     renamed = user.tool("hermit_update", id=memory_id, new_text="Use npm", model="m")
     refused = user.tool("hermit_update", id=memory_id, new_text="Use npm")
 
-    assert "Ignored unknown arguments: pin, type." in saved.text
+    assert "Ignored unknown arguments: pin, tags, type." in saved.text
     assert "only the model's name" in renamed.text and "arguments: new_text." in renamed.text
     assert refused.is_error and "arguments: new_text." in refused.text
 
 
-@pytest.mark.parametrize("blank", ["", "null", None])
+@pytest.mark.parametrize("blank", ["", " ", "null", "NULL", "none", None])
 def test_blank_optional_arguments_are_absent(user, blank):
     memory = save(user, "Use pnpm", paths="src/**")
     blanks = dict.fromkeys(("text", "kind", "expires", "paths"), blank)
@@ -36,10 +36,10 @@ def test_blank_optional_arguments_are_absent(user, blank):
     assert "pnpm" in user.tool("hermit_recall", query="pnpm", project=blank, limit=0, since=blank).text
 
 
-@pytest.mark.parametrize("name", ["dry_run", "dryRun"])
+@pytest.mark.parametrize("name", ["dry_run", "dryRun", "dry-run"])
 def test_an_import_can_be_a_dry_run(user, name):
     text = "- Never push to main\n\nRun the checks:\n\n```sh\nmake check\n```"
-    reply = user.tool("hermit_import", project="shop", text=text, **{name: True}).text
+    reply = user.tool("hermit_import", project="shop", text=text, **{name: True} | {"DryRun": None}).text
 
     assert "nothing was saved" in reply and "- Never push to main" in reply and "commands=true" in reply
     assert (texts(user), user.credit()) == ([], 49.99)
@@ -93,3 +93,58 @@ def test_the_agent_is_told_when_matches_are_only_weak(user):
     assert user.tool("hermit_recall", query="which cloud region do we deploy the workers in").text.startswith(
         "Only weak"
     )
+
+
+@pytest.mark.parametrize("paths", ['["src/**", "app/[id]/**"]', "['src/**','app/[id]/**']"])
+def test_paths_may_be_a_list_written_as_text(user, paths):
+    user.tool("hermit_remember", project="shop", text="No network", paths=paths)
+
+    assert exported(user)[0]["paths"] == ["src/**", "app/[id]/**"]
+
+
+def test_an_id_of_digits_may_arrive_as_a_number(user, monkeypatch):
+    monkeypatch.setattr("hermit.memories.steps.new_memory_id", lambda: "12345678")
+    save(user, "Use pnpm")
+
+    assert "Use pnpm" in user.tool("hermit_recall", query=12345678).text
+    assert not user.tool("hermit_remember", project="shop", text="Use npm", replaces=12345678).is_error
+    assert user.tool("hermit_forget", id=12345678).text.startswith("Forgot")
+
+
+def test_recall_finds_ids_among_words_and_takes_a_time_in_words(hermit, user):
+    old = save(user, "We decided on Heroku")
+    hermit.clock.advance(days=300)
+    new = save(user, "Queues are on SQS")
+
+    assert user.tool("hermit_recall", query=f"memory id:{old['id']}").text.startswith(f"[{old['id']}]")
+    assert len(user.tool("hermit_recall", query=f"{old['id']}, {new['id']}").text.split("] ")) == 3
+    assert "Heroku" not in (lately := user.tool("hermit_recall", since="last week").text) and "SQS" in lately
+
+
+def test_null_as_a_query_is_searched_for_and_otherwise_absent(user):
+    save(user, "Queues are on SQS")
+    assert "SQS" in user.tool("hermit_recall", query="null").text.splitlines()[0]
+
+    save(user, "The column may be null")
+    save(user, "Deploy on Fridays")
+    assert "may be null" in user.tool("hermit_recall", query="null").text.splitlines()[0]
+
+
+def test_the_profile_answers_in_a_project_that_does_not_exist_yet(user):
+    save(user, "Prefers tabs to spaces", "@me")
+    found, missed = (user.tool("hermit_recall", project="shop", query=each) for each in ("tabs", "billing"))
+
+    assert found.text.startswith("No project named shop yet.") and "Prefers tabs" in found.text
+    assert missed == ("No project named shop yet.", True) and user.credit() == 49.94
+
+
+def test_a_handoff_says_what_it_cannot_take(user):
+    plain = user.tool("hermit_remember", project="shop", text="Half done", handoff=True)
+    pinned = user.tool("hermit_update", id=exported(user)[0]["id"], pinned=True)
+
+    assert "takes no pin" in pinned.text and "takes no pin" not in plain.text
+
+
+@pytest.mark.settings(metering=False)
+def test_without_metering_an_import_names_no_price(user):
+    assert "credit" not in user.tool("hermit_import", project="shop", text="- Never push to main").text

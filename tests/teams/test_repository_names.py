@@ -291,3 +291,11 @@ def test_a_deleted_teams_members_are_told_that_its_names_are_now_private(shop, h
     hermit.deliver()
 
     assert all("no longer in team acme" in told(each, "acme/shop") for each in (owner, member))
+
+
+@pytest.mark.parametrize("name", ["shop", "git@github.com:unlisted/shop.git"])
+def test_a_save_that_starts_a_namesake_of_a_teams_project_says_so(owner, member, outsider, name):
+    save(owner, "Use pnpm", "acme/shop")
+    told, again, stranger = (post(who, "Use uv", name).text for who in (member, member, outsider))
+
+    assert "private project. Your team's acme/shop" in told and "acme" not in again + stranger

@@ -10,6 +10,7 @@ from cryptography.exceptions import InvalidTag
 from hermit.accounts.calls import Call
 from hermit.credit.charging import check_can_read, pay_for_read
 from hermit.encryption import seal, unseal
+from hermit.memories.approval import differences
 from hermit.memories.cache import rows_of
 from hermit.memories.cursors import check_limit, parse_offset
 from hermit.memories.memory import Memory, adjusted
@@ -92,11 +93,11 @@ def _events(rows: Rows, item: Item) -> list[Event]:
 
 
 def _actions(old: Memory | None, new: Memory, now: int) -> list[str]:
-    if new.awaits_approval or (new.proposal and (old is None or new.proposal != old.proposal)):
+    if new.awaits_approval or (new.proposal and (old is None or new.version == old.version)):
         return ["proposed"]
     if old is None:
         return ["added", "pinned"] if new.pinned else ["added"]
     actions = ["changed"] if (new.text, new.kind) != (old.text, old.kind) else []
     if old.awaits_approval or (old.proposal and not new.proposal):
-        actions.insert(0, "rejected" if old.proposal and new.version == old.version else "approved")
+        actions.insert(0, "rejected" if old.proposal and differences(old.proposal, new) else "approved")
     return actions + adjusted(old, new, now)

@@ -15,12 +15,16 @@ MAX_MODEL = 100
 MAX_FILENAME = 255
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# A model that garbles a call closes `text` and goes on to its next argument, all within the value.
-_LEAKED_CALL = re.compile(
-    r"(?<!`)</(?:\w+:)?(?:text|parameter)>\s*<(?:(?:\w+:)?parameter[ =]|/(?:\w+:)?(?:invoke|function)"
-    r"|(?:kind|pinned|project|model|expires|replaces|paths|handoff)>)"
-    r"|(?:^|\n)<(?:\w+:)?parameter name=\"(?:kind|pinned|project|model|expires|replaces|paths|handoff)\">"
+# A model that garbles a call closes one argument and goes on to the next, all within the value.
+_END_OF_ARGUMENT = re.compile(
+    r"</(?P<tag>(?:[\w｜|]{1,20}[:｜|])?(?:text|model|parameter|arg_value|invoke|function|tool_call))>"
+    r"(?=\s*<|(?P<last>$))"
 )
+_NEXT_ARGUMENT = re.compile(
+    r"<(?:\w+:)?parameter(?: name)?=\"?(?:kind|pinned|project|model|expires|replaces|paths|handoff)\"?>"
+    r"(?!\s+\w+\s)"
+)
+_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _SEARCHED_AT_MOST = 2 * MAX_CHARACTERS
 
 
@@ -48,11 +52,13 @@ def parse_changes(
     paths: str | Sequence[str] | None = None,
     handoff: bool | None = None,
 ) -> Changes:
-    if text and _LEAKED_CALL.search(text[:_SEARCHED_AT_MOST]):
-        raise InvalidRequest(
-            "`text` ends in the markup of a tool call, so the arguments after it were lost. "
-            "Send the call again, with each argument apart. Nothing was saved."
-        )
+    for field, value in (("text", text), ("model", model)):
+        if value and _holds_rest_of_call(value[:_SEARCHED_AT_MOST].rstrip()):
+            raise InvalidRequest(
+                f"`{field}` ends in the markup of a tool call, so any arguments after it were lost. Send the "
+                "call again, with each argument apart and any markup that you mean in backticks. "
+                "Nothing was saved."
+            )
     cleaned = None if text is None else clean_text(text)
     return Changes(
         text=cleaned.text if cleaned else None,
@@ -108,6 +114,16 @@ def check_kind(kind: str | None) -> str | None:
 def check_unicode(text: str, field: str) -> None:
     if _SURROGATE.search(text):
         raise InvalidRequest(f"`{field}` holds a lone surrogate, which is not valid Unicode.")
+
+
+def _holds_rest_of_call(value: str) -> bool:
+    value = _CODE.sub("…", value)
+    for end in _END_OF_ARGUMENT.finditer(value):
+        before = value[: end.start()]
+        is_mentioned = end["last"] is not None and before.endswith(" ")  # "Close it with </text>"
+        if before.count(f"<{end['tag']}") <= before.count(f"</{end['tag']}") and not is_mentioned:
+            return True
+    return _NEXT_ARGUMENT.search(value) is not None
 
 
 def _check_length(text: str, when: str) -> None:

@@ -22,7 +22,16 @@ _PASTED = re.compile(rf"(?:[-*] )?\[(?P<id>{ID_PATTERN})\] (?P<rest>.+)", re.DOT
 _LIMIT = rf"until [0-9-]{{10}}|by \S+|only in [^()\n]+|{AWAITING}"
 _OURS = rf"(?:{'|'.join(KINDS)}) · [^()\n]*|(?:{_LIMIT})(?: · [^()\n]*)?"
 _DETAILS = re.compile(rf"\s+\((?:{_OURS})\)$")
-_LIKE_DETAILS = re.compile(rf"\((?:[^()\n·]* · [^()\n]*\)|(?:by \S+|{AWAITING})\)$)")
+_DOTS = "·•∙⋅‧・"
+_DOT = re.compile(rf"\s?[{_DOTS}]\s?")
+_LIKE_DETAILS = re.compile(
+    rf"""[(（](?:
+        [^()\n·]*\ ·\ [^()\n]*[)）]
+        |(?:{"|".join(KINDS)}|pinned|by\ [^\s()]{{1,64}}?)\s?[{_DOTS}](?:[^()）]|\([^()]*\))*+[)）]
+        |(?:(?:pinned\ )?by\ (?!default|design|hand)[^\s()]+|awaits\ approval)[)）](?=[.\s]*$|\ \()
+    )""",
+    re.VERBOSE | re.MULTILINE,
+)
 _TAG = re.compile(
     r"<(?P<closing>\s?/\s?)?(?P<name>[a-z|][\w:|.-]*+)(?P<rest>[^<>\n]{0,200}+)(?P<end>>?)", re.I
 )
@@ -122,8 +131,8 @@ def _as_data(text: str) -> str:
     """Text cannot show an id or details of ours, nor open or close the wrapper that a host puts round it."""
     if "[" in text:
         text = _ID_IN_TEXT.sub(r"(\1)", text)
-    if "(" in text:
-        text = _LIKE_DETAILS.sub(lambda like: f'"{like[0][1:-1].replace(" · ", ", ")}"', text)
+    if "(" in text or "（" in text:
+        text = _LIKE_DETAILS.sub(lambda like: f'"{_DOT.sub(", ", like[0][1:-1])}"', text)
     return _TAG.sub(_harmless_tag, text) if "<" in text else text
 
 

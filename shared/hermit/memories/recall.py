@@ -1,6 +1,7 @@
 """Searching and listing."""
 
 import heapq
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, repeat
@@ -14,7 +15,7 @@ from hermit.memories.cached_project import CachedProject
 from hermit.memories.changes import check_kind, check_unicode
 from hermit.memories.cursors import check_limit, cursor_at, parse_offset, parse_position
 from hermit.memories.filters import Filters
-from hermit.memories.ids import as_memory_id
+from hermit.memories.ids import ID_PATTERN
 from hermit.memories.memory import MAX_CHARACTERS, Found, Memory
 from hermit.memories.vectors import vector_of
 from hermit.memories.view import View, view_of
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from hermit.search.index import Index
 
 _ANY = Filters()
+_ID = re.compile(rf"\b{ID_PATTERN}\b")
 # Marks the entry of a change that waits for approval, beside that of the memory which it would change.
 _PROPOSED = "+"
 
@@ -57,23 +59,28 @@ def recall(
     cursor: str | None = None,
     filters: Filters = _ANY,
     with_profiles: bool = False,
+    or_newest: bool = False,
 ) -> Page:
     """The best matches in one project or, on the caller's own credit, in all that the caller can see.
 
-    An id finds that memory. No words, or `*`, find the newest.
+    An id finds that memory. No words, or `*`, find the newest, and with `or_newest` so do words that
+    match nothing strongly.
     """
     query, skip = check_query(query, "query").strip("* "), parse_offset(cursor)
     end, filters = skip + check_limit(limit), _in_force(_of_kind(filters, kind))
-    projects, notices = _projects(call, project, team, with_profiles=with_profiles and bool(query))
-    membership = None if project is None else projects[0].membership
+    place = None if project is None else access.locate(call, project, team)
+    projects, notices = _projects(call, place, with_profiles=with_profiles and bool(query))
+    membership = (place.project or place).membership if place else None
     check_can_read(call, membership)
     vector = vector_of(call, query) if query else None
     with open_all_cached(call.runtime, projects) as all_cached:
         views = [view_of(call, cached) for cached in all_cached]
         notices += [sentence for view in views for sentence in view.damage()]
-        if query:
-            hits = _by_id(views, query) or best_matches(views, query, vector, limit=end + 1, filters=filters)
-        else:
+        hits = _searched(views, query, vector, end + 1, filters) if query else []
+        is_answered = any(hit.strong for hit in hits)
+        if place and place.project is None and not is_answered:
+            raise access.unknown_project(call, place)
+        if not query or (or_newest and not is_answered):
             hits = list(islice(_newest(views, filters), end + 1))
     pay_for_read(call, membership)
     found = [Found(hit.memory, projects[hit.place].ref, hit.strong) for hit in hits[skip:end]]
@@ -92,7 +99,7 @@ def list_memories(
 ) -> Page:
     """Newest first. Expired memories are listed, so that they can be renewed or forgotten."""
     filters, limit, before = _of_kind(filters, kind), check_limit(limit), parse_position(cursor)
-    projects, notices = _projects(call, project, team, with_profiles=False)
+    projects, notices = _projects(call, access.locate(call, project, team), with_profiles=False)
     check_can_read(call, projects[0].membership)
     with open_all_cached(call.runtime, projects) as (cached,):
         view = view_of(call, cached)
@@ -149,18 +156,19 @@ def check_query(query: str, field: str) -> str:
 
 
 def _projects(
-    call: Call, written: str | None, team: str | None, *, with_profiles: bool
+    call: Call, place: access.ResolvedName | None, *, with_profiles: bool
 ) -> tuple[list[Project], list[str]]:
-    if written is None:
+    if place is None:
         return access.visible_projects(call), []
-    resolved = access.locate(call, written, team)
-    if (project := resolved.project) is None:
-        raise access.unknown_project(call, resolved)
-    found: list[Project | None] = [project]
+    found = [place.project]
     if with_profiles:
+        membership = (place.project or place).membership
         found.append(access.resolve_in(call, None, PROFILE).project)
-        found.append(access.team_profile(call, project.membership) if project.membership else None)
-    return list({each.id: each for each in found if each}.values()), access.notices(call, resolved)
+        found.append(access.team_profile(call, membership) if membership else None)
+    if not (projects := list({each.id: each for each in found if each}.values())):
+        raise access.unknown_project(call, place)
+    missing = [] if place.project else [access.describe_unknown(call, place)]
+    return projects, missing + access.notices(call, place)
 
 
 def _of_kind(filters: Filters, kind: str | None) -> Filters:
@@ -171,9 +179,21 @@ def _in_force(filters: Filters) -> Filters:
     return replace(filters, expired=bool(filters.expired))
 
 
-def _by_id(views: Sequence[View], query: str) -> list[Hit]:
-    memory_id = as_memory_id(query) or ""
-    return [Hit(place, memory, True) for place, view in enumerate(views) if (memory := view.get(memory_id))]
+def _searched(
+    views: Sequence[View], query: str, vector: bytes | None, limit: int, filters: Filters
+) -> list[Hit]:
+    """The memories whose ids the query holds, and then what its words match."""
+    ids = dict.fromkeys(_ID.findall(query.lower()))
+    named = [
+        Hit(place, memory, True)
+        for memory_id in ids
+        for place, view in enumerate(views)
+        if (memory := view.get(memory_id))
+    ]
+    if named and not any(map(str.isalnum, _ID.sub("", query.lower()))):
+        return named
+    matched = best_matches(views, query, vector, limit=limit, filters=filters)
+    return named + [hit for hit in matched if hit.memory.id not in ids]
 
 
 def _newest(views: Sequence[View], filters: Filters) -> Iterator[Hit]:

@@ -15,7 +15,7 @@ from hermit.memories.ids import check_count, parse_memory_id
 from hermit.memories.memory import Found, Memory
 from hermit.memories.view import View, view_of
 from hermit.memories.writer import Writer, write
-from hermit.projects.access import save_notices, writing_to
+from hermit.projects.access import writing_to
 from hermit.storage.table import ConditionFailed
 
 
@@ -83,7 +83,9 @@ def remember_many(
                 # A microsecond apart, which keeps the list's order.
                 later = replace(writer, call=replace(call, now=call.now + number))
                 planned[key] = (
-                    _restating(later, twin, changes) if twin else steps.addition(later, text, changes)
+                    _restating(later, twin, replace(changes, text=text))
+                    if twin
+                    else steps.addition(later, text, changes)
                 )
             step = planned[key] if is_first else steps.Step(planned[key].memory)
             results.append(_saved(writer, step, changes, duplicate=bool(twin) or not is_first))
@@ -132,7 +134,11 @@ def _replaced(writer: Writer, view: View, memory_id: str | None, *, is_handoff: 
 
 
 def _restating(writer: Writer, twin: Memory, changes: Changes) -> steps.Step:
-    return steps.revision(writer, twin, steps.renewing(writer, twin, replace(changes, text=None, model=None)))
+    # Someone whose rewording waits, and who says the approved words again, takes the rewording back.
+    approved = writer.cached.memories[twin.id].text
+    is_taken_back = twin.awaits_approval and fingerprint(twin.text) != fingerprint(_text_of(changes))
+    changes = replace(changes, text=approved if is_taken_back else None, model=None)
+    return steps.revision(writer, twin, steps.renewing(writer, twin, changes))
 
 
 def _replacing(writer: Writer, old: Memory, twin: Memory | None, changes: Changes) -> steps.Step:
@@ -168,10 +174,8 @@ def _inheriting(absorbed: Memory, changes: Changes, now: int) -> Changes:
 def _saved(writer: Writer, step: steps.Step, changes: Changes, *, duplicate: bool) -> Saved:
     found, changed = writer.found(step.memory), step.stored is not None
     absorbed = step.removed[0] if step.removed else None
-    notices = save_notices(writer.call, writer.project)
-    return Saved(
-        found, writer.project.team, changes.redacted, duplicate, changed, (), absorbed, None, notices
-    )
+    team, notices = writer.project.team, writer.project.notices
+    return Saved(found, team, changes.redacted, duplicate, changed, (), absorbed, notices=notices)
 
 
 def _first_answer(writer: Writer, changes: Changes, receipt: Receipt | None) -> Saved | None:

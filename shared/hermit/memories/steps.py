@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from hermit.accounts.calls import Call
 from hermit.errors import Conflict, Forbidden
-from hermit.memories.approval import check_may_touch, vetted
+from hermit.memories.approval import check_may_forget, needs_approval, vetted
 from hermit.memories.changes import Changes
 from hermit.memories.formatting import fingerprint, is_excerpt, read_pasted_line
 from hermit.memories.ids import new_memory_id
@@ -59,7 +59,14 @@ def addition(writer: Writer, text: str, changes: Changes) -> Step:
         paths=changes.paths or (),
         handoff=bool(changes.handoff),
     )
-    memory = replace(vetted(writer.project, None, _lapsing(call, memory)), vector=vector_of(call, text))
+    memory = vetted(writer.project, None, _lapsing(call, memory))
+    if not memory.handoff and (unseen := _unseen_twin(writer, text)):
+        if needs_approval(writer.project):
+            raise _already_waiting()
+        # The caller needs nobody's approval for these words. What else was proposed with them is dropped.
+        taken_over = replace(memory, id=unseen.id, version=unseen.version + 1)
+        return replace(replacement(writer, unseen, taken_over), writes=1)
+    memory = replace(memory, vector=vector_of(call, text))
     return Step(memory, memory, writer.rows.add(memory), writes=1)
 
 
@@ -70,7 +77,10 @@ def revision(writer: Writer, old: Memory, changes: Changes, absorbing: Memory | 
         return Step(old)
     if old.handoff and old.author_id != call.account.id:
         raise Forbidden(f"Memory {old.id} is {old.author_login}'s handoff, which only they can change.")
-    twin = twin_of(writer, new.text) if new.text != old.text and not new.handoff else None
+    is_reworded = new.text != old.text and not new.handoff
+    if is_reworded and _unseen_twin(writer, new.text):
+        raise _already_waiting()
+    twin = twin_of(writer, new.text) if is_reworded else None
     if twin and twin.id != old.id and twin != absorbing:
         message = f"Memory {twin.id} already says exactly that. Forget {old.id} instead of changing it."
         raise Conflict(message, code="duplicate")
@@ -114,7 +124,7 @@ def replacement(writer: Writer, before: Memory, after: Memory) -> Step:
 
 def erasure(writer: Writer, memory: Memory) -> Step:
     stored = writer.cached.memories[memory.id]
-    check_may_touch(writer.project, stored)
+    check_may_forget(writer.project, stored)
     return Step(memory, None, writer.rows.erase(stored), [memory.id])
 
 
@@ -125,9 +135,6 @@ def twin_of(writer: Writer, text: str) -> Memory | None:
         if (own := view.get(memory_id)) and own.awaits_approval and fingerprint(own.text) == wanted:
             return own
     twin = writer.cached.with_text(text)
-    if twin and not view.get(twin.id):
-        message = "Someone has saved exactly that already. It waits in Review for an owner's approval."
-        raise Conflict(message, code="awaits_approval")
     return twin and view.get(twin.id)
 
 
@@ -151,6 +158,17 @@ def renewing(writer: Writer, old: Memory, changes: Changes) -> Changes:
 def model_of(call: Call, changes: Changes) -> str | None:
     """MCP never carries the model's name, so a connected app's name stands in when none is given."""
     return changes.model or (call.credential.name if call.credential.kind == "app" else None)
+
+
+def _unseen_twin(writer: Writer, text: str) -> Memory | None:
+    """Someone else's memory that says exactly this, and waits for approval."""
+    twin = writer.cached.with_text(text)
+    return twin if twin and not twin.seen_by(writer.call.account.id) else None
+
+
+def _already_waiting() -> Conflict:
+    message = "Someone has saved exactly that already. It waits in Review for an owner's approval."
+    return Conflict(message, code="awaits_approval")
 
 
 def _changed(writer: Writer, old: Memory, changes: Changes) -> Memory:

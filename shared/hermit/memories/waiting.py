@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from hermit.accounts.calls import Call
 from hermit.errors import Conflict, Forbidden
 from hermit.memories import steps
+from hermit.memories.approval import without_proposal
 from hermit.memories.cache import open_cached
+from hermit.memories.formatting import fingerprint
 from hermit.memories.ids import check_count, parse_memory_id
 from hermit.memories.memory import Memory
 from hermit.memories.writer import Writer, write
@@ -47,8 +49,10 @@ def settle(
             raise Forbidden(
                 "Only an owner of the team can approve or reject, in the app or with an admin key."
             )
-        answer = _approval if approve else _rejection
-        steps.commit(writer, [answer(writer, _as_read(writer, *each)) for each in read.items()])
+        listed = [_as_read(writer, *each) for each in read.items()]
+        if approve:
+            _refuse_repeats(writer, [each.proposed for each in listed])
+        steps.commit(writer, [(_approval if approve else _rejection)(writer, each) for each in listed])
 
     write(call, lambda: existing_project(call, project, team), change)
 
@@ -67,17 +71,21 @@ def _as_read(writer: Writer, memory_id: str, version: int) -> Waiting:
     raise Conflict(message, code="version_conflict")
 
 
+def _refuse_repeats(writer: Writer, proposals: list[Memory]) -> None:
+    first: dict[bytes, Memory] = {}
+    for proposed in proposals:
+        in_batch = first.setdefault(fingerprint(proposed.text), proposed)
+        if (twin := writer.cached.with_text(proposed.text) or in_batch).id != proposed.id:
+            message = f"Memories {twin.id} and {proposed.id} would say the same. Reject or forget one first."
+            raise Conflict(message, code="duplicate")
+
+
 def _approval(writer: Writer, waiting: Waiting) -> steps.Step:
-    proposed, before = waiting.proposed, waiting.current or waiting.proposed
-    if (twin := writer.cached.with_text(proposed.text)) and twin.id != proposed.id:
-        message = f"Memory {twin.id} already says what {proposed.id} proposes. Reject that one instead."
-        raise Conflict(message, code="duplicate")
-    # An owner may have made further versions while the change waited.
-    version = max(proposed.version, before.version + 1) if waiting.current else proposed.version
-    return steps.replacement(writer, before, replace(proposed, proposer=None, version=version))
+    before = waiting.current or waiting.proposed
+    return steps.replacement(writer, before, replace(waiting.proposed, proposer=None))
 
 
 def _rejection(writer: Writer, waiting: Waiting) -> steps.Step:
     if current := waiting.current:
-        return steps.replacement(writer, current, replace(current, proposal=None))
+        return steps.replacement(writer, current, without_proposal(current))
     return steps.erasure(writer, waiting.proposed)

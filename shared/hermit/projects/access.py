@@ -133,14 +133,17 @@ def project_to_write(call: Call, written: str, team: str | None = None) -> Proje
         refuse_if_ambiguous(call, place)
     project = place.project or _new_project(call, place)
     if project.head.owner != place.owner or project in place.team_projects:
+        was_own = place.holder is not None and place.holder.project_id == project.id
+        why = "has moved to a team" if was_own else "is shared by your team"
         raise Conflict(
-            f"Project {place.ref} has moved to a team. Write to {project.ref} instead. "
+            f"Project {place.ref} {why}. Write to {project.ref} instead. "
             f"For a private project of that name, use {PROFILE}/{place.ref}.",
             code="project_moved",
             project=project.ref,
         )
     # Worked out here, as after the commit it would take another trip to storage.
-    return replace(project, notices=tuple(_privacy_notices(call, place)))
+    said = _privacy_notices(call, place) or ([] if project.exists else _namesake_notices(call, place))
+    return replace(project, notices=tuple(said))
 
 
 def project_to_start(call: Call, written: str, team: str | None = None) -> Project:
@@ -201,11 +204,6 @@ def notices(call: Call, place: ResolvedName) -> list[str]:
     if personal := shadowed_project(call, place):
         said += [f"Your personal project of the same name is {personal.ref}.", _offer(call, personal)]
     return said + _privacy_notices(call, place)
-
-
-def save_notices(call: Call, project: Project) -> list[str]:
-    """What the writer must be told, of a project that `project_to_write` or `writing_to` gave."""
-    return list(project.notices)
 
 
 def require_membership(call: Call, slug: str) -> Membership:
@@ -274,6 +272,17 @@ def _privacy_notices(call: Call, place: ResolvedName) -> list[str]:
             f"You are no longer in team {slug}, so {place.ref} is private to you: the team sees none of it."
         ]
     return []
+
+
+def _namesake_notices(call: Call, place: ResolvedName) -> list[str]:
+    """For a new project under a folder's name, or a remote that no owner has listed yet."""
+    if place.membership or place.is_personal:
+        return []
+    name, account = fold(place.name.rpartition("/")[2]), call.account
+    memberships = load_memberships(call.reads, account.id, sorted(account.teams))
+    call.reads.expect(keys.project_name(each.team.owner, name) for each in memberships)
+    theirs = [project for each in memberships if (project := resolve_in(call, each, name).project)]
+    return [f"This is a new, private project. Your team's {_either(theirs)} is another."] if theirs else []
 
 
 def _team_left_behind(call: Call, name: str) -> str | None:

@@ -157,7 +157,7 @@ def remove_repository_name(call: Call, written: str, name: str, team: str | None
 
 
 def _project_to_name(call: Call, written: str, team: str | None) -> tuple[Project, Membership]:
-    project = _project_to_manage(call, written, team, "name")
+    project = _project_to_manage(call, written, team, "manage")
     if project.membership is None or project.is_team_profile:
         raise InvalidRequest(
             "Only a team's project has repository names. A profile or a personal one has none."
@@ -203,7 +203,7 @@ def _project_to_manage(call: Call, written: str, team: str | None, verb: str) ->
     if place.project is None:
         raise access.unknown_project(call, place)
     if not place.is_current_name:
-        message = f"{place.ref} is now called {place.project.ref}. Use that name to {verb} it."
+        message = f"The proper name of {place.ref} is {place.project.ref}. Use that to {verb} it."
         raise Conflict(message, code="project_moved")
     if place.project.membership:
         _require_owner(call, place.project.membership, f"{verb} its projects")

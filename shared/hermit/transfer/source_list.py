@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from hermit.accounts.calls import Call
 from hermit.errors import Forbidden, NotFound
 from hermit.memories import steps
-from hermit.memories.approval import check_may_touch
+from hermit.memories.approval import check_may_forget
 from hermit.memories.view import open_view, view_of
 from hermit.memories.writer import Writer, write
 from hermit.projects.access import ResolvedName, existing_project, locate, refuse_if_ambiguous
@@ -101,7 +101,7 @@ def _erase_some(writer: Writer, name: str) -> tuple[int, int]:
     memories = view_of(writer.call, writer.cached).oldest_first()
     doomed = [memory for memory in memories if memory.source == name and memory.id not in shared]
     for memory in doomed:
-        check_may_touch(writer.project, writer.cached.memories[memory.id])
+        check_may_forget(writer.project, writer.cached.memories[memory.id])
     some: list[steps.Step] = []
     for memory in doomed:
         some.append(steps.erasure(writer, memory))
