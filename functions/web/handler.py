@@ -12,17 +12,21 @@ from hermit.gateway import Event, Reply
 from hermit.signin.browser import signin_url
 
 from ..common.pages.rendering import redirect
+from ..common.pages.wording import in_plain_words
 from ..common.resolver import Resolver, current_event
 from . import (
     account,
+    activity,
     api_keys,
     credit,
+    delivery,
     exports,
     imports,
     memories,
     project_settings,
     projects,
     public,
+    review,
     team_settings,
     teams,
 )
@@ -34,6 +38,9 @@ AREAS = (
     projects,
     project_settings,
     memories,
+    delivery,
+    review,
+    activity,
     imports,
     exports,
     api_keys,
@@ -70,6 +77,7 @@ def _guard(resolver: Resolver, route: NextMiddleware) -> Page:
 def _refuse(event: Event, error: Exception) -> Page:
     refusal = gateway.as_refusal(error)
     if gateway.header(event, "accept") == "application/json":
+        refusal.message = in_plain_words(refusal.message)
         response = json_response(refusal.as_json(), refusal.status)
         if refusal.retry_after:
             response.headers["Retry-After"] = str(refusal.retry_after)

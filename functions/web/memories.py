@@ -2,17 +2,19 @@
 
 from aws_lambda_powertools.event_handler.router import Router
 
+from hermit.errors import Conflict
 from hermit.memories.changes import parse_changes
-from hermit.memories.editing import forget_memory, memory_history, restore_version, update_memory
+from hermit.memories.editing import forget_memory, memory_history, read_memory, restore_version, update_memory
 from hermit.memories.ids import parse_memory_id
 from hermit.memories.lookup import project_holding
+from hermit.memories.memory import KINDS, Found
 from hermit.memories.remembering import remember
 from hermit.signin.browser import local_path
 from hermit.times import NEVER
 
 from . import projects
 from .request import current_call, current_visit, named_project
-from .responses import Page, confirmation, done, or_back_to, project_url, show
+from .responses import Page, confirmation, done, or_back_to, project_url, show, url
 
 router = Router()
 
@@ -21,15 +23,16 @@ router = Router()
 @or_back_to(projects.memories)
 def add() -> Page:
     form, (name, team) = current_visit().form, named_project()
-    # An unticked box says nothing: repeating a pinned memory must not unpin it.
+    # A control that was left alone says nothing: repeating a pinned decision must not make it a plain fact.
+    kind = None if form["kind"] == KINDS[0] else form["kind"]
     saved = remember(
-        current_call(), name, parse_changes(form["text"], form["kind"], "pinned" in form or None), team=team
+        current_call(), name, parse_changes(form["text"], kind, "pinned" in form or None), team=team
     )
     if saved.duplicate:
         outcome = "merged" if saved.changed else "duplicate"
     else:
         outcome = "redacted" if saved.redacted else "saved"
-    return done(project_url(projects.addressed_project()), outcome)
+    return done(project_url(projects.addressed_project()), _unless_waiting(saved.found, outcome))
 
 
 @router.get("/app/memories/<memory_id>")
@@ -37,8 +40,14 @@ def memory(memory_id: str) -> Page:
     call = current_call()
     versions = [found.memory for found in memory_history(call, memory_id)]
     project = project_holding(call, versions[0].id)
+    back = current_visit().query["back"] or current_visit().form["back"]
     return show(
-        "projects/memory.html", project=project, memory=versions[0], versions=versions, touched=_touched()
+        "projects/memory.html",
+        project=project,
+        memory=versions[0],
+        versions=versions,
+        touched=_touched(),
+        back=back and local_path(back),
     )
 
 
@@ -51,9 +60,10 @@ def edit(memory_id: str) -> Page:
         touched.get("kind"),
         "pinned" in form,
         expires=(touched["expires"] or NEVER) if "expires" in touched else None,
+        paths=touched.get("paths"),
     )
     edited = update_memory(current_call(), memory_id, changes, form.number("version", "The version"))
-    return done(f"/app/memories/{edited.memory.id}", "redacted" if changes.redacted else "edited")
+    return done(_page_of(edited), _unless_waiting(edited, "redacted" if changes.redacted else "edited"))
 
 
 @router.post("/app/memories/<memory_id>/pin")
@@ -61,14 +71,15 @@ def edit(memory_id: str) -> Page:
 def pin(memory_id: str) -> Page:
     pinned = current_visit().form["pinned"] == "yes"
     changed = update_memory(current_call(), memory_id, parse_changes(pinned=pinned))
-    return done(_back(memory_id), "pinned" if pinned else "unpinned", f"memory-{changed.memory.id}")
+    outcome = _unless_waiting(changed, "pinned" if pinned else "unpinned")
+    return done(_back(memory_id), outcome, f"memory-{changed.memory.id}")
 
 
 @router.post("/app/memories/<memory_id>/renew")
 @or_back_to(memory)
 def renew(memory_id: str) -> Page:
-    update_memory(current_call(), memory_id, parse_changes(expires=NEVER))
-    return done(_back(memory_id), "renewed")
+    renewed = update_memory(current_call(), memory_id, parse_changes(expires=NEVER))
+    return done(_back(memory_id), _unless_waiting(renewed, "renewed"))
 
 
 @router.post("/app/memories/<memory_id>/restore")
@@ -76,23 +87,45 @@ def renew(memory_id: str) -> Page:
 def restore(memory_id: str) -> Page:
     version = current_visit().form.number("restore", "The version")
     restored = restore_version(current_call(), memory_id, version)
-    return done(f"/app/memories/{restored.memory.id}", "reverted")
+    return done(_page_of(restored), _unless_waiting(restored, "reverted"))
 
 
 @router.post("/app/memories/<memory_id>/forget")
 @or_back_to(memory)
 def forget(memory_id: str) -> Page:
-    back = _back(memory_id)
+    back, (quote, is_waiting) = _back(memory_id), _as_seen(memory_id)
+    whole = " Any approved wording goes too, not only your change." if is_waiting else ""
     if question := confirmation(
         "Forget this memory?",
-        "Its text and history are erased at once, for every agent. This cannot be undone.",
+        f"Its text and history are erased at once, for every agent.{whole} This cannot be undone.",
         "Forget",
         back=back,
-        quote=memory_history(current_call(), memory_id)[0].memory.text,
+        quote=quote,
     ):
         return question
     forget_memory(current_call(), memory_id)
     return done(back, "forgotten")
+
+
+def _as_seen(memory_id: str) -> tuple[str, bool]:
+    """Its text, or why it has none, and whether that text waits for approval."""
+    try:
+        seen = read_memory(current_call(), memory_id).memory
+    except Conflict as error:
+        if error.code != "damaged":
+            raise
+        return error.message, False
+    return seen.text, seen.awaits_approval
+
+
+def _unless_waiting(found: Found, outcome: str) -> str:
+    """A redaction is said either way, as the memory's badge shows the waiting too."""
+    return "waiting" if found.memory.awaits_approval and outcome not in ("redacted", "duplicate") else outcome
+
+
+def _page_of(found: Found) -> str:
+    """It keeps the way back to the list that led there, with that list's search."""
+    return url(f"/app/memories/{found.memory.id}", back=current_visit().query["back"])
 
 
 def _touched() -> dict[str, str]:
@@ -102,7 +135,7 @@ def _touched() -> dict[str, str]:
     after a conflict its other fields hold values that someone has changed since.
     """
     form = current_visit().form
-    fields = ("text", "kind", "pinned", "expires")
+    fields = ("text", "kind", "pinned", "expires", "paths")
     return {name: form[name] for name in fields if form[name] != form[f"{name}_before"]}
 
 

@@ -21,7 +21,11 @@ _OUTCOMES = {
     "imported": "Imported {memories}.",
     "synced": "Brought in line with the file, and imported {memories}.",
     "source-forgotten": "Forgot {memories}.",
-    "renewed": "Kept. It no longer expires.",
+    "renewed": "Agents see it again, and it no longer expires.",
+    "waiting": "Saved. Until an owner approves it, only your own agents see that.",
+    "approved": "Approved {memories}.",
+    "rejected": "Rejected {memories}.",
+    "kept-both": "Both are kept.",
     "renamed": "Project renamed. Agents that use the old name still find it.",
     "moved": "Project moved to the team.",
     "project-deleted": "Project deleted.",
@@ -44,11 +48,23 @@ _OUTCOMES = {
     "removed": "Removed from the team. Their agents have lost access too.",
     "invite-revoked": "Invite link revoked.",
 }
+_WITHOUT_METERING = {"duplicate": "This project already has that memory, so nothing was added."}
+# The other actions of a project's activity are verbs that read well as they are.
+_DEEDS = {
+    "scoped": "changed the scope of {}",
+    "rescheduled": "changed the end date of {}",
+    "expired": "marked {} as expired",
+}
 
 
-def outcome(name: str, count: str) -> str:
+def outcome(name: str, count: str, *, metering: bool = True) -> str:
     number = int(count) if count.isdecimal() and len(count) < 10 else 0
-    return _OUTCOMES.get(name, "").format(memories=counted(number, "memory", "memories"))
+    sentences = _OUTCOMES if metering else _OUTCOMES | _WITHOUT_METERING
+    return sentences.get(name, "").format(memories=counted(number, "memory", "memories"))
+
+
+def deed(action: str, what: str) -> str:
+    return _DEEDS.get(action, action + " {}").format(what)
 
 
 def mismatch(phrase: str) -> InvalidRequest:
@@ -80,6 +96,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "age": age,
     "counted": counted,
     "day": day,
+    "deed": deed,
     "file_stem": file_stem,
     "minute": minute,
     "month_name": month_name,

@@ -1,12 +1,14 @@
-"""The list of projects, and the pages that read one."""
+"""The list of projects, and of one project's memories."""
+
+import re
 
 from aws_lambda_powertools.event_handler.router import Router
 
-from hermit.delivery.context import DEFAULT_TOKENS, load_context
 from hermit.errors import InvalidRequest
 from hermit.memories import recall
-from hermit.memories.review import review_project
-from hermit.projects.access import ResolvedName, locate, project_to_start
+from hermit.memories.filters import parse_filters
+from hermit.memories.waiting import list_waiting, may_approve
+from hermit.projects.access import ResolvedName, locate, notices, project_to_start
 from hermit.projects.lifecycle import list_projects
 from hermit.projects.names import PROFILE, fold
 from hermit.projects.project import Project
@@ -19,8 +21,8 @@ from .responses import Page, or_back_to, project_url, show
 router = Router()
 
 PAGE_SIZE = 50
-# Escaped as HTML, a context this long still fits one reply.
-_MOST_TOKENS = 100_000
+# Agents are told of a private copy in sentences. The app has a banner for it, with a link.
+_ABOUT_A_COPY = re.compile("your private copy|/app/project/share")
 
 
 def show_project(template: str, /, **values: object) -> Page:
@@ -76,26 +78,25 @@ def choose_name() -> Page:
 @router.get("/app/project")
 def memories() -> Page:
     call, query, (name, team) = current_call(), current_visit().query, named_project()
-    kind, cursor = query["kind"], query["cursor"]
-    if not locate(call, name, team).project:
-        page = recall.Page([])
-    elif query["q"].strip():
-        page = recall.recall(call, query["q"], name, team=team, kind=kind, limit=PAGE_SIZE, cursor=cursor)
-    else:
-        page = recall.list_memories(call, name, team=team, kind=kind, limit=PAGE_SIZE, cursor=cursor)
-    return show_project("projects/memories.html", page=page)
-
-
-@router.get("/app/project/context")
-def context() -> Page:
-    query, (name, team) = current_visit().query, named_project()
-    limit = min(query.number("tokens", "The token limit"), _MOST_TOKENS) if query["tokens"] else None
-    loaded = load_context(current_call(), name, team=team, max_tokens=limit, task=query["task"])
-    return show_project(
-        "projects/context.html", context=loaded, default_tokens=DEFAULT_TOKENS, most_tokens=_MOST_TOKENS
+    place, words, cursor = locate(call, name, team), query["q"].strip(), query["cursor"]
+    filters = parse_filters(
+        query["kind"],
+        pinned=query["only"] == "pinned" or None,
+        expired=query["only"] == "expired" or None,
+        source=query["source"],
     )
-
-
-@router.get("/app/project/review")
-def review() -> Page:
-    return show_project("projects/review.html", review=review_project(current_call(), *named_project()))
+    if not place.project:
+        page = recall.Page([])
+    elif words:
+        page = recall.recall(call, words, name, team=team, filters=filters, limit=PAGE_SIZE, cursor=cursor)
+    else:
+        page = recall.list_memories(call, name, team=team, filters=filters, limit=PAGE_SIZE, cursor=cursor)
+    about_name = notices(call, place)
+    return show_project(
+        "projects/memories.html",
+        page=page,
+        notices=[notice for notice in about_name if not _ABOUT_A_COPY.search(notice)],
+        damage=[notice for notice in page.notices if notice not in about_name],
+        waiting=len(list_waiting(call, place.project)) if place.project else 0,
+        may_approve=place.project and may_approve(call, place.project),
+    )

@@ -29,6 +29,7 @@ Page = Response[str]
 
 # Words that travel in an address: API Gateway refuses a request whose address and headers pass 10 KB.
 _LONGEST_QUERY = 400
+_LONGEST_WAY_BACK = 1500
 
 
 def url(path: str, **query: object) -> str:
@@ -54,6 +55,7 @@ pages.environment.globals.update(
     clients=clients,
     KINDS=KINDS,
     LONGEST_QUERY=_LONGEST_QUERY,
+    LONGEST_WAY_BACK=_LONGEST_WAY_BACK,
     READ=READ,
     WRITE=WRITE,
 )
@@ -75,7 +77,9 @@ def show(template: str, /, **values: object) -> Page:
         posted=method_of(visit.event) == "POST",
         refusal=visit.refusal,
         typed=visit.form if visit.refusal else Fields(),
-        done=messages.outcome(visit.query["done"], visit.query["count"]),
+        done=messages.outcome(
+            visit.query["done"], visit.query["count"], metering=visit.call.runtime.settings.metering
+        ),
         **values,
     )
 

@@ -71,11 +71,12 @@ def cancel(slug: str) -> Page:
 @router.post("/app/teams/<slug>/paying/accept")
 @or_back_to(settings)
 def accept(slug: str) -> Page:
-    cost = "come out of your credit" if current_call().runtime.settings.metering else "count as yours"
+    is_metered = current_call().runtime.settings.metering
+    cost = "come out of your credit" if is_metered else "count as yours"
     if question := confirmation(
-        "Pay for this team?",
+        "Pay for this team?" if is_metered else "Become this team's main owner?",
         f"Every read and write in its projects will {cost}, until another owner takes over.",
-        "Take over paying",
+        "Take over paying" if is_metered else "Take over",
         back=team_url(slug, "settings"),
     ):
         return question

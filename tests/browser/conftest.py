@@ -47,5 +47,19 @@ def new_page(chromium):
 
 
 @pytest.fixture
+def browse(hermit, new_page):
+    """Opens a page that is signed in as a visitor."""
+    with hermit.listen() as url:
+
+        def as_visitor(visitor, **options):
+            page = new_page(base_url=url, **options)
+            cookies = visitor.http.cookies.items()
+            page.context.add_cookies([{"name": name, "value": value, "url": url} for name, value in cookies])
+            return page
+
+        yield as_visitor
+
+
+@pytest.fixture
 def page(new_page):
     return new_page()

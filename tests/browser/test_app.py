@@ -1,6 +1,7 @@
 """The app in Chromium: what only a browser can show."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -25,20 +26,6 @@ def chain(hermit):
         yield solana
 
 
-@pytest.fixture
-def browse(hermit, new_page):
-    """Opens a page that is signed in as a visitor."""
-    with hermit.listen() as url:
-
-        def as_visitor(visitor, **options):
-            page = new_page(base_url=url, **options)
-            cookies = visitor.http.cookies.items()
-            page.context.add_cookies([{"name": name, "value": value, "url": url} for name, value in cookies])
-            return page
-
-        yield as_visitor
-
-
 def give_wallet(hermit, chain, visitor, page):
     wallet = Wallet()
     link_identity(hermit.runtime, visitor.user.id, "wallet", wallet.address)
@@ -58,10 +45,16 @@ def tour(page, pages, text):
         page.goto(path)
         yield path
     page.goto(pages["import"])
-    content = f"## Testing\n- Run the unit tests before pushing\n- Keep `{text}` as it is\n\n```\nls\nls\n```"
+    content = f"## Testing\n- Run the unit tests before pushing\n- Keep `{text}` as it is"
+    content += "\n\n```py\na = 1\nb = 2\n```"
     page.set_input_files("[type=file]", {"name": text, "mimeType": "text/plain", "buffer": content.encode()})
     page.locator("summary").click()
     yield "preview"
+    page.goto(pages["context"])
+    page.get_by_label("Prompt").fill(f"Fix the rounding of invoices {text}")
+    page.get_by_role("button", name="Try it").click()
+    expect(page.locator("#handed")).to_contain_text("rounds money")
+    yield "tried"
     for name, button in (("memories", "Forget"), ("keys", "Disconnect"), ("team-settings", "Delete team")):
         page.goto(pages[name])
         page.get_by_role("button", name=button).first.click()
@@ -106,8 +99,64 @@ def test_markup_stays_text_and_long_words_fit_a_phone(hermit, chain, browse):
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], stop
         if "<img class=injected" in page.locator("body").inner_text():
             showing.add(stop)
-    expected = ("projects", "memories", "memory", "context", "review", "keys", "team", "join")
-    assert showing >= {"preview", "Forget", *(pages[name] for name in expected)}
+    expected = [
+        "projects",
+        "memories",
+        "memory",
+        "context",
+        "review",
+        "team-review",
+        "activity",
+        "share",
+        "keys",
+        "team",
+        "join",
+    ]
+    assert showing >= {"preview", "tried", "Forget", *(pages[name] for name in expected)}
+
+
+def test_a_first_visit_fetches_few_files(hermit, chain, browse):
+    demo, pages = furnish(hermit)
+    page, fetched = browse(demo), []
+    give_wallet(hermit, chain, demo, page)
+    page.route("**/static/**", lambda route: (fetched.append(route.request.url), route.fallback()))
+    counts = {}
+    for name, path in ({"landing": "/", "docs": "/docs"} | pages).items():
+        fetched.clear()
+        page.goto(path)
+        counts[name] = len(fetched)
+    more = {name: count for name, count in counts.items() if count != 2}
+    assert more == {"import": 4, "settings": 4, "restore": 4, "account": 4, "credit": 5}
+
+
+@pytest.mark.settings(metering=False, allowance=0)
+def test_without_metering_no_script_names_a_price(hermit, browse):
+    page = browse(Visitor(hermit))
+    page.goto("/app/project/import?project=api")
+    page.get_by_label("Or paste its text").fill("- Use pnpm\n- Deploy on push")
+    page.get_by_role("button", name="Preview").click()
+    page.get_by_label("Use pnpm").uncheck()
+    expect(page.locator("#total")).to_have_text("1 memory")
+    page.goto("/app/restore")
+    export = json.dumps({"format": "hermit-export-1", "project": "api", "memories": [{"text": "Use pnpm"}]})
+    page.set_input_files(
+        "[type=file]", {"name": "a.json", "mimeType": "text/plain", "buffer": export.encode()}
+    )
+    page.get_by_role("button", name="Preview").click()
+    expect(page.locator("#total")).to_have_text("1 memory")
+    page.get_by_role("button", name="Restore").click()
+    expect(page.locator("#progress")).to_have_text("Restored 1 memory.")
+
+
+def test_a_script_shows_a_refusal_in_a_persons_words(hermit, chain, browse):
+    demo = Visitor(hermit)
+    page = browse(demo)
+    give_wallet(hermit, chain, demo, page)
+    page.goto("/app/credit")
+    review_burn(page, "1,5")
+    expect(page.locator("#progress")).to_have_text(re.compile("^Give an amount of 0.01 or more"))
+    review_burn(page, ".5")
+    expect(page.get_by_role("dialog")).to_contain_text("0.50 $HRMT")
 
 
 def test_a_memory_is_added_pinned_found_and_forgotten_by_keyboard(hermit, browse):
@@ -140,7 +189,7 @@ def test_pinning_in_the_edit_form_is_free_and_leaves_the_text_alone(hermit, brow
     page.get_by_role("button", name="Save changes").click()
     expect(page.get_by_role("status")).to_have_text("Changes saved.")
     assert demo.user.credit() == credit
-    assert demo.memories("api") == [before | {"pinned": True, "version": 2}]
+    assert demo.memories("api") == [before | {"pinned": True, "version": 2, "changedBy": "demo"}]
 
 
 def test_a_page_of_text_pasted_into_search_still_searches(hermit, browse):
@@ -233,28 +282,6 @@ def test_a_burn_that_is_refused_or_cancelled_destroys_nothing(hermit, chain, bro
     page.get_by_role("button", name="Burn with Test Wallet").click()
     expect(page.locator("#signing")).to_contain_text("You cancelled")
     assert chain.token.supply() == 100
-
-
-def test_a_burn_whose_claim_was_cut_off_is_claimed_on_the_next_visit(hermit, chain, browse):
-    demo = Visitor(hermit)
-    page = browse(demo)
-    give_wallet(hermit, chain, demo, page)
-    page.route("**/burns/claims", lambda route: route.abort(), times=1)
-    page.goto("/app/credit")
-    review_burn(page, "5")
-    page.get_by_role("button", name="Burn with Test Wallet").click()
-    expect(page.locator("#progress")).to_contain_text("Your burn was sent, and is not lost")
-    signature = page.get_by_label("Claim a past burn").input_value()
-    page.reload()
-    expect(page.locator("#progress")).to_contain_text("Waiting for Solana")
-    hermit.clock.advance(minutes=1)
-    hermit.deliver()
-    expect(page.locator("#balance")).to_have_text("55.00")
-    for text, answer in (("nonsense", "not a Solana transaction"), (signature, "already been credited")):
-        page.get_by_label("Claim a past burn").fill(text)
-        page.get_by_role("button", name="Claim").click()
-        expect(page.locator("#progress")).to_contain_text(answer)
-    assert demo.user.credit() == 55
 
 
 def test_the_status_page_asks_each_service(hermit, browse):

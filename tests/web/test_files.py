@@ -1,10 +1,12 @@
 """Import, export and restore."""
 
+import html
 import json
 import re
 from random import Random
 
 import pytest
+from python_multipart import multipart
 
 from tests.support import secrets
 from tests.support.app import restore_many
@@ -110,6 +112,16 @@ def test_an_upload_with_a_malformed_header_is_refused(demo, parameter):
     assert demo.http.post(IMPORT, content=body, headers=headers).status_code == 400
 
 
+@pytest.mark.parametrize("filler", ["a", ";", '"', "; a=b", "\r\nA: b"])
+def test_a_huge_part_header_is_refused_before_it_is_parsed(demo, monkeypatch, filler):
+    parsed, parse = [], multipart.parse_options_header
+    monkeypatch.setattr(multipart, "parse_options_header", lambda value: parsed.append(value) or parse(value))
+    header = 'Content-Disposition: form-data; name="text"; x=' + filler * (256 * 1024 // len(filler))
+    headers = {"Content-Type": "multipart/form-data; boundary=b", "X-CSRF-Token": demo.csrf}
+    page = demo.http.post(IMPORT, content=f"--b\r\n{header}\r\n\r\n{RULES}\r\n--b--\r\n", headers=headers)
+    assert (page.status_code, "arrived damaged" in page.text, parsed) == (400, True, [])
+
+
 def pick(demo, text, name="AGENTS.md"):
     return demo.post(IMPORT, files={"file": (name, text.encode())} if name else None, text=text)
 
@@ -154,7 +166,13 @@ def test_another_file_of_the_same_name_retires_nothing_unasked(demo):
 
 def test_a_source_is_listed_and_forgotten(demo):
     confirm(demo, pick(demo, RULES, "<b>.md"))
-    assert "&lt;b&gt;.md" in (page := demo.get(IMPORT)).text and "3 memories" in text_of(page)
+    page = demo.get(IMPORT)
+    assert "&lt;b&gt;.md" in page.text and "3 memories" in text_of(page)
+    demo.remember("api", "Typed by hand")
+    listed = demo.get(
+        html.unescape(re.search(r'href="([^"]+)" title="Show its memories"', page.text)[1])
+    ).text
+    assert "Use 2 spaces" in listed and "Typed by hand" not in listed
     assert "Forgot 3 memories" in demo.confirm("/app/project/import/forget?project=api", source="<b>.md").text
 
 

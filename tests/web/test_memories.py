@@ -24,7 +24,8 @@ def save(demo, page, **changes):
     form["kind"] = re.search(r'value="(\w+)" selected', page.text)[1]
     form["expires"] = re.search(r'name="expires" value="(.*?)"', page.text)[1]
     form |= {"pinned": "on"} if 'name="pinned" checked' in page.text else {}
-    return demo.post(page.url.path, **form | changes)
+    form["paths"] = form["paths_before"]
+    return demo.post(page.url.raw_path.decode(), **form | changes)
 
 
 def test_browsing_and_pinning_are_free_while_adding_and_editing_cost_a_write(hermit):
@@ -90,6 +91,100 @@ def test_search_and_the_kind_filter_narrow_the_list(demo):
     assert "Invoices round" in demo.get("/app?q=invoices").text
 
 
+def test_repeating_a_memory_with_the_forms_defaults_changes_nothing(demo):
+    demo.remember("api", "Use pnpm", kind="decision", pinned=True, paths=["web/**"])
+    before, credit = demo.memories("api"), demo.user.credit()
+    assert "nothing was added or charged" in demo.post(API, text="Use pnpm", kind="fact").text
+    assert (demo.user.credit(), demo.memories("api")) == (credit, before)
+
+
+def test_an_id_is_found_and_pinned_or_expired_memories_are_filtered(demo):
+    plain = demo.remember("api", "Deploy from main")
+    pinned = demo.remember("api", "Deploy with care", pinned=True)
+    expired = demo.remember("api", "Deploy on Fridays", expires="2020-01-01")
+
+    def listed(address):
+        return re.findall(r'id="memory-(\w+)"', demo.get(address).text)
+
+    assert listed(f"{API}&q={plain}") == listed(f"/app?q=[{plain}]") == [plain]
+    assert listed(f"{API}&only=pinned") == listed(f"{API}&only=pinned&q=deploy") == [pinned]
+    assert listed(f"{API}&only=expired") == listed(f"{API}&only=expired&q=deploy") == [expired]
+    assert listed(f"{API}&q={expired}") == [expired]
+
+
+@pytest.mark.model
+def test_weak_matches_are_marked(demo):
+    demo.remember("api", "The staging database runs PostgreSQL 17")
+    for address in (f"{API}&q=", "/app?q="):
+        assert "weak match" not in demo.get(address + "staging database").text
+        loose = demo.get(address + "upgrade the mysql server").text
+        assert "weak match" in loose and "Nothing here matches well" in loose
+
+
+def test_a_scope_is_shown_edited_and_cleared(demo):
+    memory = demo.remember("api", "Never call the network", paths=["tests/**"])
+    assert "only in tests/**" in text_of(demo.get(API))
+    edit(demo, memory, text="Never use the network")
+    assert demo.memories("api")[0]["paths"] == ["tests/**"]
+    edit(demo, memory, paths="src/*.{ts,tsx}, e2e/")
+    assert demo.memories("api")[0]["paths"] == ["src/*.{ts,tsx}", "e2e/"]
+    edit(demo, memory, paths="")
+    assert demo.memories("api")[0]["paths"] == []
+
+
+def test_a_handoff_is_marked_and_offers_no_pin_or_scope(demo):
+    page = demo.get(f"/app/memories/{demo.remember('api', 'Half way through the cart', handoff=True)}")
+    assert "This is demo's handoff" in text_of(page) and 'name="paths"' not in page.text
+    listed = demo.get(API).text
+    assert ">handoff</span>" in listed and "/pin" not in listed
+    save(demo, page, text="Nearly through the cart")
+    assert [(one["text"], one["handoff"]) for one in demo.memories("api")] == [
+        ("Nearly through the cart", True)
+    ]
+
+
+def test_history_says_who_changed_a_pin_a_scope_or_an_end_date(demo, guest):
+    demo.make_team("Acme", guest)
+    memory = demo.remember("acme/api", "Review everything")
+    for change in ({"pinned": "on"}, {"paths": "src/**"}, {"expires": "2020-01-01"}):
+        edit(guest, memory, **change)
+    page = text_of(demo.get(f"/app/memories/{memory}"))
+    assert re.search("guest marked it as expired.*guest changed the scope of it.*guest pinned it", page)
+    assert "pinned by guest" in page
+
+
+def test_an_expired_memory_stays_expired_when_it_is_corrected_or_restored(demo):
+    memory = demo.remember("api", "Code freze", expires="2020-01-01T08:30:00Z")
+    edit(demo, memory, text="Code freeze")
+    corrected = demo.memories("api")
+    demo.post(f"/app/memories/{memory}/restore", restore="1")
+    assert [(one["text"], one["expiresAt"]) for one in corrected + demo.memories("api")] == [
+        ("Code freeze", "2020-01-01T08:30:00Z"),
+        ("Code freze", "2020-01-01T08:30:00Z"),
+    ]
+
+
+def test_refusals_name_no_field_of_the_api(demo):
+    memory = demo.remember("api", "Use pnpm")
+    assert "The text is empty." in text_of(demo.post(API, text=" "))
+    assert "The end date must be a date" in text_of(edit(demo, memory, expires="soon"))
+    assert "The list of paths holds up to" in text_of(edit(demo, memory, paths="x" * 300))
+    assert "<code>acme/api</code>" in demo.post("/app/new", name="a/b/c").text
+    script = demo.http.get("/app/project/export?project=api&format=x", headers={"Accept": "application/json"})
+    assert script.json()["error"]["message"] == "The format must be json or md."
+
+
+def test_a_projects_notices_are_shown_once(demo, guest):
+    guest.remember("acme-inc/shop", "Mine")
+    demo.make_team("Acme", guest)
+    demo.remember("acme-inc/shop", "Ours")
+    demo.confirm("/app/project/move?project=acme-inc/shop", team="acme")
+    copy = text_of(guest.get("/app/project?project=acme-inc/shop"))
+    assert copy.count("private copy") == 1 and "The user" not in copy
+    guest.confirm("/app/teams/acme/leave")
+    assert "no longer in team acme" in text_of(guest.get("/app/project?project=acme/shop"))
+
+
 def test_pages_show_every_memory_once(hermit, demo):
     restore_many(demo, "api", [f"Rule number {number}" for number in range(120)])
     seen, address = [], API
@@ -107,13 +202,6 @@ def test_the_list_of_projects_pages(demo):
     first = demo.get("/app").text
     assert "p49" in first and "p50" not in first and 'href="/app?from=50"' in first
     assert "p50" in demo.get("/app?from=50").text
-
-
-def test_the_context_is_what_an_agent_gets(demo):
-    demo.remember("api", "Use <pnpm>")
-    expected = demo.user.api.get("/projects/api/context").json()
-    page = demo.get("/app/project/context?project=api").text
-    assert expected["text"] in html.unescape(page) and f"{expected['tokens']} tokens" in page
 
 
 def test_an_earlier_version_is_restored(demo):
@@ -159,16 +247,6 @@ def test_forgetting_asks_first_and_returns_only_to_this_site(demo):
     assert "Use npm" in demo.post(forget).text and demo.memories("api")
     assert demo.confirm(forget, back="//elsewhere.example").url.path == "/app"
     assert demo.memories("api") == []
-
-
-def test_review_pairs_look_alikes_and_renews_what_expired(demo):
-    demo.remember("api", "The staging database runs PostgreSQL 15")
-    demo.remember("api", "The staging database runs PostgreSQL 17")
-    expired = demo.remember("api", "Code freeze", expires="2020-01-01")
-    review = "/app/project/review?project=api"
-    assert re.search("contradictions.*Older.*15.*Newer.*17.*Expired.*Code freeze", text_of(demo.get(review)))
-    assert "Code freeze" not in demo.post(f"/app/memories/{expired}/renew", back=review).text
-    assert demo.memories("api")[0]["expiresAt"] is None
 
 
 def test_a_project_is_renamed_moved_and_deleted(demo):

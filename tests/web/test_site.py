@@ -6,8 +6,10 @@ import sys
 
 import pytest
 
+from hermit_cli.commands.connect import connect
+from hermit_cli.hooks.searches import MAX_SEARCH
 from hermit_functions.web.handler import AREAS
-from tests.support.app import furnish
+from tests.support.app import Visitor, furnish
 from tests.support.faults import ALWAYS, Fault
 from tests.support.oauth import text_of
 
@@ -51,6 +53,44 @@ def test_the_full_mint_is_shown_with_its_warning(demo):
     assert "Link a wallet to burn" in text_of(page)
 
 
+@pytest.mark.settings(metering=False, allowance=0, mint=MINT, solana_rpc_url="http://127.0.0.1:1")
+def test_without_metering_no_page_mentions_credit_prices_or_burns(hermit):
+    demo, pages = furnish(hermit)
+    guest, team = Visitor(hermit, "guest"), pages["team"]
+    demo.confirm(f"{team}/role", member=guest.user.id, role="owner")
+    demo.post(f"{team}/paying/offer", member=guest.user.id)
+    demo.user.api.delete(f"/memories/{demo.memories('storefront')[-2]['id']}")
+    rules = b"## Testing\n- Run all the unit tests before pushing\n- Tag releases"
+    shown = [
+        *map(demo.get, (*PUBLIC, "/token", *pages.values())),
+        guest.get("/app"),
+        guest.post(f"{team}/paying/accept"),
+        demo.post(pages["import"], files={"file": ("CLAUDE.md", rules)}),
+        demo.post(pages["memories"], text="Never call the network"),
+        demo.post("/app/account/delete"),
+        demo.post("/app/project/move?project=storefront", team="acme"),
+    ]
+    money = (
+        r"(?i).{0,30}(?:credit|burn|HRMT|price|charge|\bfree\b|\bpa(?:ys?|ying|id)\b|\bcosts?\b(?! nothing))"
+    )
+    for page in shown:
+        words = text_of(page) + " ".join(re.findall(r'(?:title|aria-label|placeholder)="(.*?)"', page.text))
+        assert not re.findall(money, words), page.url
+
+
+def test_the_privacy_page_gives_the_hooks_real_limit_and_a_real_flag(hermit):
+    page = text_of(hermit.http().get("/privacy"))
+    assert f"shortened search of at most {MAX_SEARCH} characters" in page
+    flag = re.search(r"hermit connect (--[\w-]+)", page)[1]
+    assert any(flag in option.opts for option in connect.params)
+
+
+def test_the_docs_page_lists_only_routes_that_exist(hermit):
+    described = hermit.http().get("/api/v1/openapi.json").json()["paths"]
+    listed = re.findall(r"<td><code>([A-Z]+) (/[^<]*)", hermit.http().get("/docs").text)
+    assert listed and all(method.lower() in described[path] for method, path in listed)
+
+
 def test_the_status_page_reports_a_storage_outage(hermit):
     assert "Hermit is up" in hermit.http().get("/status").text
     hermit.faults.fail(Fault.ERROR, times=ALWAYS)
@@ -69,7 +109,7 @@ def test_every_page_is_confined_to_its_origin_and_every_link_leads_somewhere(her
             "default-src 'none'" in policy and "frame-ancestors 'none'" in policy and "unsafe" not in policy
         )
         assert page.headers["cache-control"] == "no-store"
-        links.update(re.findall(r'(?:href|src)="([^"#]+)', page.text))
+        links.update(re.findall(r'(?:href|src)="(?!data:image/svg)([^"#]+)', page.text))
     for link in links:
         assert re.match("/(?!/)|/$", link), link
         assert demo.get(link.replace("&amp;", "&")).status_code == 200, link
@@ -118,6 +158,7 @@ def test_nonsense_in_any_field_is_refused_without_a_failure(hermit, demo, value)
     memory, team = demo.remember("api", "Use pnpm"), demo.make_team()
     names = (
         "name team text kind version restore expires back file keep slug uses member role limit invite scope"
+        " paths prompt error task tokens older newer source"
     )
     fields = dict.fromkeys(names.split(), value)
     for path in app_routes("POST"):
@@ -125,7 +166,21 @@ def test_nonsense_in_any_field_is_refused_without_a_failure(hermit, demo, value)
         for address in {path, real}:
             assert demo.post(f"{address}?project=api", **fields).status_code < 500, address
     for path in app_routes("GET"):
-        for name in ("project", "team", "q", "kind", "cursor", "from", "tokens", "task", "format", "count"):
+        for name in (
+            "project",
+            "team",
+            "q",
+            "kind",
+            "cursor",
+            "from",
+            "tokens",
+            "task",
+            "format",
+            "count",
+            "back",
+            "only",
+            "source",
+        ):
             assert demo.http.get(path, params={"project": "api", name: value}).status_code < 500, (path, name)
 
 

@@ -22,6 +22,11 @@ def static_url(name: str, *others: str) -> str:
     return f"/static/{_fingerprint()}/{','.join([name, *others])}"
 
 
+def image_url(name: str) -> str:
+    """The image itself, which saves its request."""
+    return f"data:image/svg+xml,{quote(_files()[name].strip())}"
+
+
 def static_file(name: str, fingerprint: str | None = None) -> Response[str]:
     names, suffix = dict.fromkeys(name.split(",")), Path(name).suffix
     if not all(one in _files() and one.endswith(suffix) for one in names):
@@ -29,15 +34,11 @@ def static_file(name: str, fingerprint: str | None = None) -> Response[str]:
     parts = [_files()[one] for one in names]
     if suffix == ".js" and len(parts) > 1:
         parts = [f"{{\n{part}}}" for part in parts]  # A block each, so that their names cannot clash.
-    text = re.sub(r'url\("([\w-]+\.svg)"\)', _inlined, "\n".join(parts))
+    text = re.sub(r'url\("([\w-]+\.svg)"\)', lambda image: f'url("{image_url(image[1])}")', "\n".join(parts))
     # During a deployment a page may ask for another release's file, which must not be kept as that.
     caching = "public, max-age=31536000, immutable" if fingerprint == _fingerprint() else "no-cache"
     headers = {"Cache-Control": caching, "X-Content-Type-Options": "nosniff"}
     return Response(200, f"{_TYPES[suffix]}; charset=utf-8", text, headers)
-
-
-def _inlined(image: re.Match[str]) -> str:
-    return f'url("data:image/svg+xml,{quote(_files()[image[1]].strip())}")'
 
 
 @cache

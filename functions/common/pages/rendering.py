@@ -13,10 +13,11 @@ from hermit import runtime
 from hermit.amounts import format_credits
 from hermit.errors import HermitError
 
-from .assets import static_url
+from .assets import image_url, static_url
 from .icons import icon
+from .wording import in_plain_words
 
-# Wallets announce their icons as data: URLs.
+# Our own images are data: URLs, and so are the icons that wallets announce.
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
     "base-uri 'none'; frame-ancestors 'none'"
@@ -42,7 +43,7 @@ class Pages:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self.environment.globals.update(static=static_url, icon=icon)
+        self.environment.globals.update(static=static_url, image=image_url, icon=icon)
         self.environment.filters.update(credits=format_credits, with_code=_with_code)
 
     def page(
@@ -89,4 +90,4 @@ def security_headers(leads_away: bool = False) -> dict[str, str]:
 
 def _with_code(message: str) -> Markup:
     """Refusals are also read in terminals, so they mark names with backticks."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(in_plain_words(message)))))

@@ -1,6 +1,6 @@
 // The Import tab: dropping a file, and the preview's running total.
 
-import { credits, memories, report } from "./requests.js";
+import { costOf, memories, report } from "./requests.js";
 
 // 200 KB of text can take four times that as UTF-32. The server has the last word on anything smaller.
 const LARGEST_FILE_BYTES = 4 * 200 * 1024 + 4;
@@ -60,8 +60,7 @@ function keepTotal(form) {
   function update() {
     const ticked = boxes.filter((box) => box.checked).length;
     const changes = rewrites ? ` and ${rewrites.toLocaleString("en")} ${rewrites === 1 ? "change" : "changes"}` : "";
-    const cost = credits((ticked + rewrites) * form.dataset.price);
-    document.getElementById("total").textContent = `${memories(ticked)}${changes} for ${cost} credits`;
+    document.getElementById("total").textContent = memories(ticked) + changes + costOf(ticked + rewrites, form);
     every.checked = ticked === boxes.length;
     every.indeterminate = ticked > 0 && !every.checked;
     form.querySelector("button").disabled = ticked === 0 && !form.elements.has_more;

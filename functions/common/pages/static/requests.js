@@ -30,7 +30,12 @@ export const ask = async (url, body) => (await request(url, body)).json();
 /** `tone` is info, success, warning or error. */
 export function report(text, tone = "info", notice = document.getElementById("progress")) {
   notice.className = `notice ${tone}`;
-  notice.textContent = text;
+  // What is to be typed comes between backticks.
+  const words = document.createElement("div");
+  for (const [place, part] of text.split(/`([^`]+)`/).entries()) {
+    words.append(place % 2 ? Object.assign(document.createElement("code"), { textContent: part }) : part);
+  }
+  notice.replaceChildren(...(text ? [words] : []));
   if (text) notice.scrollIntoView({ block: "nearest" });
 }
 
@@ -47,3 +52,6 @@ export function onSubmit(form, work) {
 
 export const memories = (count) => `${count.toLocaleString("en")} ${count === 1 ? "memory" : "memories"}`;
 export const credits = (amount) => amount.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+
+/** The end of a sentence. Where metering is off, the form carries no price. */
+export const costOf = (writes, { dataset }) => (dataset.price ? ` for ${credits(writes * dataset.price)} credits` : "");

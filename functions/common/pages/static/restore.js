@@ -1,6 +1,6 @@
 // Restoring a JSON export of any size: it is cut into pages here, priced, and then sent page by page.
 
-import { ask, credits, memories, onSubmit, report } from "./requests.js";
+import { ask, costOf, credits, memories, onSubmit, report } from "./requests.js";
 
 const PROJECT_FORMAT = "hermit-export-1";
 const ACCOUNT_FORMAT = "hermit-account-export-1";
@@ -141,7 +141,7 @@ function settle(job, note, isDue) {
 
 function showTotal() {
   const due = ticked().reduce((sum, job) => sum + left(job), 0);
-  document.getElementById("total").textContent = `${memories(due)} for ${credits(due * choose.dataset.price)} credits`;
+  document.getElementById("total").textContent = memories(due) + costOf(due, choose);
   plan.querySelector(".total").hidden = jobs.every((job) => job.box.disabled);
   const warning = shortfall();
   report(warning, "warning", document.getElementById("shortfall"));

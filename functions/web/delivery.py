@@ -1,0 +1,69 @@
+"""The Context page: what an agent is handed and why, at the start of a session and during the work."""
+
+from collections.abc import Iterator, Sequence
+
+from aws_lambda_powertools.event_handler.router import Router
+
+from hermit.delivery.at_work import Delivery, relevant
+from hermit.delivery.context import DEFAULT_TOKENS, MIN_TOKENS, load_context
+from hermit.delivery.digest import Shown
+from hermit.errors import InvalidRequest
+from hermit.memories.memory import MAX_CHARACTERS
+
+from .forms import Fields
+from .projects import show_project
+from .request import current_call, current_visit, named_project
+from .responses import Page, or_back_to
+
+router = Router()
+
+# Escaped as HTML, with its reasons and again as plain text, a context this long still fits one reply.
+_MOST_TOKENS = 50_000
+_MOMENTS = ("prompt", "error", "paths")
+
+
+@router.get("/app/project/context")
+def context() -> Page:
+    visit = current_visit()
+    # What was refused would be refused again.
+    return _show(Fields() if visit.refusal else visit.query)
+
+
+@router.post("/app/project/context")
+@or_back_to(context)
+def try_out() -> Page:
+    """It changes nothing. It is a POST so that the words are in no address, and so in no log."""
+    form, (name, team) = current_visit().form, named_project()
+    if not any(moment in form for moment in _MOMENTS):
+        return _show(form)
+    if not any(form[moment].strip() for moment in _MOMENTS):
+        raise InvalidRequest("Type a prompt, an error or a path to try.")
+    handed = relevant(
+        current_call(), name, team=team, prompt=form["prompt"], error=form["error"], paths=form["paths"]
+    )
+    return _show(form, handed)
+
+
+def _show(asked: Fields, handed: Delivery | None = None) -> Page:
+    name, team = named_project()
+    limit = min(asked.number("tokens", "The token limit"), _MOST_TOKENS) if asked["tokens"] else None
+    loaded = load_context(current_call(), name, team=team, max_tokens=limit, task=asked["task"])
+    return show_project(
+        "projects/context.html",
+        context=loaded,
+        handed=handed,
+        explained=_explained,
+        asked=current_visit().form if current_visit().refusal else asked,
+        tokens={"least": MIN_TOKENS, "usual": DEFAULT_TOKENS, "most": _MOST_TOKENS},
+        longest=MAX_CHARACTERS,
+    )
+
+
+def _explained(text: str, memories: Sequence[Shown]) -> Iterator[tuple[str, Shown | None]]:
+    """The whole text in order: each memory's lines with that memory, and every other line by itself."""
+    rest = f"\n{text}"
+    for memory in memories:
+        before, _, rest = rest.partition(f"\n{memory.line}")
+        yield from ((line, None) for line in before.split("\n")[1:])
+        yield memory.line, memory
+    yield from ((line, None) for line in rest.split("\n")[1:])
