@@ -131,6 +131,8 @@ hermit_functions.rest.shapes:ProjectContext hermit_functions.rest.context:Projec
 hermit_functions.rest.shapes:ProjectExport hermit_functions.rest.transfer:ProjectExport
 hermit_functions.rest.teams:Slug hermit_functions.rest.teams:TeamSlug
 hermit_functions.web.keys hermit_functions.web.api_keys
+hermit_functions.web.projects:context hermit_functions.web.delivery:context
+hermit_functions.web.projects:review hermit_functions.web.review:review
 hermit_functions.web.views hermit_functions.web.responses
 hermit_functions.web.visits hermit_functions.web.request
 hermit_functions.web.wording hermit_functions.web.messages

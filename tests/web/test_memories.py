@@ -72,6 +72,14 @@ def test_out_of_credit_points_to_the_credit_page(demo):
     assert page.status_code == 402 and "Open Credit" in page.text and ">Use pnpm</textarea>" in page.text
 
 
+@pytest.mark.settings(allowance=0)
+def test_a_member_is_told_who_pays_and_not_sent_to_their_own_credit(demo, guest):
+    demo.make_team("Acme", guest)
+    page = guest.post("/app/project?project=acme/api&team=acme", text="Use pnpm")
+    refusal = re.search(r'role="alert">(.*?)</div>', page.text, re.DOTALL)[1]
+    assert page.status_code == 402 and "demo" in refusal and "/app/credit" not in refusal
+
+
 def test_adding_reports_redactions_and_duplicates(demo):
     secret = secrets.make("github", Random())
     page = demo.post(API, text=f"The token is {secret}")

@@ -118,6 +118,7 @@ def test_a_retired_rule_is_brought_back_and_an_expired_one_kept(demo):
     for renew in re.findall(r'action="([^"]+/renew)"', page.text):
         page = demo.post(renew, back=REVIEW)
     assert "Nothing to tidy" in page.text
+    demo.user.api.post("/projects/api/import", json={"text": text, "filename": "AGENTS.md", "sync": True})
     assert {(one["retired"], one["expiresAt"]) for one in demo.memories("api")} == {(False, None)}
 
 
