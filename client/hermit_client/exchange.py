@@ -6,6 +6,7 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import count
+from pathlib import PurePath
 from typing import Any, Generic, TypeVar
 
 import httpx
@@ -122,10 +123,14 @@ class Server:
         )
 
     def _request(self, method: str, path: str, fields: Mapping[str, Any], key: str | None) -> httpx.Request:
-        given = {name: _plain(value) for name, value in fields.items() if value is not None}
+        content = json.dumps(
+            {name: each for name, each in fields.items() if each is not None}, default=_plain
+        )
         has_body, extensions = method in ("POST", "PATCH", "PUT"), {"timeout": self._timeout.as_dict()}
         try:
-            url = httpx.URL(f"{self.url}/api/v1{path}").copy_merge_params({} if has_body else given)
+            url = httpx.URL(f"{self.url}/api/v1{path}").copy_merge_params(
+                {} if has_body else json.loads(content)
+            )
         except (httpx.InvalidURL, UnicodeError) as error:
             raise InvalidRequest(f"Cannot call {self.url}: {error}.") from error
         if not has_body:
@@ -133,7 +138,6 @@ class Server:
         if key is not None and not (key.isascii() and key.isprintable()):
             raise InvalidRequest("An idempotency key holds only printable ASCII.")
         headers = {"Content-Type": "application/json", "Idempotency-Key": key or str(uuid.uuid4())}
-        content = json.dumps(given, default=_plain)
         return httpx.Request(
             method, url, content=content, headers=self._headers | headers, extensions=extensions
         )
@@ -168,5 +172,12 @@ def _retry_after(answer: Answer) -> int:
     return int(asked) if asked.isdecimal() and len(asked) < 10 else 0
 
 
-def _plain(value: Any) -> Any:
-    return value.isoformat() if isinstance(value, date) else value
+def _plain(value: object) -> object:
+    match value:
+        case date():
+            return value.isoformat()
+        case PurePath():
+            return value.as_posix()
+        case set() | frozenset():
+            return sorted(value)
+    raise InvalidRequest(f"A value of type {type(value).__name__} cannot be sent.")

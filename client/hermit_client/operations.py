@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import update_wrapper
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, Literal, ParamSpec, TypeVar, overload
 from urllib.parse import quote
 
 from hermit.errors import InvalidRequest
@@ -18,6 +18,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _PAGE_SIZE = 200
+_FIELDS = {"text", "kind", "pinned", "paths", "expires", "replaces", "handoff", "model"}
 
 
 def _bound(plan: Callable[..., Any], client: Any, runner: str) -> Any:
@@ -84,6 +85,8 @@ class Operations:
     ) -> Plan[list[Saved]]:
         """Saves up to 30, all or none. Each is a text, or the fields of `remember`."""
         listed = [{"text": each} if isinstance(each, str) else dict(each) for each in _many(memories)]
+        if unknown := {name for each in listed for name in each} - _FIELDS:
+            raise InvalidRequest(f"A memory has no field `{min(map(str, unknown))}`. None was saved.")
         address = project_path(project, team, "batch")
         reply = yield from self._server.document("POST", address, "results", {"memories": listed})
         return list(map(Saved.from_json, reply["results"]))
@@ -199,14 +202,15 @@ class Operations:
         commands: bool = False,
         paths: Sequence[str] | None = None,
         sync: bool = False,
+        prefer: Literal["file", "memory"] | None = None,
+        confirm: bool = False,
         team: str | None = None,
     ) -> Plan[Imported]:
-        """Turns the text of a rules file into memories."""
+        """Turns a rules file into memories. A `sync` that retires most of them needs `confirm`."""
         fields = {"text": text, "filename": filename, "dryRun": dry_run, "commands": commands, "sync": sync}
+        choices = {"paths": paths and _many(paths), "prefer": prefer, "confirm": confirm}
         address = project_path(project, team, "import")
-        reply = yield from self._server.document(
-            "POST", address, "counts", {**fields, "paths": paths and _many(paths)}
-        )
+        reply = yield from self._server.document("POST", address, "counts", {**fields, **choices})
         return Imported.from_json(reply)
 
     @_Listing
@@ -277,5 +281,5 @@ def _memories(page: Json) -> list[Memory]:
 
 
 def _many(given: Iterable[T]) -> list[Any]:
-    """A string would otherwise be taken letter by letter."""
-    return [given] if isinstance(given, str) else list(given)
+    """A string would otherwise be taken letter by letter, and a mapping key by key."""
+    return [given] if isinstance(given, str | Mapping) else list(given)

@@ -32,6 +32,8 @@ class Memory:
     awaits_approval: bool
     match: Literal["strong", "weak"] | None
     """Only a search result has one."""
+    retired: bool = False
+    """Its rule has left the file that it was imported from."""
 
     @classmethod
     def from_json(cls, given: Json) -> Self:
@@ -46,6 +48,7 @@ class Memory:
             handoff=given.get("handoff", False),
             awaits_approval=given.get("awaitsApproval", False),
             match=given.get("match"),
+            retired=given.get("retired", False),
         )
 
 

@@ -49,6 +49,7 @@ def sync_files(slug: ProjectInPath, body: shapes.FilesToSync, team: Team = None)
             each.note,
             each.sync,
             each.origin,
+            each.place,
         )
         for each in body.files
     ]

@@ -16,6 +16,7 @@ from ..common.api import Shape
 Paths = Annotated[list[str], Field(fail_fast=True)] | str | None
 _PREFER = "Which side wins where a file has changed a rule that a person had changed too."
 _COMMANDS_HINT = "Shell commands were skipped. Send `commands: true` to keep them."
+_KEPT = "Kept for the next `hermit import`."
 _CONFIRM = "Allows a sync to retire most of a source."
 
 
@@ -44,7 +45,8 @@ class FileToSync(Shape):
     commands: bool = False
     paths: Paths = None
     note: bool = Field(False, description="The whole file is one memory.")
-    origin: Literal["found", "named", "host"] | None = Field(None, description="Kept for `hermit import`.")
+    origin: Literal["found", "named", "scoped", "host"] | None = Field(None, description=_KEPT)
+    place: str | None = Field(None, pattern="^[0-9a-f]{1,16}$", description=_KEPT)
 
 
 class FilesToSync(Shape):

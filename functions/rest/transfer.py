@@ -59,6 +59,7 @@ class ImportedSource(Shape):
     rules: int = Field(description="How many the file had then.")
     digest: str | None
     origin: str | None
+    place: str | None
     paths: list[str] | None
     commands: bool
     note: bool
@@ -75,6 +76,7 @@ class ImportedSource(Shape):
             rules=len(record.entries),
             digest=record.digest,
             origin=record.origin,
+            place=record.place,
             paths=record.paths,
             commands=record.commands,
             note=record.note,

@@ -12,7 +12,7 @@ from typing import IO
 @contextmanager
 def replacing(path: Path, *, private: bool = False) -> Iterator[IO[bytes]]:
     """A link is written through. An existing file keeps its mode unless `private`; a new one is 0600."""
-    target = path.resolve()
+    target = real_path(path)
     try:
         descriptor, name = tempfile.mkstemp(prefix=f".{target.name[:100]}.", dir=target.parent)
     except OSError as error:
@@ -28,3 +28,8 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[IO[bytes]]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def real_path(path: Path) -> Path:
+    """Unlike `Path.resolve` before Python 3.13, it leaves a loop of links for opening to refuse."""
+    return Path(os.path.realpath(path))

@@ -76,3 +76,14 @@ def test_a_servers_message_cannot_drive_the_terminal(cli, impostor):
         400, json={"error": {"code": "x", "message": "a\n\x1b]0;b\x07"}}
     )
     assert cli.refused("projects") == "Error: a \\u001b]0;b\\u0007\n"
+
+
+def test_a_loop_of_links_and_a_deleted_folder_are_named(cli, demo, repo, monkeypatch):
+    save(demo, "Seed the data", "acme/api", kind="procedure")
+    (repo / ".agents").symlink_to(".agents")
+    for command in ("skills", "export -o .agents/all.json"):
+        assert ".agents" in cli.refused(command)
+    (repo / "gone").mkdir()
+    monkeypatch.chdir(repo / "gone")
+    (repo / "gone").rmdir()
+    assert "folder no longer exists" in cli.refused("import")

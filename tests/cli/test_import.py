@@ -1,12 +1,10 @@
-import subprocess
-from contextlib import closing
+import shutil
 
 import pytest
 
-from hermit.login import current_login
 from hermit.transfer import imports, incoming
 from hermit_cli.helpers import rules_files, syncing
-from hermit_cli.helpers.api import Api, Project
+from tests.support.agents import git
 from tests.support.memories import bullets, exported, texts
 from tests.support.teams import create_team, join
 
@@ -159,7 +157,7 @@ def test_an_unreadable_file_and_what_it_imports_are_not_retired(cli, demo, repo)
         repo, {"CLAUDE.md": "- Use pnpm\n\n@style.md\n", "style.md": "- Be brief", "AGENTS.md": "- Be kind"}
     )
     cli.ok("import")
-    (repo / "CLAUDE.md").write_bytes(b"\0\1\2\xff" * 50)
+    (repo / "CLAUDE.md").write_bytes(bytes(range(256)))
     assert "Left out CLAUDE.md" in cli.ok("import --yes") and len(in_force(demo)) == 3
     write(repo, {"CLAUDE.md": "- Use pnpm\n"})
     assert cli.json("import")["deleted"] == ["style.md"]
@@ -194,18 +192,89 @@ def test_a_teammates_source_neither_uploads_nor_retires_what_git_does_not_have(c
     assert in_force(demo).keys() == {"From diary.md", "From theirs.md", "Use pnpm"}
 
 
+def commit(repo):
+    git(repo, "add", ".")
+    git(repo, "commit", "-m", "Work")
+
+
+def clone(repo, monkeypatch, *options):
+    git(repo.parent, "clone", *options, repo.as_uri(), "second")
+    git(second := repo.with_name("second"), "remote", "set-url", "origin", "git@code.example:acme/api.git")
+    monkeypatch.chdir(second)
+
+
 def test_files_that_changed_since_their_import_are_found_for_free(cli, demo, repo):
     write(repo, dict.fromkeys(("AGENTS.md", "CLAUDE.md", "web/AGENTS.md"), "- Use pnpm\n"))
     cli.ok("import")
-    subprocess.run(["git", "add", "."], check=True)
-    subprocess.run(
-        ["git", "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-qm", "a"], check=True
-    )
     write(repo, {"AGENTS.md": "- Use pnpm \r\n\r\n", "CLAUDE.md": "- Use npm\n"})
     (repo / "web/AGENTS.md").unlink()
-    with closing(Api(current_login())) as api:
-        assert rules_files.changed_since_import(api, Project("acme/api"), repo) == [
-            "CLAUDE.md",
-            "web/AGENTS.md",
-        ]
+    assert cli.json("check")["changedFiles"] == ["CLAUDE.md", "web/AGENTS.md"]
     assert demo.credit() == 49.95
+
+
+@pytest.mark.parametrize("options", [[], ["--sparse"]])
+def test_a_second_clone_retires_nothing_that_it_merely_lacks(cli, demo, repo, monkeypatch, options):
+    files = {
+        "AGENTS.md": "- Use pnpm",
+        "web/AGENTS.md": "- Use grids\n\n@../CSS.md",
+        "CSS.md": "- Name colours",
+    }
+    write(repo, files | {".gitignore": "notes/", "notes/a.md": "- Be brief"})
+    commit(repo)
+    cli.ok("import"), cli.ok("import notes")
+    before = in_force(demo, "paths")
+    clone(repo, monkeypatch, *options)
+    assert "Left out notes/a.md: It is not in this checkout" in cli.ok("import --yes")
+    assert (in_force(demo, "paths"), cli.json("check")["changedFiles"]) == (before, [])
+
+    monkeypatch.chdir(repo)
+    (repo / "notes/a.md").unlink()
+    assert cli.json("import")["deleted"] == ["notes/a.md"]
+
+
+def test_a_shallow_clone_retires_a_file_that_was_deleted_before_it(cli, repo, monkeypatch):
+    write(repo, {"AGENTS.md": "- Use pnpm", "CLAUDE.md": "- Be brief"})
+    commit(repo), cli.ok("import")
+    (repo / "CLAUDE.md").unlink()
+    commit(repo), clone(repo, monkeypatch, "--depth=1")
+    assert cli.json("import")["deleted"] == ["CLAUDE.md"]
+
+
+def test_nested_files_stay_in_sync_where_git_does_not_list_them(cli, demo, repo):
+    write(repo, {"web/AGENTS.md": "- Deploy on Fridays", "vendor/AGENTS.md": "- Patch it by hand"})
+    cli.ok("import"), cli.ok("import vendor/AGENTS.md")
+    write(
+        repo, {"web/AGENTS.md": "- Never deploy on Fridays", "vendor/AGENTS.md": "- Never patch it by hand"}
+    )
+    shutil.rmtree(repo / ".git")
+    done = cli.json("import --project acme/api")
+    assert (done["updated"], done["retired"], done["leftOut"]) == (2, 0, [])
+
+
+def test_a_scope_given_with_paths_lasts_and_front_matters_is_shown(cli, demo, repo):
+    write(repo, {"CLAUDE.md": "- Use grids", ".claude/rules/a.md": "---\npaths: tests/**\n---\n- No network"})
+    cli.ok("import CLAUDE.md --paths 'web/**'")
+    assert ".claude/rules/a.md (only in tests/**)" in cli.ok("import")
+    cli.ok("import CLAUDE.md")
+    assert in_force(demo, "paths")["Use grids"] == ["web/**"]
+    cli.ok("import CLAUDE.md --paths '*'"), cli.ok("import")
+    assert in_force(demo, "paths")["Use grids"] == []
+
+
+def test_add_only_brings_back_nothing_that_a_person_forgot_or_corrected(cli, demo, repo):
+    write(repo, {"AGENTS.md": "- Use pnpm\n- Be brief\n- Be kind\n"})
+    forgotten, corrected, _ = cli.json("import")["files"][0]["ids"]
+    cli.ok(f"forget {forgotten}"), cli.ok(f"update {corrected} Explain in full")
+    write(repo, {"AGENTS.md": "- Use pnpm\n- Be brief\n- Squash merges\n"})
+    cli.ok("import --add-only")
+    assert in_force(demo).keys() == {"Explain in full", "Be kind", "Squash merges"}
+
+
+@pytest.mark.parametrize("target", ["CLAUDE.md", "nowhere.md"], ids=["loop", "dangling"])
+def test_a_broken_link_is_named_and_retires_nothing(cli, demo, repo, target):
+    write(repo, {"AGENTS.md": "- Use pnpm", "CLAUDE.md": "- Be brief"})
+    cli.ok("import")
+    (repo / "CLAUDE.md").unlink()
+    (repo / "CLAUDE.md").symlink_to(target)
+    assert all("CLAUDE.md: " in cli.ok(line) for line in ("import --yes", "import . --yes"))
+    assert (len(in_force(demo)), cli.json("check")["changedFiles"]) == (2, ["CLAUDE.md"])

@@ -16,7 +16,8 @@ FLAT = (
 )
 NESTED = "---\nname: Freeze\nmetadata:\n  type: project\n---\nNo merges in May.\n"
 NOTES = {
-    "MEMORY.md": "# Index\n- [Real database](db.md) — no mocks\n- [Freeze](freeze.md) — May\n",
+    "MEMORY.md": "# Index\n- [Real database](db.md) — no mocks\n- [Freeze](freeze.md) — May\n"
+    "- `vpn.md`: staging\n- See [[db]]\n",
     "db.md": FLAT.replace("\n", "\r"),
     "freeze.md": NESTED,
     "vpn.md": "Staging needs the VPN.\n",
@@ -36,7 +37,11 @@ def test_claudes_notes_on_this_repository_come_in_one_each(cli, demo, repo, home
     cli.ok("import --from claude")
     database, freeze, vpn = exported(demo, "acme/api")
     assert all(words in database["text"] for words in ("Real database", "Postgres", "a mock hid a bug"))
-    assert (database["source"], "May" in freeze["text"], "VPN" in vpn["text"]) == ("claude:db.md", True, True)
+    assert (database["source"], "May" in freeze["text"], "VPN" in vpn["text"]) == (
+        "claude:memory/db.md",
+        True,
+        True,
+    )
     assert [(m["text"], m["source"]) for m in exported(demo, "@me")] == [
         ("Answer briefly", "~/.claude/CLAUDE.md")
     ]
@@ -64,7 +69,7 @@ def test_only_the_users_own_settings_can_move_the_notes(cli, demo, repo, home):
     assert "Found no notes" in cli.refused("import --from claude")
     write(home, {".claude/settings.json": json.dumps({"autoMemoryDirectory": "~/notes"})})
     cli.ok("import --from claude")
-    assert [memory["source"] for memory in exported(demo, "acme/api")] == ["claude:db.md"]
+    assert [memory["source"] for memory in exported(demo, "acme/api")] == ["claude:memory/db.md"]
 
 
 def test_codexs_notes_are_taken_only_from_this_repositorys_groups(cli, demo, repo, tmp_path, monkeypatch):
@@ -108,6 +113,43 @@ def test_private_notes_reach_a_team_only_after_a_warning(cli, hermit, demo, repo
 
 def test_a_note_that_cannot_be_read_is_named_and_costs_nothing(cli, demo, repo, home):
     write(folder := claude_folder(home / ".claude", repo), {"db.md": FLAT})
-    (folder / "db.md").write_bytes(b"\0\1\2\xff" * 50)
+    (folder / "db.md").write_bytes(bytes(range(256)))
     line = cli.refused("import --from claude")
-    assert "claude:db.md" in line and "binary" in line and demo.credit() == 50
+    assert "claude:memory/db.md" in line and "binary" in line and demo.credit() == 50
+
+
+def test_a_note_without_front_matter_takes_its_subject_and_kind_from_its_name(cli, demo, repo, home):
+    write(claude_folder(home / ".claude", repo), {"feedback_slow_tests.md": "Run one at a time.\n"})
+    cli.ok("import --from claude")
+    (note,) = exported(demo, "acme/api")
+    assert (note["text"], note["kind"]) == ("Slow tests: Run one at a time.", "lesson")
+
+
+def test_a_note_that_its_host_dropped_is_retired_but_another_machines_stays(cli, repo, home, monkeypatch):
+    write(folder := claude_folder(home / ".claude", repo), NOTES)
+    write(home, {".claude/CLAUDE.md": "- Be brief", ".claude/rules/old.md": "- Use tabs"})
+    cli.ok("import --from claude")
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setenv("CLAUDE_CONFIG_DIR", str(home / "laptop"))
+        write(claude_folder(home / "laptop", repo), {"ports.md": "The API is on 8080."})
+        done = cli.json("import --from claude")
+        assert (done["new"], done["retired"], done["profile"]["retired"]) == (1, 0, 0)
+
+    for path in (folder / "db.md", folder / "freeze.md", home / ".claude/rules/old.md"):
+        path.unlink()
+    write(folder, {"june.md": NESTED.replace("May", "June")})
+    done = cli.json("import --from claude")
+    assert (done["new"], done["updated"], done["retired"], done["profile"]["retired"]) == (0, 1, 1, 1)
+
+
+def test_user_wide_rules_may_import_notes_from_the_users_home(cli, demo, home):
+    rules = "- Be brief\n\n@~/dotfiles/git.md\n@~/.netrc\n"
+    write(home, {".claude/CLAUDE.md": rules, "dotfiles/git.md": "- Sign commits", ".netrc": "machine a"})
+    cli.ok("import --from claude")
+    assert [each["source"] for each in exported(demo, "@me")] == ["~/.claude/CLAUDE.md", "~/dotfiles/git.md"]
+
+
+def test_codexs_empty_override_gives_way(cli, demo, home):
+    write(home / ".codex", {"AGENTS.override.md": "", "AGENTS.md": "- Answer briefly"})
+    cli.ok("import --from codex")
+    assert texts(demo, "@me") == ["Answer briefly"]

@@ -113,6 +113,27 @@ def test_a_memorys_whole_life(url, connect):
     assert client.projects() == []
 
 
+def test_a_sync_is_confirmed_and_its_clashes_settled(url, connect):
+    client = connect()
+    first, *_ = client.import_rules("shop", "- Use pnpm\n- Be brief\n- Be kind", "AGENTS.md", sync=True).ids
+    client.update(first, text="Use bun")
+    with pytest.raises(hermit_client.Conflict, match="retire 2 of the 3"):
+        client.import_rules("shop", "- Use pnpm 9", "AGENTS.md", sync=True)
+    client.import_rules("shop", "- Use pnpm 9", "AGENTS.md", sync=True, confirm=True, prefer="file")
+    assert [each.text for each in client.export("shop") if not each.retired] == ["Use pnpm 9"]
+
+
+def test_pythons_own_values_are_sent_or_refused_by_name(url, connect, user):
+    client = connect()
+    (saved,) = client.remember_many("shop", {"text": "No network", "paths": {Path("tests/a.py")}})
+    assert saved.memory.paths == ("tests/a.py",)
+    with pytest.raises(hermit_client.InvalidRequest, match="bytes"):
+        client.remember("shop", b"Use pnpm")
+    with pytest.raises(hermit_client.InvalidRequest, match="`pin`"):
+        client.remember_many("shop", [{"text": "Use pnpm", "pin": True}])
+    assert texts(user) == ["No network"]
+
+
 def test_iterators_fetch_every_page(url, connect, user, monkeypatch):
     monkeypatch.setattr(operations, "_PAGE_SIZE", 2)
     fill(user, [{"text": f"Rule {n}", "createdAt": f"2020-01-0{n}T00:00:00Z"} for n in range(1, 6)])

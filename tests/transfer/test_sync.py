@@ -155,6 +155,27 @@ def test_a_forgotten_rule_stays_out_under_a_new_heading_or_file_and_leaves_no_te
     assert "Fridays" not in str(hermit.items()) and "AGENTS" not in str(hermit.items())
 
 
+@pytest.mark.parametrize("at_once", [True, False])
+def test_what_a_person_did_follows_a_rule_to_another_file_and_heading(user, at_once):
+    sync(user, "## Old\n" + listed(RULES))
+    forget(user, f"Old: {RULES[0]}")
+    edit(user, f"Old: {RULES[1]}", text="Any installer will do")
+    theirs, shorter = in_force(user), {"AGENTS.md": "## Old\n" + listed(RULES[2:])}
+    if not at_once:
+        sync_all(user, shorter)
+    both = shorter | {"CLAUDE.md": "## New\n" + listed(RULES[:2])}
+    assert reasons(sync_all(user, both)) == reasons(sync_all(user, both)) == ["forgotten", "corrected"]
+    assert in_force(user) == theirs
+    sync_all(user, both, prefer="file")
+    assert {f"New: {rule}" for rule in RULES[:2]} < in_force(user).keys() and len(in_force(user)) == 4
+
+
+def test_a_rule_that_gains_its_command_keeps_its_memory(user):
+    (old,) = sync(user, "## Tests\n\nRun the whole suite\n", sync=False)["ids"]
+    sync(user, "## Tests\n\nRun the whole suite:\n\n```sh\nmake tests\n```\n", commands=True)
+    assert [(each["id"], "make tests" in each["text"]) for each in exported(user)] == [(old, True)]
+
+
 def test_a_memory_saved_by_hand_is_never_changed_by_a_file(user):
     own = save(user, RULES[0])
     sync(user, RULES)
@@ -165,7 +186,7 @@ def test_a_memory_saved_by_hand_is_never_changed_by_a_file(user):
 def test_without_sync_two_pastes_of_one_name_only_add(user, before):
     report = sync(user, ["Never deploy on Fridays"], sync=False)
     assert "sync" not in report and len(in_force(user)) == 5
-    assert error_of(send(user, RULES, None)) == (400, "invalid_request")
+    assert error_of(send(user, RULES, None)) == error_of(send(user, RULES, "./")) == (400, "invalid_request")
 
 
 def test_retiring_most_of_a_source_is_confirmed_first(user, before):

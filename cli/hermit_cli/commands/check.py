@@ -8,9 +8,9 @@ import click
 from hermit.errors import HermitError, InvalidRequest
 from hermit_cli.helpers.api import Api, Json, Project, open_api
 from hermit_cli.helpers.checkout import lost_names, moves_and_deletions, out_of_gits_sight
+from hermit_cli.helpers.known_sources import Known
 from hermit_cli.helpers.options import ClientCommand, json_option, project_option, team_option
 from hermit_cli.helpers.repository import files_in, project_name, root_of
-from hermit_cli.helpers.rules_files import changed_since_import
 from hermit_cli.helpers.stale_names import Name, claims_in, names_in
 from hermit_cli.helpers.stale_paths import Stale, Tree, corrected, follow_renames
 from hermit_cli.helpers.terminal import counted, memory_line, progress, remark, say, say_json
@@ -62,7 +62,7 @@ def _has_expired(memory: Json) -> bool:
 
 def _changed_files(api: Api, project: Project, root: Path) -> list[str]:
     try:
-        return changed_since_import(api, project, root)
+        return Known(api, root, api.get(project.path("sources"), "sources")["sources"]).changed()
     except HermitError as error:
         # A 1.0.0 server keeps no sources.
         if error.code != "not_found":

@@ -89,7 +89,7 @@ def _write_project(api: Api, project: Project, file: IO[bytes], advance: Advance
 
 
 def _write_account(api: Api, file: IO[bytes], advance: Advance) -> int:
-    opening = as_json({"format": ACCOUNT_FORMAT, "account": api.get("/me", "account")["account"]})
+    opening = as_json({"format": ACCOUNT_FORMAT, "account": api.account()})
     file.write(f'{opening[:-1]}, "projects": [\n'.encode())
     total = 0
     for number, project in enumerate(api.get("/projects", "projects")["projects"]):

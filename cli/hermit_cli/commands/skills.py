@@ -9,9 +9,9 @@ from typing import NamedTuple
 import click
 
 from hermit.errors import InvalidRequest
+from hermit.files import real_path, replacing
 from hermit.memories.suspicion import suspicion
 from hermit_cli.helpers.api import open_api
-from hermit_cli.helpers.files import replacing
 from hermit_cli.helpers.options import ClientCommand, json_option, project_option, team_option
 from hermit_cli.helpers.repository import project_name, root_of
 from hermit_cli.helpers.skill_files import skill_name, skill_text, written_by_hermit
@@ -37,7 +37,7 @@ class Change(NamedTuple):
 @click.command(cls=ClientCommand)
 @project_option
 @team_option
-@click.option("--dry-run", is_flag=True, help="Only show what would change.")
+@click.option("-n", "--dry-run", is_flag=True, help="Only show what would change.")
 @json_option
 def skills(project: str | None, team: str | None, dry_run: bool, wants_json: bool) -> None:
     """Write the project's procedures as Agent Skills.
@@ -82,7 +82,9 @@ def _changes(
 ) -> Iterator[Change]:
     wanted = {folder / skill_name(memory) / "SKILL.md": memory for memory in procedures}
     for file in sorted(folder.glob("*/SKILL.md")):
-        text = file.read_bytes().decode(errors="replace") if file.is_file() and file.resolve() == file else ""
+        text = (
+            file.read_bytes().decode(errors="replace") if file.is_file() and real_path(file) == file else ""
+        )
         written = written_by_hermit(text)
         if written is None or not (written.project.casefold() in names or written.memory_id in ids):
             if wanted.pop(file, None):
@@ -112,6 +114,6 @@ def _make(change: Change) -> None:
 
 
 def _inside(root: Path, path: Path) -> Path:
-    if not (resolved := path.resolve()).is_relative_to(root):
+    if not (resolved := real_path(path)).is_relative_to(root):
         raise InvalidRequest(f"{path} is a link that leaves the repository, so nothing was written.")
     return resolved

@@ -46,6 +46,10 @@ class Api:
     def get(self, path: str, expect: str, **query: str | int | None) -> Json:
         return self.client.request("GET", path, expect, query)
 
+    def account(self) -> Json:
+        account: Json = self.get("/me", "account")["account"]
+        return account
+
     def write(self, method: str, path: str, expect: str, **fields: object) -> Json:
         ending = path.partition("?")[0].rpartition("/")[2]
         try:

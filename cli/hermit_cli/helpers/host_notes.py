@@ -3,22 +3,30 @@
 import hashlib
 import json
 import os
+import posixpath
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hermit.errors import InvalidRequest
+from hermit.files import real_path
 from hermit.rules.decoding import UnreadableFile, decode_file
+from hermit_cli.helpers.api import Json
 from hermit_cli.helpers.export_files import PROJECT_FORMAT
+from hermit_cli.helpers.known_sources import place_of
 from hermit_cli.helpers.repository import git
 from hermit_cli.helpers.rules_files import RulesFile, Search, notes_in, read_text, with_imports, with_newlines
 
 _INDEX = "MEMORY.md"
 _LONGEST_CLAUDE_NAME = 200
-_INDEX_LINE = re.compile(r"^[ \t]*(?:[-*+]|\d+\.)[ \t]*\**\[[^\]\n]*\]\((?P<file>[^)\n]+)\).*", re.MULTILINE)
+_INDEX_LINE = re.compile(
+    r"^[ \t]*(?:[-*+]|\d+\.)[ \t]*(?:See )?[*`]*"
+    r"(?:(?P<wiki>\[\[)|\[[^\]\n]*\]\((?P<link>[^)\n]+)\)|(?P<file>[\w/-]+\.md)\b).*",
+    re.MULTILINE,
+)
 _CODEX_GROUP = re.compile(r"^# Task Group:[ \t]*", re.MULTILINE)
 _CODEX_FOLDERS = re.compile(r"^applies_to:(.*?)(?:; *reuse_rule.*)?$", re.MULTILINE)
 _CODEX_TASKS = re.compile(r"(?:\s*\[Task \d+\])+")
@@ -32,22 +40,49 @@ class HostNotes:
     profile: Search
 
 
-def find_host_notes(host: str, root: Path) -> HostNotes:
-    """Files are named `HOST:NAME` and `~/.HOST/NAME`, which says nothing of this machine's folders."""
-    found = HOSTS[host](_checkouts(root))
+def find_host_notes(
+    host: str, root: Path, known: Sequence[Json], known_in_profile: Sequence[Json], whose: str = ""
+) -> HostNotes:
+    """Files are named `HOST:NAME` and `~/.HOST/NAME`, which says nothing of this machine's folders.
 
-    def named(search: Search, prefix: str) -> Search:
-        files = [replace(file, name=prefix + file.name, origin="host", paths=None) for file in search.files]
-        return Search(files, {prefix + name: why for name, why in search.left_out.items()})
+    `whose` is added in a team, where two members' notes of one name are not versions of each other.
+    """
+    found = HOSTS[host](checkouts := _checkouts(root))
+    project = _as_sources(
+        found.project, lambda name: f"{host}:{name}{whose}", place_of(found.folder, checkouts[0]), known
+    )
+    profile = _as_sources(
+        found.profile,
+        lambda name: posixpath.normpath(f"~/.{host}/{name}"),
+        place_of(found.folder),
+        known_in_profile,
+    )
+    return HostNotes(found.folder, project, profile)
 
-    return HostNotes(found.folder, named(found.project, f"{host}:"), named(found.profile, f"~/.{host}/"))
+
+def _as_sources(search: Search, named: Callable[[str], str], place: str, known: Sequence[Json]) -> Search:
+    files = [
+        replace(file, name=named(file.name), origin="host", place=place, paths=None) for file in search.files
+    ]
+    left_out, sent = (
+        {named(name): why for name, why in search.left_out.items()},
+        {file.name for file in files},
+    )
+    # Only what came from this very folder can have left it, since another machine has other notes.
+    gone = [
+        each["name"]
+        for each in known
+        if each["place"] == place and each["rules"] and each["name"] not in sent
+    ]
+    # What an unreadable file imports was not looked for.
+    return Search(files, left_out, [] if left_out.keys() & gone else gone)
 
 
 def _checkouts(root: Path) -> list[Path]:
     """The main checkout first, then its worktrees: hosts may have learned things in any of them."""
     lines = git(root, "worktree", "list", "--porcelain").splitlines()
     listed = [
-        Path(line.removeprefix("worktree ")).resolve() for line in lines if line.startswith("worktree ")
+        real_path(Path(line.removeprefix("worktree "))) for line in lines if line.startswith("worktree ")
     ]
     return list(dict.fromkeys([*listed, root]))
 
@@ -97,7 +132,7 @@ def _gemini(checkouts: list[Path]) -> HostNotes:
         written = roots.get(folder.parent.name)
         with suppress(FileNotFoundError):
             written = os.fsdecode((folder.parent / ".project_root").read_bytes()).strip()
-        if written and Path(written).resolve() in checkouts:
+        if written and real_path(Path(written)) in checkouts:
             folders.append(folder)
     return HostNotes(home, _topic_notes(folders), _user_rules(home, ["GEMINI.md"]))
 
@@ -114,8 +149,9 @@ def _codex(checkouts: list[Path]) -> HostNotes:
             if notes:
                 document = json.dumps({"format": PROJECT_FORMAT, "memories": notes}, ensure_ascii=False)
                 project.files.append(RulesFile(name, document))
-    rules = "AGENTS.override.md" if (home / "AGENTS.override.md").is_file() else "AGENTS.md"
-    return HostNotes(home, project, _user_rules(home, [rules]))
+    # Codex reads the first of these that is not empty.
+    override = _user_rules(home, ["AGENTS.override.md"])
+    return HostNotes(home, project, override if override.files else _user_rules(home, ["AGENTS.md"]))
 
 
 def _is_about(group: str, checkouts: list[Path]) -> bool:
@@ -143,27 +179,39 @@ def _topic_notes(folders: list[Path]) -> Search:
     search = Search()
     for folder in folders:
         for path in notes_in(folder):
-            name = path.relative_to(folder).as_posix()
-            if name.startswith("skills/") or any(file.name == name for file in search.files):
+            name = f"memory/{path.relative_to(folder).as_posix()}"
+            if name.startswith("memory/skills/") or any(file.name == name for file in search.files):
                 continue
             with search.trying(name):
-                text, is_list = read_text(path), name in (_INDEX, "GEMINI.md")
+                text, is_list = read_text(path), path in (folder / _INDEX, folder / "GEMINI.md")
                 if is_list:
-                    text = _INDEX_LINE.sub(lambda line: line[0] if "://" in line["file"] else "", text)
+                    text = _without_pointers(text, folder)
                 if not is_list or re.search(r"^[^#\s]", text, re.MULTILINE):
                     search.files.append(RulesFile(name, text, note=not is_list))
     return search
 
 
+def _without_pointers(index: str, folder: Path) -> str:
+    """A line that leads to a note only sums it up. It may name the note with a link, or without."""
+
+    def kept(line: re.Match[str]) -> str:
+        if line["link"]:
+            return line[0] if "://" in line["link"] else ""
+        return "" if line["wiki"] or os.path.lexists(folder / line["file"]) else line[0]
+
+    return _INDEX_LINE.sub(kept, index)
+
+
 def _user_rules(home: Path, patterns: list[str]) -> Search:
     search = Search()
     for path in (path for pattern in patterns for path in sorted(home.glob(pattern)) if path.is_file()):
-        # The user's own, so it may be a link into their dotfiles, and import from beside its target.
-        name, real = path.relative_to(home).as_posix(), path.resolve()
-        root = home.resolve() if real.is_relative_to(home.resolve()) else real.parent
-        found = with_imports(root, [real])
+        # The user's own, so it may be a link into their dotfiles, and import from anywhere in their home.
+        name, real = path.relative_to(home).as_posix(), real_path(path)
+        root = real_path(home) if real.is_relative_to(real_path(home)) else real.parent
+        found = with_imports(root, [real], also_within=real_path(Path.home()))
         search.files += [replace(file, name=name) for file in found.files[:1]] + found.files[1:]
-        search.left_out |= found.left_out
+        own = real.relative_to(root).as_posix()
+        search.left_out |= {name if each == own else each: why for each, why in found.left_out.items()}
     return replace(search, files=list({file.name: file for file in search.files}.values()))
 
 

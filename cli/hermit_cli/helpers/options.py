@@ -32,6 +32,8 @@ class ClientCommand(click.Command):
 def explain(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}."
+    if isinstance(error, FileNotFoundError):
+        return "The current folder no longer exists."  # Only asking for it fails without a name.
     if isinstance(error, UnicodeError):
         return f"Some text is not valid in this terminal's encoding: {error}."
     return str(error)

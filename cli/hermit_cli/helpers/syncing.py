@@ -1,7 +1,7 @@
 """Sending rules files in as many requests as they need, and adding up the replies."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hermit.errors import HermitError
 from hermit_cli.helpers.api import Api, Json, Project
@@ -20,10 +20,12 @@ class Sending:
     prefer: str | None
     confirm: Callable[[str], None]
     """Is given the server's warning, and raises unless the user agrees."""
+    add_only: bool = False
 
 
 def send_files(api: Api, target: Project, search: Search, how: Sending) -> Json:
     """The summary that `--json` prints."""
+    search = replace(search, deleted=[]) if how.add_only else search
     summary: Json = {"dryRun": how.dry_run, "project": target.name, "files": [], "deleted": search.deleted}
     summary |= {"leftOut": [{"file": name, "reason": reason} for name, reason in search.left_out.items()]}
     summary |= dict.fromkeys(("new", *ACTIONS, "clashed", "cost"), 0) | {
@@ -67,7 +69,8 @@ def _rounds(
     api: Api, target: Project, files: list[RulesFile], deleted: list[str], how: Sending
 ) -> Iterator[Json]:
     """One request makes 300 changes at most, and the same request again makes the next."""
-    listed = [*map(_as_sent, files), *({"filename": name[-255:], "deleted": True} for name in deleted)]
+    listed = [_as_sent(file, how) for file in files]
+    listed += [{"filename": name[-255:], "deleted": True} for name in deleted]
 
     def send(*, confirm: bool) -> Json:
         fields = {"files": listed, "dryRun": how.dry_run, "prefer": how.prefer, "confirm": confirm}
@@ -87,12 +90,13 @@ def _rounds(
             raise HermitError(f"The server is not taking the last {counted(left)}.")
 
 
-def _as_sent(file: RulesFile) -> Json:
+def _as_sent(file: RulesFile, how: Sending) -> Json:
     return {
         "filename": file.name[-255:],
         "text": file.text,
-        "sync": file.origin is not None,
+        "sync": file.origin is not None and not how.add_only,
         "origin": file.origin,
+        "place": file.place,
         "commands": file.commands,
         "note": file.note,
         "paths": None if file.paths is None else list(file.paths) or ["**"],
@@ -133,4 +137,7 @@ def _of_file(file: RulesFile, report: Json) -> Json:
         if not (part["excerpt"].startswith("@") and any(path in part["excerpt"] for path in file.imports))
     ]
     cost = report["cost"] | {"total": round(report["counts"]["new"] * report["cost"]["perItem"], 6)}
-    return {"file": file.name, "paths": file.paths or []} | report | {"skipped": skipped, "cost": cost}
+    # Its front matter may give the scope.
+    scopes = {tuple(item.get("paths", ())) for item in report["items"]}
+    paths = scopes.pop() if len(scopes) == 1 else file.paths or ()
+    return {"file": file.name, "paths": paths} | report | {"skipped": skipped, "cost": cost}

@@ -16,7 +16,7 @@ from hermit.memories.view import View
 from hermit.transfer.adoption import adopt
 from hermit.transfer.clashes import Clash, Reason
 from hermit.transfer.incoming import ReadFile
-from hermit.transfer.pairing import Version, most_alike, pair_edits
+from hermit.transfer.pairing import Version, pair_anywhere, pair_edits
 from hermit.transfer.rescoping import adopted_scope, scope_after
 from hermit.transfer.sources import Entry, Sources
 from hermit.transfer.ties import FileState, Line
@@ -76,7 +76,7 @@ class Difference:
         lines, seen = [], set()
         for number, rule in enumerate(file.reading.rules):
             whole, body = self.sources.hash(rule.text), rule.text[len(rule.context or "") :].lstrip(": \n")
-            version = Version(whole, self.sources.hash(body)[:8], body)
+            version = Version(whole, self.sources.hash(body)[:8], body, rule.text)
             lines.append(Line(number, rule, version, is_repeat=whole in seen))
             seen.add(whole)
         return lines
@@ -106,7 +106,7 @@ class Difference:
             own = {entry.whole: entry for entry in file.before}
             for line in (line for line in file.lines if not line.is_repeat):
                 whole, is_ticked = line.version.whole, line.number in chosen
-                entry = (own.get(whole) or anywhere.get(whole)) if file.syncs else None
+                entry = (own.get(whole) or anywhere.get(whole)) if file.read.file.heeds_people else None
                 if twin := self.view.cached.with_text(line.rule.text):
                     line.tie(twin.id, borrowed=twin.model != IMPORT_MODEL and twin.id not in owned)
                 elif entry and not (is_ticked and not self.view.get(entry.id)):
@@ -116,9 +116,10 @@ class Difference:
 
     def _tie_edits(self) -> None:
         left: list[tuple[Entry, Version]] = []
+        headings = {line.rule.context for file in self._synced for line in file.lines}
         for file in self._synced:
             lines = [line for line in file.lines if not line.is_repeat]
-            headings, gone = {line.rule.context for line in lines}, set(file.gone())
+            gone = set(file.gone())
             before = [
                 self._version(entry, headings) if entry in gone else Version(entry.whole, entry.body)
                 for entry in file.before
@@ -130,17 +131,21 @@ class Difference:
                     self._tie_edit(file, entry, lines[pairs[old]])
                 elif entry in gone:
                     left.append((entry, before[old]))
-        # A rule may be edited and moved to another file at once, as when a file is renamed.
+        self._tie_moves(left)
+
+    def _tie_moves(self, left: list[tuple[Entry, Version]]) -> None:
+        """A rule that moves to another file, at once or in a later sync, mostly gets another heading too."""
+        left += [(old, Version(old.whole, old.body)) for old in self.sources.former() if self._why_kept(old)]
         left = [each for each in left if each[0].id not in self._held]
         rest = [(file, line) for file in self._synced for line in file.lines if line.is_open]
         versions = [version for _, version in left], [line.version for _, line in rest]
-        for old, now in most_alike(*versions, range(len(left)), range(len(rest))).items():
+        for old, now in pair_anywhere(*versions, range(len(left)), range(len(rest))).items():
             self._tie_edit(rest[now][0], left[old][0], rest[now][1])
 
     def _version(self, entry: Entry, headings: Collection[str | None]) -> Version:
         text = memory.text if (memory := self.view.get(entry.id)) else ""
         cuts = (cut.end() for cut in _AFTER_HEADING.finditer(text) if text[: cut.start()] in headings)
-        return Version(entry.whole, entry.body, text[max(cuts, default=0) :], not self.says(entry))
+        return Version(entry.whole, entry.body, text[max(cuts, default=0) :], text, not self.says(entry))
 
     def _tie_edit(self, file: FileState, old: Entry, line: Line) -> None:
         memory = self.view.get(old.id)

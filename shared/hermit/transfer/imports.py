@@ -164,7 +164,8 @@ def _save(
 
 def _plan(call: Call, find_project: Callable[[], Project], files: list[ReadFile], choices: Choices) -> Round:
     def attempt() -> Round:
-        project, remembers = find_project(), call.in_app or any(each.file.sync for each in files)
+        project = find_project()
+        remembers = call.in_app or any(each.file.heeds_people for each in files)
         sources = load_sources(call, project) if remembers else Sources()
         with open_view(call, project) as view:
             if sources.revision > view.cached.revision:

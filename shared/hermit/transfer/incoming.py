@@ -33,6 +33,13 @@ class File:
     sync: bool = False
     origin: str | None = None
     """How the command line came by it, which tells its next run whether to look for it again."""
+    place: str | None = None
+    """Stands for the one folder that has it, if git does not carry it to others."""
+
+    @property
+    def heeds_people(self) -> bool:
+        """Whether a rule that a person corrected or forgot stays so. A plain paste adds it again."""
+        return self.sync or self.origin is not None
 
 
 @dataclass(frozen=True)
@@ -74,6 +81,8 @@ def _named(file: File, step: Callable[[File], T], among: int) -> T:
 
 def _checked(file: File) -> File:
     name = clean_detail(file.name, "filename", MAX_FILENAME)
+    if name and file.sync:
+        name = name.replace("\\", "/").removeprefix("./")
     if file.sync and not name:
         raise InvalidRequest("`sync` needs a `filename`: the file's path in its repository.")
     if file.text is None and not file.sync:
@@ -89,8 +98,6 @@ def _checked(file: File) -> File:
         if file.sync and (marker := _MERGE_CONFLICT.search(file.text)):
             line = file.text.count("\n", 0, marker.start()) + 1
             raise InvalidRequest(f"Line {line} starts an unfinished merge. Resolve it, and import again.")
-    if name and file.sync:
-        name = name.replace("\\", "/").removeprefix("./")
     return replace(file, name=name, paths=clean_paths(file.paths) if file.paths else None)
 
 

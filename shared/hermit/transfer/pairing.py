@@ -24,6 +24,8 @@ class Version:
     body: str
     text: str = ""
     """Without its headings. Empty if it was forgotten."""
+    headed: str = ""
+    """With them."""
     by_place: bool = False
     """Its words are lost, or are a person's, so its place in the file may be all there is to go by."""
 
@@ -45,8 +47,7 @@ def pair_edits(before: Sequence[Version], after: Sequence[Version], new: Collect
         parts = list(gaps())
         return sorted(n for gone, _ in parts for n in gone), sorted(n for _, fresh in parts for n in fresh)
 
-    pairs |= _same_bodies(before, after, *everything())
-    pairs |= most_alike(before, after, *everything())
+    pairs |= pair_anywhere(before, after, *everything())
     for gone, fresh in gaps():
         pairs |= most_alike(before, after, gone, fresh, _ALIKE_IN_PLACE)
     for gone, fresh in gaps():
@@ -55,6 +56,16 @@ def pair_edits(before: Sequence[Version], after: Sequence[Version], new: Collect
             ranked = gone if len(gone) == len(fresh) else [old for old in gone if before[old].by_place]
             pairs |= {old: now for old, now in zip(ranked, fresh, strict=False) if before[old].by_place}
     return pairs
+
+
+def pair_anywhere(
+    before: Sequence[Version], after: Sequence[Version], gone: Sequence[int], fresh: Sequence[int]
+) -> Pairs:
+    """Those that differ only in their headings, and then those that share most of their words."""
+    pairs = _same_bodies(before, after, gone, fresh)
+    taken = set(pairs.values())
+    rest = [old for old in gone if old not in pairs], [now for now in fresh if now not in taken]
+    return pairs | most_alike(before, after, *rest)
 
 
 def most_alike(
@@ -85,12 +96,16 @@ def _likeness(old: Version, now: Version) -> float:
         return 0
     shared = 2 * len(old.words & now.words) / (len(old.words) + len(now.words))
     # A rule that gains its reason or its command may triple in length.
-    is_extended = len(old.words) > 2 and now.text.startswith(old.text.rstrip(".:"))
+    # The words before a command count as one of its headings.
+    is_extended = len(old.words) > 2 and any(
+        was and is_now.startswith(was.rstrip(".:"))
+        for was, is_now in ((old.text, now.text), (old.headed, now.headed))
+    )
     return max(shared, _ALIKE_ANYWHERE) if is_extended else shared
 
 
 def _same_bodies(
-    before: Sequence[Version], after: Sequence[Version], gone: list[int], fresh: list[int]
+    before: Sequence[Version], after: Sequence[Version], gone: Sequence[int], fresh: Sequence[int]
 ) -> Pairs:
     waiting = defaultdict(list)
     for now in reversed(fresh):

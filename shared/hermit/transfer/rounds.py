@@ -140,6 +140,7 @@ def _source_after(source: Source, state: FileState, round_: Round, waiting: froz
         former=[*left, *source.former],
         digest=state.read.digest if is_whole else None,
         origin=file.origin or source.origin,
+        place=file.place if file.origin else source.place,
         paths=None if file.paths is None else list(file.paths),
         commands=file.commands,
         note=file.note,

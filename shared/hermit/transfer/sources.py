@@ -61,6 +61,7 @@ class Source:
     paths: list[str] | None = None
     commands: bool = False
     note: bool = False
+    place: str | None = None
 
 
 @dataclass(frozen=True)
