@@ -212,3 +212,24 @@ def test_a_putty_key_keeps_its_headings(rng):
 )
 def test_a_command_continued_on_the_next_line_is_read_as_one(rng, setting):
     assert_only_secret_goes(setting, chars(rng, B62, 14))
+
+
+@pytest.mark.parametrize(
+    ("setting", "password"),
+    [
+        ("p/w §", "M4deup!x"),
+        ("pasword is §", "Madeup2up"),
+        ("pass is §", "madeup42"),
+        ("qa@example.com | §", "Madeup2031!"),
+        ("We rotated it, and the new one is §", "Madeup!31"),
+        ("пароль для сервера — §", "выдумка2031"),
+        ("The passphrase is §", "violet otter lantern"),
+        ("imap.login('ops', '§')", "made_up_1"),
+        ("jdbc:oracle:thin:ops/§@db:1521/x", "madeup"),
+        ("smbclient //nas/share -U ops%§", "madeup"),
+        ("7z x data.7z -p§", "madeup"),
+        ("rabbitmqctl change_password ops §", "madeup"),
+    ],
+)
+def test_a_password_is_found_by_its_place(setting, password):
+    assert redact(setting.replace("§", password)).text == setting.replace("§", REDACTED)

@@ -11,7 +11,9 @@ from hermit.redaction.verdict import Link, Pair, is_passphrase, is_secret
 _SPACE = r"[^\S\n]{0,40}+"
 # What closes a label: its quotes or emphasis, and a remark such as "(staging)".
 _LABEL_END = re.compile(r"""(?:\\?["`”]|\\?'(?!s )|\*{1,2}|\]|\)){0,3}(?: \([^()\n]{1,40}\)\*{0,2})?""")
-_ABOUT = r"(?: (?:for|of|on|to|in|at|from|used|we|I)(?: [^\s:=]{1,40}+(?<![.,;])){1,7}?)"
+_ABOUT = (
+    r"(?: (?:for|of|on|to|in|at|from|used|we|I|für|voor|pour|para|для|от)(?: [^\s:=]{1,40}+(?<![.,;])){1,7}?)"
+)
 _VERB = (
     r"(?:(?:is|was|are|(?:should|will|must) be|remains|stays|becomes|equals|ist|lautet|es|est|é)"
     r"(?: (?:now|still|currently|just|always|simply|actually|set to|changed to|reset to)){0,2}"
@@ -26,7 +28,7 @@ _LINKS = {
     Link.COLON: rf"{_SPACE}[:：](?:\*{{1,2}}(?= )|[`_]{{1,2}}(?= ))?{_SPACE}",
     Link.VERB: rf"(?:{_ABOUT}? {_VERB}:?|'s)\s{{1,4}}| ?(?:是|为|は|는)[:：]? ?",
     Link.ASIDE: (
-        rf"{_ABOUT}\*{{0,2}}(?::\*{{0,2}}| =| ->| →) | to | --(?:body|value)[ =]"
+        rf"{_ABOUT}\*{{0,2}}(?::\*{{0,2}}| =| ->| →| —) | to | --(?:body|value)[ =]"
         rf"""|{_SPACE}(?:[|→–—]|->|-(?= )){_SPACE}|(?<=["']), ?(?=["'])|\((?=["'])"""
     ),
     Link.BESIDE: r"[^\S\n]{1,40}+\(?",
@@ -36,7 +38,7 @@ _LINK = re.compile("|".join(f"(?P<{link.name}>{pattern})" for link, pattern in _
 _SCHEME = re.compile(r"""["'`]?(?i:bearer|basic|token|bot|apikey) (?=\S{6})""")
 _USER = re.compile(r"[\w.@-]{2,40}(?: / |[:/])(?!/)")
 _PLAIN_WORD = re.compile(r"[a-z]{1,15}+(?![^\s.,])(?![.,]\S)")
-_PHRASE = re.compile(r"[a-z]{2,15}+(?: [a-z]{2,15}+){3,9}+(?=$|[\r\n]|[.,;](?:\s|$))")
+_PHRASE = re.compile(r"[a-z]{2,15}+(?: [a-z]{2,15}+){2,9}+(?=$|[\r\n]|[.,;](?:\s|$))")
 
 
 def find_labelled(text: str) -> Iterator[Span]:
@@ -58,7 +60,9 @@ def _after(text: str, label: Label) -> Span | None:
         return None
     if label.kind is Kind.PASSWORD and label.is_english and link in (Link.VERB, Link.COLON):
         phrase = _PHRASE.match(text, position)
-        if phrase and is_passphrase(phrase[0]):
+        # Three plain words after "password" are more often a remark.
+        least = 3 if "phrase" in label.name.lower() else 4
+        if phrase and len(phrase[0].split()) >= least and is_passphrase(phrase[0]):
             return phrase.span()
     value = read_value(text, _skip_preamble(text, label, position))
     if value and value.look and is_secret(Pair(text, label, link, value)):

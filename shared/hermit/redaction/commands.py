@@ -11,7 +11,8 @@ _URL_PASSWORD = re.compile(
     r"""://[^\s:/"<>\[]{0,100}+:(?![0-9]{1,5}[/?#,"])((?:(?!://)[^\s"`]){1,300})@(?=[\w\[$<{/])"""
 )
 _URL_TOKEN = re.compile(r"://([\w.~-]{16,200}+)(?::(?:x-oauth-basic)?)?@")
-_GO_DSN = re.compile(r":([^\s:]{1,100}?)@tcp\(")
+# Go's and Oracle's connection strings, which are not URLs.
+_DSNS = (re.compile(r":([^\s:]{1,100}?)@tcp\("), re.compile(r"oracle:(?:thin|oci):\w{1,60}/(\S{1,100})@"))
 _HOST_THEN_PATH = re.compile(
     r"@(?:[\w-]+\.[\w.-]+|localhost|[\w-]+(?=:[0-9]|/[\w/-]*+[?,]))(?::[0-9]+)?[/?,]"
 )
@@ -38,6 +39,10 @@ _PLACES = tuple(
         ),  # .pgpass
         (r"""echo (?:-n )?(?=\S{4,200}+ ?\|[^\n|]{0,120}--(?:password-stdin|with-token))""", Look.WORDS),
         (r"""[aA]uth ?=? ?\(["'][\w.@-]{1,60}["'], ?(?=["'])""", Look.WORDS),
+        (r"""(?:[lL]og_?[iI]n|[aA]uthenticate|Credentials?)\(["'][\w.@-]{1,60}["'], ?(?=["'])""", Look.MIXED),
+        (rf"smb[a-z]{{3,8}}{_ARGUMENTS} -U ?[\w./\\-]{{1,60}}%", Look.WORDS),
+        (r"(?:7z[az]?|rar) [a-z] (?:\S{1,80} ){0,4}?-p(?=\S)", Look.WORDS),
+        (r"rabbitmqctl (?:add_user|change_password) \S{1,60} ", Look.WORDS),
         (rf"redis-cli{_ARGUMENTS} -a ", Look.WORDS),
         (rf"sqlcmd{_ARGUMENTS} -P ?", Look.WORDS),
         (rf"ldap[a-z]{{3,6}}{_ARGUMENTS} -w ", Look.WORDS),
@@ -59,8 +64,8 @@ _PLACES = tuple(
 def find_in_commands(text: str) -> Iterator[Span]:
     if "://" in text and "@" in text:
         yield from _in_urls(text)
-    if "@tcp(" in text:
-        yield from (found.span(1) for found in _GO_DSN.finditer(text) if judge(found[1]))
+    if "@tcp(" in text or "oracle:" in text:
+        yield from (found.span(1) for dsn in _DSNS for found in dsn.finditer(text) if judge(found[1]))
     for pattern, least in _PLACES:
         position = 0
         while place := pattern.search(text, position):

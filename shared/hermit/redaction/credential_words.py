@@ -11,6 +11,7 @@ from hermit.redaction.vocabulary import (
     CREDENTIAL_QUALIFIERS,
     FOREIGN_PASSWORDS,
     HARMLESS_QUALIFIERS,
+    STAGES,
 )
 
 
@@ -49,13 +50,13 @@ def _table(*rows: tuple[Kind, str]) -> dict[str, Kind]:
 # These also end other words (`bypass`, `monkey`, `spin`), so they must start a part of the name
 # or follow a known qualifier (`apikey`, `requirepass`).
 _WHOLE_WORDS = _table(
-    (Kind.PASSWORD, "pass, pwd, pw, psk"),
+    (Kind.PASSWORD, "pass, pwd, pw, p/w, psk"),
     (Kind.TOKEN, "credential, creds, bearer, authorization"),
     (Kind.HINT, "key, keypair, auth, pat, salt, pepper, cookie, sessionid, jsessionid, phpsessid"),
     (Kind.PIN, "pin"),
 )
 _KINDS = _WHOLE_WORDS | _table(
-    (Kind.PASSWORD, "password, passwd, passphrase, passcode, пароль"),
+    (Kind.PASSWORD, "password, passwd, pasword, passwrd, passphrase, passcode, пароль"),
     (Kind.PASSWORD, ", ".join(sorted(FOREIGN_PASSWORDS))),
     (Kind.TOKEN, "secret, token, 密钥, 令牌, トークン, キー, токен"),
 )
@@ -108,6 +109,8 @@ def _qualified(keyword: str, qualifier: str, capitals: bool) -> Kind | None:
         return None
     if keyword in ("key", "token", "secret") and qualifier in CREDENTIAL_QUALIFIERS:
         return Kind.CREDENTIAL
+    if keyword == "pass" and qualifier in STAGES:
+        return None
     if keyword == "pass" and not capitals and qualifier not in ACCOUNTS:
         return Kind.TOKEN
     return _KINDS[keyword]

@@ -16,15 +16,15 @@ _ENOUGH = 4
 _REACH = 70
 
 _CUES = re.compile(
-    rf"(?P<password>pass(?:w(?:or)?d|phrase|code)|{'|'.join(sorted(FOREIGN_PASSWORDS))}|securestring"
-    r"|(?<![a-z])(?:(?:bind|root)?pwd?|psk|(?:store|key|ssh|pg)pass)(?![a-z]))"
+    rf"(?P<password>pass?(?:wo?r?d|phrase|code)|{'|'.join(sorted(FOREIGN_PASSWORDS))}|securestring"
+    r"|(?<![a-z])(?:(?:bind|root)?pwd?|p/w|psk|(?:store|key|ssh|pg)pass)(?![a-z]))"
     r"|(?P<credential>credential|secret|api[ _-]?key|basicauth|zugangsdaten|identifiants|credencia|(?:de|"
     r"en)crypt(?:ed)?\b"
     r"|(?<![a-z])(?:creds?|log(?:ged|ging)?[ -]?(?:in(?:to)?|on)|sign(?:ed)?[ -]?in|unlocks?|"
     r"auth(?:enticate)?"
     r"|(?:access|license|signing|master|wpa2?) (?:key|code|token)|clave)(?![a-z])|логин|登录|ログイン|로그인)"
-    r"|(?P<account>connect|sql|ldap|openssl|keystore|bcrypt|\.[a-z]{2,3}:(?![0-9/])|user|admin|usuario|"
-    r"benutzer|utilisateur|账号|用户|(?<!\S)-[puw]"
+    r"|(?P<account>connect|sql|dsn|\.pfx|\.p12|ldap|openssl|keystore|bcrypt|\.[a-z]{2,3}:(?![0-9/])|user|admin|usuario|"
+    r"benutzer|utilisateur|账号|用户|(?<!\S)-[puw]|@[a-z]{2,30}\.[a-z]{2}|rotated"
     r"|(?<![a-z])(?:pass|key|token|root|sudo|account|db|database|ssh|s?ftp|smtp|imap|rdp|vpn|wi-?fi|"
     r"p(?=:))(?![a-z]))"
 )
@@ -61,6 +61,9 @@ _TERM = re.compile(
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _LEET = re.compile(r"[A-Za-z][013457]{1,2}[a-z]|[a-z][@$][a-z]")
 _CAPITAL_INSIDE = re.compile(r"[-_][A-Z][a-z]{3,}[0-9]$")
+_NUMBERED_NAME = re.compile(
+    rf"[A-Za-z]*(?:Error|Exception)[0-9]{{1,5}}|[A-Za-z]{{3,}}(?:{'|'.join(sorted(NAME_ENDINGS)).title()})[0-9]"
+)
 _HEX = re.compile(r"(?:0x)?[0-9a-fA-F-]+")
 # A checksum, a UUID, an address on a chain, or an id that says what it is of: `cus_…`, `vol-…`.
 _IDENTIFIER = re.compile(
@@ -71,7 +74,11 @@ _NAMED = re.compile(
     r"(?:\bid|_id|(?-i:[a-z]Id)|name)(?: is)?)\W{1,6}$",
     re.I,
 )
-_PLACED = re.compile(r"\b(?:on|in|for|of|at|from|by|via|under|uses|see|the|class)\W{1,3}$", re.I)
+_PLACED = re.compile(
+    r"\b(?:on|in|for|of|at|from|by|via|under|uses|see|the|class"
+    r"|über|von|durch|dans|sur|par|por|en|в|через)\W{1,3}$",
+    re.I,
+)
 _WITH = re.compile(r"\b(?:use|using|with|and|or|needs|requires|mit|avec|con)\W{1,3}$", re.I)
 _ENDS_CLAUSE = re.compile(
     r"""["'`*)]*(?:\s*$|[\r\n,;]|\.(?!\w)|[^\0-\x7f]| [^\0-\x7f]| (?:on|for|after|and|now|since|until)\b)"""
@@ -130,6 +137,8 @@ def password_weight(value: str) -> int:
     if _SYMBOL.search(chosen.rstrip("?")):
         return 3 if numbers else 2 if _LEET.search(chosen) else 0
     if not numbers or "/" in value or (words[-1].lower() in NAME_ENDINGS and pieces[-1] == words[-1]):
+        return 0
+    if _NUMBERED_NAME.fullmatch(value):
         return 0
     if look is Look.GENERATED or len(value) > 30:
         return 0 if "." in value or value.count("_") > 2 or _IDENTIFIER.fullmatch(value) else 2

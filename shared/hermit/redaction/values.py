@@ -72,13 +72,14 @@ _REFERENCE = re.compile(
     r"|[a-z.][a-z0-9_.-]*(?:/[a-z][a-z0-9_.-]*)+/?|\.env[\w.]*"
     r"|[\w./-]+\.(?:pem|key|crt|p12|pfx|jks|pub|env|ya?ml|toml|ini|conf|py|[jt]sx?|go|rs|rb|sh)(?::[0-9]+)?"
     r"|[\w.+-]+@[a-z0-9-]+\.[a-z.]{2,}|(?:[a-z0-9-]+\.)+(?:com|org|net|io|dev|internal|local)"  # addresses
+    r"|unix:/[\w./-]+|(?:[a-z][a-z0-9.-]*|[0-9]{1,3}(?:\.[0-9]{1,3}){3}):[0-9]{2,5}"  # sockets
     r"|[\W_]*|[\w-]{0,16}(?:\.{3}|…|\*{3,}|•{3,}|[xX]{4,})[\w*.-]{0,4}|[xX-]+|%[sdv]"  # masks
     r"|(?i:<?(?:your|insert|enter|replace|paste)[_ -].*|(?:\w{1,8}[_-]){0,3}your[a-z_-]*|.*[_ -]here)"
 )
 _TECHNICAL_TERM = re.compile(
     r"(?:(?:sha|md|aes|rsa|hs|rs|es|ps|ed|x|p|secp|utf|argon|pbkdf|oauth|bip|erc|rfc|iso|tls|ipv|uuidv?"
     r"|u?int|[uif]|s|ec|k|fido|pkcs|blake|chacha|gpt|cl|hmac-sha|scram-sha|id_ed)[-#]?"
-    r"[0-9]{1,5}(?:id|[a-z]|[kr]1)?|base(?:32|58|62|64)(?:url)?|python3[0-9]{0,2}|node[0-9]{2}|auth0"
+    r"[0-9]{1,5}(?:id|[lb]e|[a-z]|[kr]1)?|base(?:32|58|62|64)(?:url)?|python3[0-9]{0,2}|node[0-9]{2}|auth0"
     r"|1password|2fa|[~^<>=v]*[0-9]+(?:\.[0-9x]+)+|v[0-9]+|#[0-9]+"
     r"|[~<>$]?[0-9][0-9,._]{0,8}[+-]?(?:[smhdkxb%+]|[kmg]i?b|ms|min|hr|sec|px|bit|byte|char|digit|day|hour|"
     r"word"

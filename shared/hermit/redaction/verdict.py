@@ -129,7 +129,7 @@ def _mixed_is_secret(pair: Pair) -> bool:
     if pair.link is Link.VERB and label.kind is Kind.CREDENTIAL:
         return has_digit and len(value) >= 6
     if label.name.lower() == "pass" and not pair.assigned:
-        return password_weight(value) > 1
+        return password_weight(value) > (0 if pair.link is Link.VERB and value[-2:].isdigit() else 1)
     stated = pair.assigned or pair.link is Link.VERB
     return has_digit and len(value) >= (6 if stated else 8) and not _NAME.fullmatch(value)
 

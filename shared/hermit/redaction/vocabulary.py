@@ -60,15 +60,18 @@ FUNCTION_WORDS = _words("""
 
 # What people say of a password, as opposed to what one is: "the password is wrong".
 DESCRIPTIONS = _words("""
-    absent alphanumeric ambiguous ascii available bad bcrypt binary bitwarden blank broken built case
-    ciphertext clear cleartext common complex compulsory confidential constant correct critical custom
-    different difficult done due dynamic easy enough essential external fine forgotten found given global
-    gone good hard held identical immutable important incorrect insecure insensitive internal invalid
-    irrelevant keepass kept keychain keyring known lastpass left local long longer lost lowercase made
-    mandatory necessary numeric obsolete ok okay old one-time part personal plain plaintext present private
-    public put random ready reset right safe scrypt secure sensitive sent set short shorter shown simple
-    stale standard static strong stronger sufficient taken temporary unicode unique unnecessary unsafe
-    uppercase useless valid vault weak weaker written wrong
+    absent adequate alike alphanumeric ambiguous ascii available bad bcrypt binary bitwarden blank bogus
+    broken built case ciphertext clear cleartext common complex compliant compulsory confidential constant
+    correct critical custom dashlane deliberate different difficult distinct done doppler due dynamic easy
+    enough entropy essential explicit external fine forgotten form found free garbage given global gone good
+    hard held identical immutable implicit important inadequate incorrect infisical insecure insensitive
+    internal invalid irrelevant junk keepass keeper kept keychain keyring keyvault known lastpass left legacy
+    local long longer lost lowercase made mandatory metadata moot necessary numeric obsolete ok okay old
+    one-time opaque overkill part passbolt personal plain plaintext present private public put random ready
+    redundant relevant remote reset right robust safe scrypt secure sensitive sent separate set short
+    short-term shorter shown similar simple sops ssm stable stale standard static strict strong stronger
+    subject sufficient taken temporary throwaway unicode unique unknown unnecessary unsafe unused uppercase
+    useless valid vault vaultwarden verbatim weak weaker wide written wrong
 """)
 
 # The subject matter of password rules and help texts: "minimum twelve characters long".
@@ -82,6 +85,9 @@ ACCOUNTS = _words(
     "admin database db ftp key mail mysql postgres redis require root smtp ssh store user vpn wifi"
 )
 
+# A compiler's or a renderer's `pass` never is.
+STAGES = _words("compiler depth first llvm optimization render second shader shadow single third two")
+
 # Stems, since these languages inflect the word and join it to others.
 FOREIGN_PASSWORDS = _words("""
     passwort passwört kennwort wachtwoord mdp contraseña contrasena contrasenya senha palavra-passe hasło
@@ -89,7 +95,7 @@ FOREIGN_PASSWORDS = _words("""
     jelszó jelszav parola şifre sifre парол лозинк κωδικ گذرواژه סיסמ पासवर्ड পাসওয়ার্ড รหัสผ่าน nenosiri
     密码 密碼 口令 パスワード 暗証番号 비밀번호 비번 암호 패스워드
 """) | {
-    *("mot de passe", "mật khẩu", "kata sandi", "kata laluan"),
+    *("mot de passe", "mật khẩu", "kata sandi", "kata laluan", "clave de acceso", "clave del wifi"),
     *("كلمة المرور", "كلمة مرور", "كلمة السر", "رمز عبور"),
 }
 
