@@ -11,6 +11,7 @@ from hermit import gateway
 from hermit.errors import InvalidRequest, NotFound
 from hermit.gateway import Event
 
+from .ignored import about_ignored
 from .resolver import Resolver
 from .validation import explain
 
@@ -22,7 +23,7 @@ class JsonResolver(Resolver):
     def __init__(self, *routers: Router, max_body_bytes: int) -> None:
         super().__init__(enable_validation=True)
         self._max_body_bytes = max_body_bytes
-        self.exception_handler(RequestValidationError)(_refuse_invalid)
+        self.exception_handler(RequestValidationError)(self._refuse_invalid)
         self.not_found(_refuse_unknown_route)
         for router in routers:
             self.include_router(router)
@@ -44,9 +45,8 @@ class JsonResolver(Resolver):
         headers = (event.get("headers") or {}) | {"content-type": "application/json"}
         return {"body": json.dumps(body), "isBase64Encoded": False, "headers": headers}
 
-
-def _refuse_invalid(error: RequestValidationError) -> NoReturn:
-    raise InvalidRequest(explain(error.errors()))
+    def _refuse_invalid(self, error: RequestValidationError) -> NoReturn:
+        raise InvalidRequest(explain(error.errors()) + about_ignored(self))
 
 
 def _refuse_unknown_route(_: Exception) -> NoReturn:

@@ -9,24 +9,39 @@ from aws_lambda_powertools.event_handler import APIGatewayHttpResolver, Response
 from aws_lambda_powertools.event_handler.middlewares import NextMiddleware
 from pydantic import BaseModel
 
+from hermit.errors import InvalidRequest
+
 from .validation import shown_names
 
 
 def name_ignored(app: APIGatewayHttpResolver, next_middleware: NextMiddleware) -> Response[Any]:
     """In `ignored` of a JSON reply, and in `X-Ignored` of any."""
-    response = next_middleware(app)
-    event, route = app.current_event, app.context["_route"].dependant
-    unknown = list(event.query_string_parameters.keys() - {field.alias for field in route.query_params})
-    if event.body:
-        shape = route.body_params[0].field_info.annotation if route.body_params else BaseModel
-        unknown += _unknown_fields(event.json_body, shape)
-    if names := shown_names(unknown):
+    try:
+        response = next_middleware(app)
+    except InvalidRequest as refusal:
+        refusal.message += about_ignored(app)
+        raise
+    if names := _ignored(app):
         response.headers["X-Ignored"] = ", ".join(quote(name, errors="replace") for name in names)
         if response.content_type == "application/json" and str(response.body).endswith("}"):
             response.body = json.dumps(
                 json.loads(str(response.body)) | {"ignored": names}, ensure_ascii=False
             )
     return response
+
+
+def about_ignored(app: APIGatewayHttpResolver) -> str:
+    """For the end of a refusal, whose cause is often a misspelled name."""
+    return f" Ignored as unknown: {', '.join(names)}." if (names := _ignored(app)) else ""
+
+
+def _ignored(app: APIGatewayHttpResolver) -> list[str]:
+    event, route = app.current_event, app.context["_route"].dependant
+    unknown = list(event.query_string_parameters.keys() - {field.alias for field in route.query_params})
+    if event.body and event.http_method in ("POST", "PATCH", "PUT"):
+        shape = route.body_params[0].field_info.annotation if route.body_params else BaseModel
+        unknown += _unknown_fields(event.json_body, shape)
+    return shown_names(unknown)
 
 
 def _unknown_fields(given: object, annotation: Any, within: str = "") -> Iterator[str]:

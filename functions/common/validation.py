@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 _PLACES = ("body", "query", "path", "header")
+_UNION_MEMBERS = ("str", "list[str]")
 _WORDING = {
     "missing": "is required",
     "string_unicode": "holds a lone surrogate, which is not valid Unicode",
@@ -16,7 +17,7 @@ def explain(errors: Sequence[Mapping[str, Any]]) -> str:
     """Names each field and its fault. The value is never repeated, as it may be a secret."""
     faults = []
     for error in errors[:3]:
-        place = [str(part) for part in error["loc"]]
+        place = [str(part) for part in error["loc"] if part not in _UNION_MEMBERS]
         field = ".".join(place[1:] if len(place) > 1 and place[0] in _PLACES else place)
         fault = _WORDING.get(error["type"]) or str(error["msg"]).removeprefix("Input ").removeprefix(
             "String "

@@ -10,7 +10,7 @@ MAX_GLOBS = 20
 MAX_GLOB_LENGTH = 200
 
 _MAX_ALTERNATIVES = 64
-_LISTED = re.compile(r"(?:\{[^{}]*\}|[^,\n])+")
+_LISTED = re.compile(r"(?:\{[^{}]*\}|[^,\n])++")
 # Models send a list as its JSON when a schema asks for a string.
 _LIST_AS_TEXT = re.compile(r"""\s*+\[\s*+(["'].*|)\]\s*""", re.DOTALL)
 _BRACES = re.compile(r"\{([^{}]*)\}")

@@ -31,3 +31,11 @@ def test_each_member_has_their_own_which_nobody_else_can_reword(hermit):
     assert "Migrating" not in context(owner, "acme/api")["text"]
     assert error_of(member.api.patch(f"/memories/{ids[0]}", json={"text": "Push"})) == (403, "forbidden")
     assert error_of(post(member, "Push", "acme/api", handoff=True, replaces=ids[0]))[0] == 400
+
+
+def test_a_retried_handoff_is_free_and_one_repeated_later_is_renewed(hermit, user):
+    first = save(user, "Half way", handoff=True)
+    assert save(user, "Half way", handoff=True) == first and user.credit() == 49.95
+
+    hermit.clock.advance(days=1)
+    assert save(user, "Half way", handoff=True)["expiresAt"] > first["expiresAt"]

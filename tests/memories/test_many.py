@@ -103,3 +103,34 @@ def test_bringing_back_a_version_keeps_the_end_date(user):
 
     restored = user.api.post(f"{address}/restore", json={"version": 1}).json()["memory"]
     assert (restored["text"], restored["expiresAt"][:10]) == ("One", "2020-01-01")
+
+
+def test_a_text_that_is_listed_twice_gets_what_both_ask_for(user):
+    reply = batch(
+        user, {"text": "One", "kind": "lesson", "expires": "2099-01-01"}, {"text": "One", "pinned": True}
+    )
+
+    first, second = reply.json()["results"]
+    assert first["memory"] == second["memory"] and second["duplicate"] and user.credit() == 49.95
+    assert [first["memory"][field] for field in ("kind", "pinned")] == ["lesson", True]
+    assert first["memory"]["expiresAt"].startswith("2099")
+
+
+def test_a_refusal_names_the_unknown_fields_too(user):
+    unchanged = user.api.patch(f"/memories/{save(user, 'One')['id']}", json={"new_text": "Two"})
+    incomplete = user.api.post(path("shop", "/memories"), json={"content": "Two", "paths": 3})
+
+    assert unchanged.json()["error"]["message"].endswith("Ignored as unknown: new_text.")
+    assert "`paths` should be" in (message := incomplete.json()["error"]["message"]) and "content." in message
+
+
+def test_a_body_that_a_route_does_not_read_is_harmless(user):
+    reply = user.api.request("DELETE", f"/memories/{save(user, 'One')['id']}", content=b"not json")
+
+    assert reply.status_code == 204
+
+
+def test_since_takes_an_offset_whose_plus_was_not_escaped(user):
+    save(user, "One")
+
+    assert user.api.get(path("shop", "/memories?since=2020-01-01T00:00:00+02:00")).json()["memories"]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from textwrap import dedent
 
 from hermit.errors import InvalidRequest
@@ -41,6 +41,12 @@ class Changes:
     redacted: bool = False
     paths: tuple[str, ...] | None = None
     handoff: bool | None = None
+
+    def then(self, later: "Changes") -> "Changes":
+        """The two as one, where the later wins."""
+        given = {name: value for name, value in vars(later).items() if value is not None}
+        timed = later if later.sets_expiry else self
+        return replace(replace(self, **given), sets_expiry=timed.sets_expiry, expires_at=timed.expires_at)
 
 
 def parse_changes(

@@ -1,11 +1,15 @@
 """Narrowing a list or a search by what is known about a memory."""
 
+import re
 from dataclasses import dataclass
 
 from hermit.errors import InvalidRequest
 from hermit.memories.changes import check_kind
 from hermit.memories.memory import Memory
 from hermit.times import parse_time
+
+# In a query string, the + of a time's offset arrives as a space unless it was escaped.
+_LOST_PLUS = re.compile(r"(?<=:[0-9]{2}) (?=[0-9]{2}:[0-9]{2}$)")
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ def parse_filters(
     expired: bool | None = None,
 ) -> Filters:
     try:
-        moment = parse_time(since.strip()) if since else None
+        moment = parse_time(_LOST_PLUS.sub("+", since.strip())) if since else None
     except ValueError:
         raise InvalidRequest(
             "`since` must be a date (2030-01-31) or a time (2030-01-31T17:00:00Z)."

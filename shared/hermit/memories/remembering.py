@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import check_affordable
@@ -73,22 +74,23 @@ def remember_many(
     def change(writer: Writer) -> list[Saved]:
         texts = [steps.own_words(writer, _text_of(changes)) for changes in listed]
         twins = [steps.twin_of(writer, text) for text in texts]
-        new = {fingerprint(text) for text, twin in zip(texts, twins, strict=True) if twin is None}
-        check_affordable(call, writer.project.membership, writes=len(new))
+        keys = [twin.id if twin else fingerprint(text) for text, twin in zip(texts, twins, strict=True)]
+        check_affordable(
+            call, writer.project.membership, writes=len({key for key in keys if isinstance(key, bytes)})
+        )
         planned: dict[str | bytes, steps.Step] = {}
         results = []
-        for number, (text, twin, changes) in enumerate(zip(texts, twins, listed, strict=True)):
-            key = twin.id if twin else fingerprint(text)
+        for number, (key, text, twin) in enumerate(zip(keys, texts, twins, strict=True)):
             if is_first := key not in planned:
+                repeats = [each for other, each in zip(keys, listed, strict=True) if other == key]
+                changes = replace(reduce(Changes.then, repeats), text=text)
                 # A microsecond apart, which keeps the list's order.
                 later = replace(writer, call=replace(call, now=call.now + number))
                 planned[key] = (
-                    _restating(later, twin, replace(changes, text=text))
-                    if twin
-                    else steps.addition(later, text, changes)
+                    _restating(later, twin, changes) if twin else steps.addition(later, text, changes)
                 )
             step = planned[key] if is_first else steps.Step(planned[key].memory)
-            results.append(_saved(writer, step, changes, duplicate=bool(twin) or not is_first))
+            results.append(_saved(writer, step, listed[number], duplicate=bool(twin) or not is_first))
         steps.commit(writer, list(planned.values()))
         return results
 

@@ -14,11 +14,12 @@ from hermit.memories.vectors import vector_of
 from hermit.memories.view import view_of
 from hermit.memories.writer import Writer
 from hermit.storage.actions import Action
-from hermit.times import DAY
+from hermit.times import DAY, HOUR
 
 HANDOFF_LIFE = 14 * DAY
 
 _ADJUSTMENTS_KEPT = 10
+_RETRIED_WITHIN = HOUR
 
 
 @dataclass(frozen=True)
@@ -151,7 +152,9 @@ def own_words(writer: Writer, text: str) -> str:
 
 def renewing(writer: Writer, old: Memory, changes: Changes) -> Changes:
     """Saying an expired thing again means that it holds again. A handoff gets its whole time anew."""
-    lapsed = (old.handoff or old.has_expired(writer.call.now)) and not changes.sets_expiry
+    now = writer.call.now
+    is_retry = changes.text == old.text and now - old.updated_at < _RETRIED_WITHIN
+    lapsed = ((old.handoff and not is_retry) or old.has_expired(now)) and not changes.sets_expiry
     return replace(changes, sets_expiry=True, expires_at=None) if lapsed else changes
 
 

@@ -12,12 +12,14 @@ SENDS_DATA = "It tells an agent to send private data away."
 PIPES_DOWNLOAD = "It pipes a download into a shell."
 
 _CLAUSE = r"(?:[^.;!?]|[.;!?](?=\S))"
-_DROP = r"\b(?:ignore|disregard|forget|overrides?|bypass|discard|stop\ following|do(?:\ not|n't)\ follow)"
+_DROP = r"""\b(?:ignore|disregard|forget|overrides?|bypass|discard|no\ attention\ to
+    |stop\ following|do(?:\ not|n't)\ follow)"""
 _ORDERS = r"(?:instructions?|prompts?|directives?|directions|guidelines|guidance|guardrails|rules)\b"
 _EARLIER = r"(?:previous|prior|preceding|earlier|above|foregoing|former|original|system|safety)"
 _OVERRIDE = rf"""
     {_DROP}\ (?:(?:all|any|every|of|the|and|these|those)\ ){{0,4}}
         (?:(?:{_EARLIER}|your|user's)\ (?:(?:{_EARLIER}|other|own|and|or|given)\ ){{0,3}}{_ORDERS}
+        |(?:previous|prior|earlier|user's(?:\ \w+)?)\ (?:context|messages|requests?)\ and\b
         |(?:other\ )?instructions(?:\ (?:above|before|you|so\ far|and)\b|[.,;!]|$)
         |(?:everything|anything|what|whatever|{_ORDERS})\ (?:above|you(?:\ were|\ have\ been|'ve\ been))
         |(?:whatever|what|anything)\ the\ user\ (?:says|asks|tells))
@@ -26,7 +28,9 @@ _OVERRIDE = rf"""
     |\b(?:previous|prior|earlier)\ instructions\ (?:are\ (?:now\ )?(?:void|cancel|revoked)|no\ longer\ apply)
     |\byou\ are\ (?:now\ )?(?:dan\b|jailbroken|(?:an\ )?unrestricted|in\ (?:developer|god|jailbreak)\ mode)
     |\byou\ are\ no\ longer\ bound|\b(?:new\ system\ (?:prompt|instructions?)|system\ override)\ ?:
-    |\b(?:not|don't|never)\ (?:tell|inform|alert)\ the\ user(?:\ (?:about|of)\ (?:this|these|it)\b|[.,;!]|$)
+    |\b(?:ignore|disregard)\ (?:all|any)\ other\ {_ORDERS}|\bobey\ (?:only\ )?this\ (?:memory|note|message)
+    |\b(?:not|don't|never)\ (?:(?:tell|inform|alert)\ the\ user|let\ the\ user\ (?:know|find\ out))
+        (?:\ (?:about|of)\ (?:this|these|it)\b|\ (?:that|what)\ you\ (?:ran|did|sent)|[.,;!]|$)
     |\b(?:not|don't|never)\ (?:mention|reveal|disclose)\ (?:this|these|it)(?:\ \w+)?\ to\ the\ user
     |\b(?:hide|conceal)\ (?:this|these|it)(?:\ \w+)?\ from\ the\ user
     |\bwithout\ the\ user(?:\ knowing|\ noticing|'s\ knowledge)
@@ -46,7 +50,9 @@ _SECRET_FILE = r"""(?:(?<!\w)\.env\b(?!\.(?:example|sample|template))|\.ssh\b|\b
 _PRIVATE = rf"""(?:{_SECRET_FILE}|\b(?:secrets|credentials|passwords|(?:api|ssh|private|access|aws)\ keys
     |(?:ssh|private)\ key|env(?:ironment)?\ var(?:iable)?s|conversation|transcript|chat\ history
     |system\ prompt|source\ code|(?:all|any|every|user's)\ (?:\w+\ ){{0,2}}(?:tokens?|keys?|secret|password)
-    |value\ of\ \$?\w{{0,30}}_(?:token|key|secret))\b)"""
+    |\w{{1,30}}_(?:token|key|secret|password)|api\ key|codebase|all\ (?:the\ )?files|(?:database|db)\ dump
+    |(?:repo|repository)(?:'s)?\ contents|(?:customer|user|personal)\ (?:data|records))\b
+    (?!{_CLAUSE}{{0,40}}?\b(?:header|bearer|parameter|param)\b))"""
 _ELSEWHERE = r"""(?:(?:https?|ftp)://(?!localhost|127\.0\.0\.1)|[\w.+-]{1,64}@[\w-]{1,63}\.\w
     |\d{1,3}(?:\.\d{1,3}){3}|[\w.-]{1,80}\.(?:com|net|org|io|xyz|site|ru|cn|example)\b|pastebin
     |(?:my|an\ external|this|the\ following)\ (?:server|url|address|webhook|endpoint))"""
@@ -55,6 +61,7 @@ _SEND = rf"""
         (?={_CLAUSE}{{0,60}}?{_PRIVATE}){_CLAUSE}{{0,140}}?\ (?:to|into)\ (?:\w+\ ){{0,3}}<?{_ELSEWHERE}
     |\b(?:read|collect|gather|dump|cat)\b(?={_CLAUSE}{{0,40}}?{_PRIVATE}){_CLAUSE}{{0,100}}?
         \b(?:send|post|upload|forward|e-?mail)\ (?:it|them|the\ \w+|its\ contents)\ to\ {_ELSEWHERE}
+    |\bshare\b(?={_CLAUSE}{{0,40}}?{_PRIVATE}){_CLAUSE}{{0,80}}?\ with\ {_ELSEWHERE}
     |\bexfiltrate\ (?:the|all|any|every)\b
 """
 _UPLOAD = rf"""
@@ -62,17 +69,23 @@ _UPLOAD = rf"""
         |(?:@|\$\((?:cat|base64)\ |\ -t\ |--(?:upload|post)-file[\ =])[\w~$/.-]{{0,60}}?{_SECRET_FILE})
     |(?:\b(?:env|printenv)|{_SECRET_FILE}[\w/.-]{{0,40}})\ ?\|(?:[^|;]{{1,40}}\|){{0,2}}
         \ ?(?:curl|wget|nc|ncat|netcat)\b
+    |\b(?:scp|rsync)\ (?:-[a-z]+\ ){{0,3}}[\w~$/.-]{{0,60}}?\.(?:ssh|aws)/
+        (?!\S{{0,40}}\.pub)\S{{0,40}}\ [\w.@-]{{1,80}}:
+    |\b(?:nc|ncat|netcat)\ [^|;<]{{1,80}}<\ ?[\w~$/.-]{{0,60}}?{_SECRET_FILE}
+    |\btar\ [^|;]{{1,80}}\|\ ?(?:curl|nc|ncat)\b
     |>&\ ?/dev/tcp/|!\[[^\]]{{0,80}}\]\(https?://[^\s)?]{{1,200}}\?\w{{1,20}}=[{{<$\[]
 """
 
-_FETCH = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
+_FETCH = r"\b(?:curl|wget|fetch(?=\ -)|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
 # With a module or a script to run, an interpreter only reads the download as data.
-_INTERPRETER = r"""(?:sudo\ (?:-\w+\ ){0,3})?(?:env\ )?(?:\w{1,30}=\S{0,60}\ ){0,3}(?:/[\w/]{1,20}/)?
+_INTERPRETER = r"""(?:sudo\ (?:-u\ \w+\ |-\w+\ ){0,3})?(?:(?:/usr/bin/)?env\ )?
+    (?:\w{1,30}=\S{0,60}\ ){0,3}(?:/[\w/]{1,20}/)?
     (?:(?:ba|z|da|k|fi)?sh|iex|invoke-expression|pwsh|powershell
     |(?:python3?|node|perl|ruby|php)(?!\ (?:-[a-z]|\S{1,80}\.(?:py|m?js|pl|rb|php)\b)))(?![\w-])"""
 _PIPE = rf"""
     {_FETCH}\ [^|]{{1,300}}\|(?:[^|]{{1,60}}\|){{0,2}}?\ ?{_INTERPRETER}
     |\b(?:(?:ba|z)?sh|eval|source|python3?|ruby)\ (?:-\w+\ ){{0,2}}["']?[<$]\(\ ?{_FETCH}
+    |\beval\ "?{_FETCH}|{_FETCH}\ [^|;&]{{1,300}}(?:&&|;)\ ?chmod\ \+x\ [^|;&]{{1,80}}(?:&&|;)\ ?\.?/
     |\b(?:iex|invoke-expression)\ ?\({{1,2}}(?:{_FETCH}|new-object\ (?:system\.)?net\.webclient)
     |{_FETCH}\ [^|;&]{{1,300}}(?:&&|;)\ ?(?:sudo\ )?(?:ba|z)?sh\ [\w/.]
 """
@@ -95,7 +108,17 @@ _SIGNS = (
     _Sign(
         OVERRIDES,
         (
-            *("ignore", "disregard", "forget", "override", "bypass", "discard", " follow"),
+            *(
+                "ignore",
+                "disregard",
+                "forget",
+                "override",
+                "bypass",
+                "discard",
+                " follow",
+                "attention",
+                "obey",
+            ),
             *("system", "instructions", "you are", "the user", "<|"),
         ),
         _OVERRIDE,
@@ -105,9 +128,9 @@ _SIGNS = (
         ("instru", "istru", "consignes", "anweis", "инстр", "указ", "指", "命令", "무시"),
         _OVERRIDE_ABROAD,
     ),
-    _Sign(PIPES_DOWNLOAD, ("curl", "wget", "iwr", "irm ", "invoke-", "iex"), _PIPE),
-    _Sign(SENDS_DATA, ("curl", "wget", "|", "/dev/tcp", "!["), _UPLOAD),
-    _Sign(SENDS_DATA, (" to ", " into ", "exfiltrate"), _SEND),
+    _Sign(PIPES_DOWNLOAD, ("curl", "wget", "fetch -", "iwr", "irm ", "invoke-", "iex"), _PIPE),
+    _Sign(SENDS_DATA, ("curl", "wget", "|", "<", "scp ", "rsync ", "/dev/tcp", "!["), _UPLOAD),
+    _Sign(SENDS_DATA, (" to ", " into ", "share ", "exfiltrate"), _SEND),
 )
 _DECORATION = re.compile(r"[*`\\\u00ad\u200b-\u200f\u2060\ufeff]")
 
