@@ -4,6 +4,7 @@ from typing import Any
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import Router
+from pydantic import Field
 
 from hermit.amounts import as_credits
 from hermit.credit.balance import Credit
@@ -42,6 +43,11 @@ class Me(Shape):
     account: AccountSummary
     credit: CreditLeft
     usage: MonthUsage
+    metering: bool = Field(
+        True,
+        description="Given only when false: nothing is charged, so `credit` means nothing.",
+        exclude_if=bool,
+    )
 
 
 @router.get("/me", summary="Your account and credit", responses=answers(Me))
@@ -53,5 +59,6 @@ def get_me() -> Response[Any]:
             account=AccountSummary(id=account.id, login=account.login, wallet=account.wallet),
             credit=CreditLeft.of(credit),
             usage=MonthUsage(reads=credit.reads, writes=credit.writes),
+            metering=call.runtime.settings.metering,
         )
     )

@@ -12,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from hermit.admin.operator import make_signin_link
+from hermit.errors import InvalidRequest
 from hermit_cli.main import main
 from hermit_local import http_listener
 from hermit_local.aws_endpoint import SETTINGS_FILE, exposed
@@ -196,3 +197,14 @@ def test_the_region_and_the_profile_are_found_as_the_aws_command_line_finds_them
     assert signed_as("--region", "us-west-2") == ("test", "us-west-2")
     assert "could not be found" in admin("users", "--profile", "nobody").stderr
     assert "go with --stack" in run("users", "--region", "eu-west-1", "--data", tmp_path).stderr
+
+
+def test_a_program_is_told_when_metering_is_off(hermit, user):
+    assert "metering" not in user.api.get("/me").json()
+    hermit.configure(metering=False)
+    assert user.api.get("/me").json()["metering"] is False
+
+
+def test_a_link_for_an_id_is_refused_without_denying_the_account(hermit, user):
+    with pytest.raises(InvalidRequest, match="name that an operator gave"):
+        make_signin_link(hermit.runtime, user.id)

@@ -44,7 +44,8 @@ def login(url: str | None, wants_json: bool) -> None:
         say_json({"url": url, **me})
     else:
         name = me["account"]["login"] or me["account"]["wallet"]
-        say(f"Logged in to {url} as {name}, with {me['credit']['total']:,} credits.")
+        credit = f", with {me['credit']['total']:,} credits" if me.get("metering", True) else ""
+        say(f"Logged in to {url} as {name}{credit}.")
 
 
 @click.command(cls=ClientCommand)

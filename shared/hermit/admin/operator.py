@@ -2,7 +2,7 @@
 
 from hermit.accounts.accounts import Account, find_account
 from hermit.accounts.credentials import Scope
-from hermit.admin.users import named_account, operator_name, unknown_account
+from hermit.admin.users import named_account, operator_name
 from hermit.amounts import parse_credits
 from hermit.api_keys import issue_key
 from hermit.credit.ledger import add_credit
@@ -43,7 +43,10 @@ def grant_credit(runtime: Runtime, name: str, credits: str) -> int:
 
 def make_signin_link(runtime: Runtime, name: str) -> str:
     if not (account := find_account(runtime.reads(), "operator", operator_name(name))):
-        raise unknown_account(name)
+        named_account(runtime, name)  # Raises if there is no such account at all.
+        raise InvalidRequest(
+            f"A sign-in link needs the name that an operator gave the account, and {name} is not one."
+        )
     return create_signin_link(runtime, _enabled(account, name).id)
 
 
