@@ -1,3 +1,7 @@
+import shlex
+import subprocess
+import sys
+
 import httpx
 import pytest
 
@@ -87,3 +91,10 @@ def test_a_loop_of_links_and_a_deleted_folder_are_named(cli, demo, repo, monkeyp
     monkeypatch.chdir(repo / "gone")
     (repo / "gone").rmdir()
     assert "folder no longer exists" in cli.refused("import")
+
+
+def test_a_closed_stdin_reads_as_empty(cli):
+    for command in ("import -", "restore -"):
+        line = f"{shlex.quote(sys.executable)} -m hermit_cli {command} <&-"
+        done = subprocess.run(["sh", "-c", line], capture_output=True, text=True)
+        assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "stdin" in done.stderr

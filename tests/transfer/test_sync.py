@@ -1,5 +1,6 @@
 import json
 import random
+from types import SimpleNamespace
 
 import pytest
 
@@ -168,6 +169,16 @@ def test_what_a_person_did_follows_a_rule_to_another_file_and_heading(user, at_o
     assert in_force(user) == theirs
     sync_all(user, both, prefer="file")
     assert {f"New: {rule}" for rule in RULES[:2]} < in_force(user).keys() and len(in_force(user)) == 4
+
+
+@pytest.mark.parametrize("edited", ["Amounts are whole cents, or pence", "All amounts are whole cents"])
+def test_a_forgotten_rules_edit_is_told_from_new_rules_beside_it(user, edited, monkeypatch):
+    monkeypatch.setattr(sources, "secrets", SimpleNamespace(token_hex=lambda size: "0" * size))
+    sync(user, RULES)
+    forget(user, RULES[3])
+    new = ["Logs hold no names", "Squash each branch"]
+    assert reasons(sync(user, [*RULES[:3], *new, edited])) == ["forgotten"]
+    assert in_force(user).keys() == {*RULES[:3], *new}
 
 
 def test_a_rule_that_gains_its_command_keeps_its_memory(user):
@@ -356,7 +367,11 @@ def test_the_fullest_record_fits_its_item_and_one_rule_more_is_refused_for_free(
 
     def entries(count):
         return [
-            sources.Entry(*(chance.randbytes(size).hex() for size in (7, 4, 4)), ("web/**",))
+            sources.Entry(
+                *(chance.randbytes(size).hex() for size in (7, 4, 4)),
+                ("web/**",),
+                ends=chance.randbytes(2).hex(),
+            )
             for _ in range(count)
         ]
 

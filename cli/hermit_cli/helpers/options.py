@@ -21,6 +21,7 @@ class ClientCommand(click.Command):
         # A pipe on Windows takes few characters, and printing must not fail once the work is done.
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
+        sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # A service may be started with it closed.
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -16,7 +16,7 @@ from hermit.memories.view import View
 from hermit.transfer.adoption import adopt
 from hermit.transfer.clashes import Clash, Reason
 from hermit.transfer.incoming import ReadFile
-from hermit.transfer.pairing import Version, pair_anywhere, pair_edits
+from hermit.transfer.pairing import Version, ends_of, pair_anywhere, pair_edits
 from hermit.transfer.rescoping import adopted_scope, scope_after
 from hermit.transfer.sources import Entry, Sources
 from hermit.transfer.ties import FileState, Line
@@ -76,7 +76,8 @@ class Difference:
         lines, seen = [], set()
         for number, rule in enumerate(file.reading.rules):
             whole, body = self.sources.hash(rule.text), rule.text[len(rule.context or "") :].lstrip(": \n")
-            version = Version(whole, self.sources.hash(body)[:8], body, rule.text)
+            ends = "".join(self.sources.hash(end)[:2] for end in ends_of(body))
+            version = Version(whole, self.sources.hash(body)[:8], body, rule.text, ends=ends)
             lines.append(Line(number, rule, version, is_repeat=whole in seen))
             seen.add(whole)
         return lines
@@ -145,7 +146,8 @@ class Difference:
     def _version(self, entry: Entry, headings: Collection[str | None]) -> Version:
         text = memory.text if (memory := self.view.get(entry.id)) else ""
         cuts = (cut.end() for cut in _AFTER_HEADING.finditer(text) if text[: cut.start()] in headings)
-        return Version(entry.whole, entry.body, text[max(cuts, default=0) :], text, not self.says(entry))
+        body = text[max(cuts, default=0) :]
+        return Version(entry.whole, entry.body, body, text, not self.says(entry), entry.ends)
 
     def _tie_edit(self, file: FileState, old: Entry, line: Line) -> None:
         memory = self.view.get(old.id)

@@ -9,6 +9,8 @@ from functools import cached_property
 _ALIKE_ANYWHERE = 0.6
 _ALIKE_IN_PLACE = 0.3
 _MOST_COMPARISONS = 100_000
+_MOST_IN_ONE_PLACE = 8
+_WORDS_AT_AN_END = 3
 # Scripts without spaces are compared character by character.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u9fff]+")
 _FILLER = frozenset("a an and are be for in is it of on or the to with".split())  # noqa: SIM905
@@ -28,10 +30,16 @@ class Version:
     """With them."""
     by_place: bool = False
     """Its words are lost, or are a person's, so its place in the file may be all there is to go by."""
+    ends: str = ""
 
     @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(_WORD.findall(self.text.casefold())) - _FILLER
+
+
+def ends_of(text: str) -> tuple[str, str]:
+    words = _WORD.findall(text)
+    return " ".join(words[:_WORDS_AT_AN_END]), " ".join(words[-_WORDS_AT_AN_END:])
 
 
 def pair_edits(before: Sequence[Version], after: Sequence[Version], new: Collection[int]) -> Pairs:
@@ -50,6 +58,8 @@ def pair_edits(before: Sequence[Version], after: Sequence[Version], new: Collect
     pairs |= pair_anywhere(before, after, *everything())
     for gone, fresh in gaps():
         pairs |= most_alike(before, after, gone, fresh, _ALIKE_IN_PLACE)
+    for gone, fresh in gaps():
+        pairs |= _sharing_an_end(before, after, [old for old in gone if before[old].by_place], fresh)
     for gone, fresh in gaps():
         # Holding back a new rule is reported and can be undone. Bringing back a forgotten one is silent.
         if len(gone) == len(fresh) or len(fresh) <= 2:
@@ -111,6 +121,19 @@ def _same_bodies(
     for now in reversed(fresh):
         waiting[after[now].body].append(now)
     return {old: waiting[before[old].body].pop() for old in gone if waiting[before[old].body]}
+
+
+def _sharing_an_end(
+    before: Sequence[Version], after: Sequence[Version], gone: list[int], fresh: list[int]
+) -> Pairs:
+    """The hashes are so short that they count only among a few rules in one place."""
+    pairs: Pairs = {}
+    for old in gone if len(fresh) <= _MOST_IN_ONE_PLACE else ():
+        was = before[old].ends
+        alike = [now for now in fresh if was[:2] == after[now].ends[:2] or was[2:] == after[now].ends[2:]]
+        if len(alike) == 1 and alike[0] not in pairs.values():
+            pairs[old] = alike[0]
+    return pairs
 
 
 def _gaps(before: int, after: int, settled: Pairs, new: Collection[int]) -> list[tuple[list[int], list[int]]]:

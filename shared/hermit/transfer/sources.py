@@ -25,7 +25,7 @@ from hermit.storage.actions import Put
 MAX_RULES = 10_000
 MAX_SOURCES = 1000
 
-# With about 20 bytes a rule, these keep the item within DynamoDB's 400 KB.
+# With about 23 bytes a rule, these keep the item within DynamoDB's 400 KB.
 _MAX_FORMER = 2000
 _MAX_DECLINED = 2000
 _MAX_BYTES = 390_000
@@ -47,6 +47,8 @@ class Entry(NamedTuple):
     """The file changed it after a person had, and nobody has chosen between the two."""
     until: int | None = None
     """For a retired rule, the end date that its memory had."""
+    ends: str = ""
+    """A byte of hash each for its first and last words. An edit mostly leaves one of the two alone."""
 
 
 @dataclass(frozen=True)

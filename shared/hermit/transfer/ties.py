@@ -23,9 +23,8 @@ class Line:
         return not (self.entry or self.is_repeat or self.is_declined)
 
     def tie(self, memory_id: str, *, borrowed: bool = False, clashes: bool = False) -> None:
-        self.entry = Entry(
-            self.version.whole, self.version.body, memory_id, self.rule.paths, borrowed, clashes
-        )
+        whole, body, ends = self.version.whole, self.version.body, self.version.ends
+        self.entry = Entry(whole, body, memory_id, self.rule.paths, borrowed, clashes, ends=ends)
 
 
 @dataclass
