@@ -1,5 +1,6 @@
 import json
 import random
+import zlib
 from types import SimpleNamespace
 
 import pytest
@@ -384,6 +385,20 @@ def test_the_fullest_record_fits_its_item_and_one_rule_more_is_refused_for_free(
     assert len(sources.packed(sources.Sources(named, [each.whole for each in entries(3000)]))) < 390_000
     assert error_of(send(user, [f"Rule {n}" for n in range(sources.MAX_RULES + 1)])) == (413, "too_large")
     assert user.credit() == 50
+
+
+def test_a_record_from_before_a_field_was_added_still_opens(user, monkeypatch):
+    def without_the_last_field(record, packed=sources.packed):
+        stored = json.loads(zlib.decompress(packed(record)))
+        for row in stored["sources"]["AGENTS.md"]["entries"]:
+            row.pop()
+        return zlib.compress(json.dumps(stored).encode())
+
+    with monkeypatch.context() as earlier:
+        earlier.setattr(sources, "packed", without_the_last_field)
+        sync(user, RULES)
+    forget(user, RULES[0])
+    assert reasons(sync(user, ["Deploy on Fridays only", *RULES[1:]])) == ["forgotten"]
 
 
 WORDS = "cache queue schema table route image worker index ledger tenant locale export retry batch".split()  # noqa: SIM905

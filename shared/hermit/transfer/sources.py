@@ -34,7 +34,7 @@ Scope = tuple[str, ...]
 
 
 class Entry(NamedTuple):
-    """A rule as it was last seen. The order of the fields is the stored format."""
+    """A rule as it was last seen. The order of the fields is the stored format: add new ones last."""
 
     whole: str
     body: str
@@ -106,7 +106,7 @@ def load_sources(call: Call, project: Project) -> Sources:
     scopes = [tuple(scope) for scope in stored["scopes"]]
 
     def entries(rows: list[list[Any]]) -> list[Entry]:
-        return [Entry._make(row)._replace(scope=scopes[row[3]]) for row in rows]
+        return [Entry(*row)._replace(scope=scopes[row[3]]) for row in rows]
 
     named = {
         name: Source(**source | {"entries": entries(source["entries"]), "former": entries(source["former"])})
