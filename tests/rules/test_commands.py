@@ -58,7 +58,7 @@ def test_commands_are_kept_with_their_lead_in_on_request(tag, body, kept):
         ("sh", "# nothing yet"),
     ],
 )
-def test_output_trees_and_source_code_are_never_kept(tag, body):
+def test_output_trees_and_source_code_are_not_commands(tag, body):
     reading = read_rules(block(body, tag), commands=True)
     assert reading.rules == [] and [left.is_commands for left in reading.skipped] == [False]
 
@@ -79,6 +79,36 @@ def test_output_trees_and_source_code_are_never_kept(tag, body):
 def test_a_long_block_is_parted_where_each_piece_still_works(body, third):
     pieces = texts(f"## Tasks\n{block(body)}")
     assert len(pieces) == 8 and pieces[2] == third
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "tag", "body", "kept"),
+    [
+        ("Label it with one of these:", "", "minor   a new option\n\nmajor   a removal", "\n{}"),
+        ("**Never open a file like this:**", "python", "data = open(path).read()", " `{}`"),
+        ("1. Describe a change in this form:", "markdown", "## Why\n## Risks", "\n{}"),
+    ],
+)
+def test_a_short_sample_that_ends_a_sentence_stays_with_it(lead_in, tag, body, kept):
+    source = f"{lead_in}\n\n{block(body, tag)}"
+    assert texts(source) == [lead_in.strip("*1. ") + kept.format(body.replace("\n\n", "\n"))]
+    plain = read_rules(source)
+    assert not any(body[:5] in rule.text for rule in plain.rules)
+    assert [left.is_commands for left in plain.skipped if left.reason == "code block"] == [True]
+
+
+@pytest.mark.parametrize(
+    ("above", "body"),
+    [
+        ("Usage:", "close()"),
+        ("Close what you open.", "close()"),
+        ("Close what you open. For example:", "close()"),
+        ("Close each of them:", "close()\n" * 60),
+    ],
+    ids=["a bare label", "a whole sentence", "an example", "a long listing"],
+)
+def test_other_source_code_is_left_out(above, body):
+    assert not any("close()" in text for text in texts(f"{above}\n{block(body, 'python')}"))
 
 
 def test_steps_with_nothing_between_them_stay_together():

@@ -14,6 +14,10 @@ CONTEXT = {
         "## Git\n**Never:**\n- Force-push\n- Commit logs\n\nAlways:\n- Sign tags",
         ["Git: Never: Force-push", "Git: Never: Commit logs", "Git: Always: Sign tags"],
     ),
+    "a heading of general words takes its subject from above": (
+        "## Newsletters\n### Content rules\n- Leave out refactoring\n### Other notes\n- Send on Monday",
+        ["Newsletters: Content rules: Leave out refactoring", "Newsletters: Other notes: Send on Monday"],
+    ),
     "a ban ends with its list": (
         "Never:\n- Force-push\n\nRun the tests.",
         ["Never: Force-push", "Run the tests."],

@@ -28,7 +28,8 @@ _FILE_NAME = re.compile(
     re.I,
 )
 _VAGUE = re.compile(
-    r"(?:(?:key|general|important|common|basic) )?(?:rules?|overview|notes?|examples?|usage|general|details|"
+    r"(?:(?:key|general|important|common|basic|other|additional|content|format) )?"
+    r"(?:rules?|overview|notes?|examples?|usage|general|details|"
     r"summary|guidelines|steps|why|how|rationale|exceptions?|dos?|don['’]?ts?|good|bad|always|never|avoid|"
     r"requirements|purpose|options|problem|solution|best practices|conventions|commands|setup|configuration)",
     re.I,

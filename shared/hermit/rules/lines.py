@@ -1,17 +1,21 @@
 """The first pass over a Markdown file: sets aside front matter, fenced code and comments."""
 
 import re
+from textwrap import dedent
 from typing import NamedTuple
 
 from hermit.rules.findings import Findings
 from hermit.rules.front_matter import find_front_matter, scope_of
 from hermit.rules.inline import blank_code
 from hermit.rules.shell_blocks import commands_in
+from hermit.rules.wording import COLONS, word_count
 
 _QUOTE = re.compile(r"( *)(?:>(?![=\d]) ?)++")
 _FENCE = re.compile(r"( *(?:[-*+] +|\d{1,3}[.)] +)?)(`{3,}+(?!.*`)|~{3,}+(?!.*~)) *(.*)")
 _LINK_DEFINITION = re.compile(r" *\[([^\[\]^]+)\]: +<?([^\s<>]*[/.#][^\s<>]*+)>?(?: +[\"(].*)?")
 _LONGEST_LINK_TARGET = 500
+_SHORTEST_LEAD_IN = 3
+_LONGEST_SAMPLE = 400
 _MARKDOWN = ("markdown", "md", "mdc")
 # A prompt or a template may show a code block of its own, in a fence no shorter than the outer one.
 _MAY_NEST = (*_MARKDOWN, "", "text")
@@ -118,11 +122,20 @@ class _Source:
             end = next((i for i in range(start, len(self.rows)) if not self.rows[i]), len(self.rows))
         # Outside a quotation, a `>` in code is a prompt or a redirection.
         rows = (self.written if self.written[start] == self.rows[start] else self.rows)[start + 1 : end]
-        commands = commands_in(self.fences[start].info, rows)
+        commands = commands_in(self.fences[start].info, rows) or self._sample(start, rows)
         if commands and self.keeps_commands:
             return commands, end
         self.found.omit(reason, start + 1, "\n".join(rows), bool(commands))
         return (), end
+
+    def _sample(self, start: int, rows: list[str]) -> tuple[str, ...]:
+        """A short block that ends a sentence, as after "Name branches like this:", is part of that rule."""
+        lead_in = next(filter(None, reversed(self.rows[max(start - 2, 0) : start])), "").rstrip("*")
+        code = dedent("\n".join(filter(None, rows)))
+        is_sentence = lead_in.endswith(COLONS) and word_count(lead_in) >= _SHORTEST_LEAD_IN
+        # A rule is whole without its examples, which would cost tokens in every context.
+        is_needed = is_sentence and "example" not in lead_in.lower()
+        return (code,) if is_needed and 0 < len(code) <= _LONGEST_SAMPLE else ()
 
     def _closing_fence(self, start: int) -> int | None:
         opening = self.fences[start]

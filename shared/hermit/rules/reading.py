@@ -61,7 +61,7 @@ def read_rules(text: str, filename: str | None = None, commands: bool = False, n
 
     The format is told from the text alone, so a pasted file and an uploaded one read the same;
     `filename` only keeps a heading that repeats it from becoming context. With `commands`, shell blocks
-    are kept. With `note`, the file is one memory, whose subject may be its name.
+    and short samples are kept. With `note`, the file is one memory, whose subject may be its name.
     """
     require_text(text)
     found = _find(tidy(text), filename, commands, note)
