@@ -178,6 +178,7 @@ def test_nothing_to_search_finds_nothing(without_model):
         ("dagitim cuma gunu", "DAĞITIM"),
         ("Błąd połączenia z bazą", "blad"),
         ("Run ruff before committing", "linting"),
+        ("Take the lock before writing", "mutex"),
         ("The repo has two remotes", "repository"),
     ],
 )

@@ -8,6 +8,7 @@ CORRECTIONS = [
     ("Tests run on Jest", "We moved from Jest to Vitest"),
     ("Use pnpm, not npm", "Switched to yarn; pnpm is gone"),
     ("Errors are reported to Sentry", "Dropped Sentry in favour of Datadog"),
+    ("Background jobs go through Celery", "Dramatiq replaced Celery"),
     ("发布前先清理缓存", "发布前不要清理缓存"),
 ]
 
@@ -92,6 +93,8 @@ NEIGHBOURS = [
     ("Access tokens expire after 15 minutes", "Refresh tokens expire after 30 days"),
     ("Dana owns the billing service", "Dana owns the search service"),
     ("Type hints must pass `make typecheck`", "make typecheck is slow on its first run, with an empty cache"),
+    ("Tests use a fresh database", "Tests that read Date.now() are flaky at midnight"),
+    ("Avatars are cached for a day", "Broken avatars are replaced with initials"),
     ("The staging database is reset on Mondays", "The staging database has no customer data"),
 ]
 
@@ -100,6 +103,21 @@ NEIGHBOURS = [
 def test_a_rival_is_named_and_reviewed_without_a_word_of_change(either_way, facts, old, new):
     assert either_way(old, *facts).similar(new) == [old]
     assert review_pairs(either_way(old, *facts[2:], new).index) == [Pair(old, new, False)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Layout: Story files sit beside their components", "Story files belong in one folder"),
+        (
+            "Slow jobs (fuzzing, mutation, soak) are started by the nightly pipeline alone, to save runners",
+            "Always run fuzzing and mutation",
+        ),
+    ],
+    ids=["a place", "more words than closeness"],
+)
+def test_a_rule_names_the_one_that_it_overrules_in_other_words(with_model, facts, old, new):
+    assert with_model(old, *facts).similar(new) == [old]
 
 
 @pytest.mark.parametrize(("old", "new"), NEIGHBOURS)

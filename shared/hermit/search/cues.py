@@ -6,14 +6,14 @@ _CHANGED = r"""(?:moved|migrated|switched|replaced|swapped|dropped|removed|renam
     |increased|reduced|bumped|upgraded|downgraded|reverted|reopened|retired|deprecated|abandoned|ditched
     |stopped|converted|rewritten|lifted|relaxed|discontinued|shortened|extended|rebranded)\b"""
 CHANGE = re.compile(
-    rf"""\b(?:now|nowadays|no\ longer|any\ ?more|henceforth|going\ forward|as\ of|these\ days|after\ all
+    rf"""\b(?:(?<![.:])now(?!\()|nowadays|no\ longer|any\ ?more|henceforth|going\ forward|as\ of|these\ days
     |(?:allowed|permitted|enabled|supported|required|open|on|fine)\ again|back\ (?:on|off)|used\ to\ be
     |(?:^|[:;.]\ |(?:to|please|should|must)\ )stop\ \w+ing
     |(?:is|are)\ (?:gone|obsolete|outdated|deprecated|retired)|end\ of\ life|in\ favou?r\ of
     |(?:we|we've|team|project|was|were|been|has|have|had|got)\ (?:\w+ly\ |just\ )?(?:{_CHANGED}|cut|split)
     |(?:since|after)\ the\ (?:\w+\ )?(?:rebrand|migration|rewrite|upgrade|move|switch|rename|redesign)
     |{_CHANGED}\ (?:\S+\ ){{0,3}}?from\ (?:\S+\ ){{1,4}}?to|(?:migrat|switch|mov|upgrad|downgrad)ed\ to
-    |instead(?!\ of)|replaces|supersedes
+    |instead(?!\ of)|after\ all|replaces|supersedes|replaced(?=\ (?!(?:with|by|in|on|at|when)\b))
     |jetzt|nun|nicht\ mehr|ab\ sofort|ersetzt|umgestellt|ahora|ya\ no|cambiamos|migramos|agora|nao\ \w+\ mais
     |desormais|maintenant|dorenavant|n(?:e\ |')\w+\ plus|remplace\w?|adesso|non\ \w+\ piu|voortaan|niet\ meer
     |teraz|juz\ nie|artik|теперь|больше\ не|перешли|заменили|отказались|отныне)\b
@@ -34,7 +34,7 @@ REJECTION = re.compile(
 )
 PRESCRIPTION = re.compile(
     r"""\b(?:should|must|may|can\ be|always|never|prefer\w*|allowed|welcome|acceptable|fine|ok|okay|optional
-    |instead\ of|rather\ than|statt|mandatory|required?|forbidden|banned)\b
+    |instead\ of|rather\ than|statt|mandatory|required?|forbidden|banned|belongs?|(?:has|have)\ to)\b
     |^(?:use|run|write|put|add|keep|do|don't|avoid|install|name)\b""",
     re.VERBOSE,
 )

@@ -14,14 +14,15 @@ var variable; arg argument; param parameter; func function fn; lib library; pkg 
 spec specification; perf performance; compat compatibility; i18n internationalization localization translation
 a11y accessibility; ticket issue; pr pull; mock stub fake; delete remove; compile build; container docker
 credential secret; example sample; exception error; ai llm; format formatter fmt rustfmt gofmt; lint linter
-bundle bundler; debug debugger; upgrade bump update; start launch; mongo mongodb; dynamo dynamodb
+bundle bundler; debug debugger; upgrade bump update; start launch; mongo mongodb; dynamo dynamodb; mutex lock
 """
 # Words for a job, and the tools that do it.
 _TOOLS = """
-lint linter: ruff eslint clippy flake8 pylint golangci rubocop biome oxlint ktlint swiftlint shellcheck
+lint linter: ruff eslint clippy flake8 pylint golangci rubocop biome oxlint ktlint detekt swiftlint shellcheck
 format formatter: prettier rustfmt gofmt gofumpt fmt isort biome spotless dprint
 typecheck typing: mypy pyright basedpyright tsc phpstan
 test: pytest jest vitest mocha rspec junit phpunit unittest nextest
+mock: mockito mockk moq sinon
 e2e: playwright cypress selenium puppeteer
 bundle bundler: webpack vite esbuild rollup tsup tsdown turbopack rspack
 orm: prisma drizzle sqlalchemy typeorm sequelize hibernate gorm

@@ -10,11 +10,12 @@ from hermit.search.jargon import do_one_job
 _CLOSE_ALONE = 0.8
 _CLOSE_IN_OTHER_WORDS = 0.62
 _CLOSE_FOR_A_SWAP = 0.6
-_CLOSE_FOR_TWO_RULES = 0.55
 _CLOSE_FOR_OPPOSITES = 0.45
 _CLOSE_FOR_TWO_VALUES = 0.3
 # Shares of one claim's words that the other has too.
 _A_LITTLE, _SOME, _MOST = 0.25, 0.4, 0.6
+# Closeness and that share together, where more of one makes up for less of the other.
+_ALIKE_FOR_TWO_NUMBERS, _ALIKE_FOR_TWO_RULES = 0.75, 1.0
 _MAX_SWAPPED = 3
 
 
@@ -51,12 +52,13 @@ def collide(old: Claim, new: Claim, closeness: float) -> bool:
     subject = [word for word in new.words if word.term in old.terms or topic([word])]
     changes_little = len(own_words[1]) <= _MAX_SWAPPED and holds >= _A_LITTLE
     is_revalued = same_subject and two_values and changes_little and _share(subject, old) >= _MOST
+    alike = closeness + held if held >= _A_LITTLE and closeness >= _CLOSE_FOR_TWO_VALUES else 0
     return (
         (closeness >= _CLOSE_ALONE and held >= _SOME and (same_subject or not two_values))
+        or (alike >= _ALIKE_FOR_TWO_RULES and new.prescribes)
+        or (alike >= _ALIKE_FOR_TWO_NUMBERS and same_subject and two_numbers)
         or (closeness >= _CLOSE_IN_OTHER_WORDS and old.terms.isdisjoint(new.terms))
-        or (closeness >= _CLOSE_FOR_TWO_RULES and held >= _SOME and new.prescribes)
         or (closeness >= _CLOSE_FOR_OPPOSITES and _are_opposed(old, new, held))
-        or (closeness >= _CLOSE_FOR_OPPOSITES and same_subject and two_numbers and held >= _A_LITTLE)
         or (closeness >= _CLOSE_FOR_TWO_VALUES and is_revalued)
         or (held == 1 and holds >= _MOST)
         or _swaps_a_value(old, new, closeness)
