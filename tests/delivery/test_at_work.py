@@ -1,5 +1,6 @@
 import pytest
 
+from hermit.delivery.prompts import intent
 from tests.support.delivery import API, RULES_FILE, learn, notes, relevant, two_members
 from tests.support.memories import error_of, fill, path, save
 
@@ -42,6 +43,20 @@ def test_a_prompt_gets_what_bears_on_it_and_chatter_gets_nothing(shop):
         lines = given(shop, prompt=prompt)
         assert expected in lines[0] and len(lines) < 4
     assert [prompt for prompt in CHATTER if relevant(shop, prompt=prompt)["text"]] == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("make a birthday letter for customers", "work"),
+        ("could you shorten the welcome letter", "work"),
+        ("take a nap", "remark"),
+        ("is the birthday letter rude", "remark"),
+        ("explain the halting problem simply", "question"),
+    ],
+)
+def test_an_order_is_work_whatever_its_verb(prompt, expected):
+    assert intent(prompt) == expected
 
 
 def test_an_error_gets_its_lesson_or_nothing(shop):

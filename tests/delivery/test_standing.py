@@ -2,7 +2,7 @@ import pytest
 
 from hermit.delivery.cards import Card
 from hermit.delivery.named_paths import named_paths
-from hermit.delivery.standing import gist, promise, split_labels
+from hermit.delivery.standing import gist, promise, split_labels, weigh
 from hermit.memories.memory import Memory
 
 
@@ -40,6 +40,11 @@ def test_a_saved_ban_must_or_command_is_a_standing_rule(text):
 )
 def test_a_saved_observation_is_not(text):
     assert not is_rule(text)
+
+
+def test_what_an_example_tells_weighs_less_than_a_rule():
+    told = "A new currency required changes to the rounding table"
+    assert weigh(f"Money: Example: {told}").weight < 0.5 < weigh(f"Money: {told}").weight
 
 
 @pytest.mark.parametrize(

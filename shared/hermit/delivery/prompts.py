@@ -10,6 +10,7 @@ from hermit.search.terms import term_of
 Intent = Literal["work", "statement", "question", "remark"]
 
 _CODE_WEIGHT = 4.0
+_TERMS_OF_AN_ORDER = 3
 _TERMS_OF_A_STATEMENT = 5
 
 
@@ -67,6 +68,8 @@ _QUESTION = re.compile(
     r"|cos['’]è|что такое|почему)\b|什么是|.*(?:是什么|什么意思|区别|とは|違い|뭐야|무엇)",
     re.I,
 )
+# No list holds every verb, but an order shows in its shape: "hide the banner on small screens".
+_ORDER = re.compile(r"\W*(?:(?:can|could) you )?(?:please )?(\w+) (?:an?|the) ", re.I)
 _OF_THE_PROJECT = re.compile(
     r"(?i:\b(?:we|our|(?:do|can|should|would) i|here|repo|project|codebase)\b)|[`_/\n]"
     r"|\b[a-z]+[A-Z][a-z]|[a-z]{2}\.[a-z]"
@@ -98,7 +101,10 @@ def intent(prompt: str) -> Intent:
     said = _content(prompt) - _TALK
     if _QUESTION.match(prompt):
         return "question"
-    return "work" if said & _WORK else "statement" if len(said) >= _TERMS_OF_A_STATEMENT else "remark"
+    order = _ORDER.match(prompt)
+    if said & _WORK or (order and not is_filler(order[1].lower()) and len(said) >= _TERMS_OF_AN_ORDER):
+        return "work"
+    return "statement" if len(said) >= _TERMS_OF_A_STATEMENT else "remark"
 
 
 def _content(text: str) -> set[int]:

@@ -166,7 +166,7 @@ def weigh(text: str) -> Standing:
         # A line that opens with a name is an entry in a glossary or a map.
         - 0.5 * (not runs and any(opener.startswith("`") for opener in openers))
         - 0.3 * bool(openers & _CONDITIONS)
-        - 1.0 * rule.endswith("?")
+        - 1.0 * (rule.endswith("?") or "Example: " in labels)
     )
     why = "a ban" if bans else "how to build or check" if checks else "a must" if binds else "a convention"
     return Standing(round(weight, 2), f"Standing rule: {why}")
