@@ -40,6 +40,13 @@ def test_an_unrelated_save_names_nothing(either_way, facts, text):
     assert either_way(*facts).similar(text) == []
 
 
+def test_news_about_a_part_does_not_outdate_its_description(with_model, facts):
+    part = "Folder layout: `mailer/` - Letter templates and their translations"
+    project = with_model(part, *facts)
+    assert project.similar("The mailer now has a dry run") == []
+    assert project.similar("Letter templates now live in the admin database")[0] == part
+
+
 def test_a_save_names_no_more_than_asked_and_none_filtered_out(either_way):
     project = either_way(*(f"The API listens on port {port}" for port in range(8080, 8090)))
     named = project.similar("The API listens on port 9000", keep=lambda id: "8089" not in id)

@@ -83,6 +83,11 @@ class Claim:
     def tells_of_change(self) -> bool:
         return bool(CHANGE.search(self._text.lower()))
 
+    @cached_property
+    def may_be_news(self) -> bool:
+        """Only its "now" tells of a change, as in "The app now has a dark mode", which undoes nothing."""
+        return not self.prescribes and not CHANGE.search(self._text.lower().replace("now", ""))
+
 
 def topic(words: list[Word]) -> list[int]:
     return [word.term for word in words if not word.is_name and not word.is_number]

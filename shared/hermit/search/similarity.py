@@ -72,7 +72,7 @@ def similar(
 
     def is_named(slot: int) -> bool:
         old = Claim(corpus.text(slot))
-        if slot in outdated:
+        if slot in outdated and (near[slot] >= _SAME_SUBJECT or not new.may_be_news):
             return not on_different_files(old, new) or bool(old.file and old.file in text)
         return collide(old, new, float(near[slot]))
 
