@@ -2,6 +2,6 @@
 
 from hermit import moved
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 moved.install()

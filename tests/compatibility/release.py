@@ -11,12 +11,17 @@ import click
 import hermit
 from hermit.accounts.credentials import Credential
 from hermit_cli.main import main
+from hermit_local.database import Database
 from hermit_local.folder import DATABASE, ROOT_KEY, Folder
+from tests.compatibility.names import public_names
+from tests.support import teams
 from tests.support.memories import bullets, exported, save
 from tests.support.served import Served
 from tests.support.users import User
 
 RELEASES = Path(__file__).with_name("releases")
+# The last of these was forgotten after its first sync.
+SYNCED = ("Use pnpm for installs", "Indent by two spaces", "Amounts are whole cents")
 
 # Derived rather than stored, so that nothing in the repository looks like a secret.
 _MADE_UP = hashlib.sha256(b"Hermit's sample data folder").hexdigest()
@@ -49,7 +54,7 @@ def readable(owner):
     memories = {name: exported(owner, name) for name in ("@me", "shop", "store", "acme/api", "bulk")}
     edited = memories["store"][0]["id"]
     members = owner.api.get("/teams/acme").json()["members"]
-    return {
+    return _readable_in_format_2(owner) | {
         "memories": memories,
         "history": owner.api.get(f"/memories/{edited}/history").json(),
         "projects": owner.api.get("/projects").json(),
@@ -59,6 +64,38 @@ def readable(owner):
         "account": (me := owner.api.get("/me").json())["account"],
         "burned": me["credit"]["burned"],
     }
+
+
+def sync(owner, *rules):
+    body = {
+        "text": "".join(f"- {rule}\n" for rule in rules),
+        "filename": "web/AGENTS.md",
+        "paths": ["web/**"],
+    }
+    return owner.api.post("/projects/synced/import", json=body | {"sync": True}).raise_for_status().json()
+
+
+def _readable_in_format_2(owner):
+    if owner.api.get("/projects/synced/export").status_code == 404:
+        return {}
+    routes = ("synced/sources", "acme/web/waiting", "acme/web/repositories")
+    return {route: owner.api.get(f"/projects/{route}").raise_for_status().json() for route in routes} | {
+        "synced": exported(owner, "synced"),
+        "acme/@team": exported(owner, "acme/@team"),
+    }
+
+
+def _populate_format_2(owner, member):
+    [*_, forgotten] = sync(owner, *SYNCED, "Deploy on Fridays")["ids"][: len(SYNCED)]
+    owner.api.delete(f"/memories/{forgotten}").raise_for_status()
+    sync(owner, *SYNCED)
+    save(owner, "The checkout page is half done", "synced", handoff=True)
+    save(owner, "Reviews take a day at most", "acme/@team")
+    approved = save(owner, "Pages are rendered on the server", "acme/web")
+    teams.add_name(owner, "acme/web", "acme-inc/site").raise_for_status()
+    teams.switch(owner, needsApproval=True).raise_for_status()
+    save(member, "Pages are rendered in the browser", "acme/web", replaces=approved["id"])
+    save(member, "Icons come from one sprite", "acme/web")
 
 
 def _populate(served):
@@ -76,6 +113,7 @@ def _populate(served):
     invite = owner.api.post("/teams/acme/invites", json={}).json()["invite"]
     member.api.post("/invites/accept", json={"token": invite["token"]}).raise_for_status()
     save(member, "The API is versioned", "acme/api")
+    _populate_format_2(owner, member)
     served.stop()
     with Folder(served.data).opened() as stack:
         credential = Credential("0" * 16, owner.id, "key", "sample", "admin", stack.clock())
@@ -87,6 +125,7 @@ def record(folder):
     with tempfile.TemporaryDirectory() as scratch:
         served = Served(Path(scratch))
         write_root_key(served.data)
+        Database(served.data / DATABASE).close()
         try:
             owner = _populate(served.start(model=True))
             openapi = owner.api.get("/openapi.json").json()
@@ -107,3 +146,4 @@ def record(folder):
 
 if __name__ == "__main__":
     record(RELEASES / hermit.__version__)
+    Path(__file__).with_name(f"names-{hermit.__version__}.txt").write_text("\n".join(public_names()) + "\n")

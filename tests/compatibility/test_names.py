@@ -1,4 +1,4 @@
-"""The modules, functions and classes of 1.0.0 still import, and take the arguments that they took."""
+"""The modules, functions and classes of every release still import, and take the arguments that they took."""
 
 import importlib
 import inspect
@@ -12,8 +12,8 @@ import pytest
 from hermit.moved import MOVED
 
 ROOT = Path(__file__).parents[2]
-# A line for each module: its public names, a function's with its parameters. `=` marks a default.
-NAMES = [line.split() for line in Path(__file__).with_name("names-1.0.0.txt").read_text().splitlines()]
+LINES = {line for file in Path(__file__).parent.glob("names-*.txt") for line in file.read_text().splitlines()}
+NAMES = [line.split() for line in sorted(LINES)]
 
 
 @pytest.mark.parametrize("line", NAMES, ids=lambda line: line[0])

@@ -41,6 +41,8 @@ def test_its_data_folder_opens_whole(folder, served, model):
     assert search(owner, "authentication") == ["JWT middleware guards /admin"]
     assert save(owner, "Rule number 3 holds", "bulk")["source"] == "AGENTS.md"
     assert save(owner, "Written today", "acme/api")["version"] == 1
+    if "synced" in then:
+        assert release.sync(owner, *release.SYNCED)["sync"]["changes"] == []
 
 
 @each_release
