@@ -106,8 +106,8 @@ def test_the_doctor_finds_nothing_wrong_but_the_model(proxy):
 
 
 def test_someone_signs_in_and_connects_an_app_that_outlasts_a_restart(proxy):
-    proxy.served.run("admin", "key", "ana").check_returncode()
-    link = proxy.served.run("admin", "login", "ana").stdout.strip()
+    proxy.served.run("admin", "key", "demo").check_returncode()
+    link = proxy.served.run("admin", "login", "demo").stdout.strip()
     browser = proxy.http(headers={"Origin": proxy.url})
     assert link.startswith(proxy.url)
     browser.post("/auth/enter", data=fields_of(browser.get(link)))
@@ -115,7 +115,7 @@ def test_someone_signs_in_and_connects_an_app_that_outlasts_a_restart(proxy):
     token = App.register(proxy).connect(browser)["access_token"]
     assert proxy.served.stop() == 0
     start_service(proxy.served)
-    assert me(proxy, token).json()["account"]["login"] == "ana"
+    assert me(proxy, token).json()["account"]["login"] == "demo"
 
 
 def test_a_body_of_almost_six_megabytes_passes(proxy):
