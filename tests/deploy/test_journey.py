@@ -2,13 +2,14 @@
 
 import json
 import subprocess
+from contextlib import ExitStack, closing
 from secrets import token_hex
 
 import httpx
 import pytest
 from solders.keypair import Keypair
 
-from hermit.runtime import aws_client
+from hermit import runtime
 from hermit.storage import keys
 from hermit.storage.actions import Put, Update
 from hermit.storage.table import Table
@@ -21,6 +22,11 @@ from tests.support.solana import Solana
 from tests.support.users import User
 
 STACK = "hermit"
+CONNECTIONS = ExitStack()
+
+
+def aws_client(service):
+    return CONNECTIONS.enter_context(closing(runtime.aws_client(service)))
 
 
 class Deployment(httpx.HTTPTransport):
@@ -72,13 +78,14 @@ def deployed(sam, built_for_host, tmp_path_factory):
         ministack(scratch) as endpoint,
         Solana(finalizes=True) as chain,
         pytest.MonkeyPatch.context() as patch,
+        CONNECTIONS,
     ):
         use_aws_at(endpoint, patch)
         aws_client("secretsmanager").create_secret(Name="hermit/solana", SecretString=chain.url)
         aws_client("s3").create_bucket(Bucket="artifacts")
         parameters = f"Mint={chain.token.mint}", "SolanaRpcUrlSecretName=hermit/solana", "FreeCredits=20"
         sam.deploy(built_for_host, endpoint, *parameters)
-        yield Deployment(endpoint, scratch, chain)
+        yield CONNECTIONS.enter_context(Deployment(endpoint, scratch, chain))
 
 
 def test_a_key_remembers_recalls_and_imports(deployed):

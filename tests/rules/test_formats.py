@@ -84,6 +84,12 @@ def test_what_cannot_be_read_is_refused(data):
         decode_file(data)
 
 
+@pytest.mark.parametrize("damage", ["\0\n", "\0 \n", "\0" * 500, "\0" * 501], ids=range(4))
+def test_stray_nuls_do_not_pass_for_utf16(damage):
+    with pytest.raises(UnreadableFile, match="binary"):
+        decode_file(f"{ENGLISH}- Café{damage}".encode())
+
+
 @pytest.mark.parametrize("text", ["a\x00b", "\ufffd" * 20 + "abc"], ids=range(2))
 def test_binary_that_arrives_as_text_is_refused(text):
     with pytest.raises(UnreadableFile, match="binary"):

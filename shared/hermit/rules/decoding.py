@@ -17,9 +17,9 @@ def decode_file(data: bytes) -> str:
     """The text of a file, without its byte order mark."""
     from chardet import detect
 
-    # Rules files are mostly plain English, which would outvote the few lines that show the encoding.
+    # Rules files are mostly plain English, which would outvote the few lines that show a code page.
     lines = data.splitlines(keepends=True)
-    telling = b"".join(lines[:1] + [line for line in lines[1:] if not line.isascii() or 0 in line])
+    telling = b"".join(lines if 0 in data else lines[:1] + [line for line in lines[1:] if not line.isascii()])
     try:
         text = data.decode(detect(telling, include_encodings=_ENCODINGS.split())["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
