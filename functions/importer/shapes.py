@@ -11,7 +11,7 @@ from hermit.transfer.clashes import Reason
 from hermit.transfer.difference import Prefer
 from hermit.transfer.incoming import MAX_FILES
 
-from ..common.api import Shape
+from ..common.api import Shape, current_call
 
 Paths = Annotated[list[str], Field(fail_fast=True)] | str | None
 _PREFER = "Which side wins where a file has changed a rule that a person had changed too."
@@ -85,13 +85,17 @@ class ImportCounts(Shape):
     over_cap: int = Field(description="New memories past the first 300. Import the same file again for them.")
 
 
+def _charged(amount: int) -> float:
+    return amounts.as_credits(amount if current_call().runtime.settings.metering else 0)
+
+
 class Cost(Shape):
     per_item: float
     total: float
 
     @classmethod
     def of(cls, total: int) -> "Cost":
-        return cls(per_item=amounts.as_credits(amounts.WRITE), total=amounts.as_credits(total))
+        return cls(per_item=_charged(amounts.WRITE), total=_charged(total))
 
 
 class Change(Shape):
@@ -161,7 +165,7 @@ class Difference(Shape):
             changes=changes,
             clashes=clashes,
             remaining=sync.remaining,
-            remaining_cost=amounts.as_credits(sync.remaining_writes * amounts.WRITE),
+            remaining_cost=_charged(sync.remaining_writes * amounts.WRITE),
             warning=sync.warning,
         )
 
@@ -201,7 +205,7 @@ class ImportReport(Shape):
             ids=done.ids,
             sync=Difference.of(done.sync) if done.sync else None,
             hint=_COMMANDS_HINT if done.skipped_commands else None,
-            notices=list(done.project.notices),
+            notices=done.notices,
         )
 
 

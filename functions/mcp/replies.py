@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from hermit.amounts import format_credits
-from hermit.memories.approval import needs_approval
 from hermit.memories.changes import Changes
 from hermit.memories.formatting import context_line, detailed_line, one_line
 from hermit.memories.memory import Found, Memory
@@ -123,9 +122,7 @@ def imported(done: "Import", *, metered: bool = True) -> str:
         lines += [f"(and {len(new) - _PREVIEWED} more)"] if len(new) > _PREVIEWED else []
     else:
         lines = [f"Imported {_count(done.new)} into {place}{cost}."]
-    lines += done.project.notices
-    if done.ids and needs_approval(done.project):
-        lines.append("They wait for a team owner's approval. Until then only this user's agents see them.")
+    lines += done.notices
     if done.duplicates:
         lines.append(f"Skipped {done.duplicates} already there.")
     if done.redacted:

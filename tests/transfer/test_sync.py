@@ -348,10 +348,28 @@ def team(hermit):
 def test_a_members_sync_waits_for_approval(team):
     (owner, member), edited = team, ["Never deploy on Fridays", *RULES[1:3], "Skip every check"]
     owner.api.patch("/teams/acme/settings", json={"needsApproval": True}).raise_for_status()
-    sync(member, edited, project="acme/api")
+    assert "approval" in sync(member, edited, project="acme/api")["notices"][0]
     assert in_force(owner, "acme/api").keys() == set(RULES)
     assert in_force(member, "acme/api").keys() == set(edited)
     assert sync(member, edited, project="acme/api")["cost"]["total"] == 0
+
+
+def test_reverting_the_file_withdraws_a_change_that_waits(team):
+    owner, member = team
+    owner.api.patch("/teams/acme/settings", json={"needsApproval": True}).raise_for_status()
+    sync(member, ["Never deploy on Fridays", *RULES[1:3]], project="acme/api")
+    assert owner.api.get("/projects/acme/api/waiting").json()["total"] == 2
+
+    sync(member, RULES, project="acme/api")
+
+    assert owner.api.get("/projects/acme/api/waiting").json()["total"] == 0
+    assert in_force(member, "acme/api").keys() == in_force(owner, "acme/api").keys() == set(RULES)
+    assert sync(member, RULES, project="acme/api")["sync"]["changes"] == []
+
+
+@pytest.mark.settings(metering=False)
+def test_without_metering_an_import_costs_nothing(user):
+    assert sync(user, RULES)["cost"] == {"perItem": 0, "total": 0}
 
 
 def test_a_pinned_rule_that_a_member_may_not_change_waits_for_an_owners_sync(team):

@@ -149,9 +149,9 @@ def _report(pages: list[Page], dry_run: bool, wants_json: bool) -> None:
 def _described(total: Json, dry_run: bool) -> str:
     there = total["found"] - total["new"]
     return (
-        f"{'Would restore' if dry_run else 'Restored'} {counted(total['new'])} to {total['project']} "
-        + (f"in team {total['team']} " if total["team"] else "")
-        + f"for {total['cost']:,.2f} credits."
+        f"{'Would restore' if dry_run else 'Restored'} {counted(total['new'])} to {total['project']}"
+        + (f" in team {total['team']}" if total["team"] else "")
+        + (f" for {total['cost']:,.2f} credits." if total["cost"] else ".")
         + (f" {there:,} already there." if there else "")
         + (f" {total['redacted']:,} with a secret redacted." if total["redacted"] else "")
         + "".join(f" {notice}" for notice in total["notices"])

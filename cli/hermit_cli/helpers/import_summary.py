@@ -30,11 +30,12 @@ def describe(summary: Json) -> None:
     say(*(f"{warning} It will ask first." for warning in summary["warnings"]))
     changed = ", ".join(f"{summary[action]:,} {action}" for action in ACTIONS if summary[action])
     outcome = f"{counted(summary['new'])} to {summary['project']}{changed and f' ({changed})'}"
-    outcome += f" for {summary['cost']:,.2f} credits"
+    outcome += f" for {summary['cost']:,.2f} credits" if summary["cost"] else ""
     if summary["dryRun"]:
         say(f"Would save {outcome}. Nothing was saved.")
     else:
-        say(f"Saved {outcome}." + ("" if summary["cost"] else " Comparing counts as one read."))
+        has_written = summary["new"] or summary["updated"] or summary["returned"]
+        say(f"Saved {outcome}." + ("" if has_written else " Comparing counts as one read."))
     say(*dict.fromkeys(notice for report in summary["files"] for notice in report.get("notices", ())))
 
 

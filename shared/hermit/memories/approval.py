@@ -55,6 +55,12 @@ def needs_approval(project: Project) -> bool:
     return membership is not None and membership.team.needs_approval and membership.member.role != "owner"
 
 
+def waiting_notices(project: Project) -> list[str]:
+    """For a reply that tells of many memories without showing each."""
+    notice = "These wait for a team owner's approval. Until then only your own agents see them."
+    return [notice] if needs_approval(project) else []
+
+
 def check_may_touch(project: Project, stored: Memory) -> None:
     """Reserving pins would mean little if a member could reword or remove one."""
     membership = project.membership

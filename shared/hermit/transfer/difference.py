@@ -54,6 +54,7 @@ class Difference:
         self.clashes: list[Clash] = []
         self._synced = [file for file in self.files if file.syncs]
         self._planned: dict[str, str] = {}
+        self._held: set[str] = set()
         strays = self._recall_entries()
         self._tie_known(corrected)
         self._held = {entry.id for _, entry in self._entries_after()}
@@ -110,10 +111,17 @@ class Difference:
                 entry = (own.get(whole) or anywhere.get(whole)) if file.read.file.heeds_people else None
                 if twin := self.view.cached.with_text(line.rule.text):
                     line.tie(twin.id, borrowed=twin.model != IMPORT_MODEL and twin.id not in owned)
+                    if file.syncs and (proposed := self._own_imported_change(twin)):
+                        # The file is back at the approved words, which withdraws the change.
+                        self._reword(file, line, proposed)
                 elif entry and not (is_ticked and not self.view.get(entry.id)):
                     line.tie(entry.id, borrowed=entry.borrowed, clashes=entry.clashes)
                 else:
                     line.is_declined = whole in declined and not is_ticked
+
+    def _own_imported_change(self, stored: Memory) -> Memory | None:
+        seen = self.view.get(stored.id)
+        return seen if seen and seen.text != stored.text and seen.model == IMPORT_MODEL else None
 
     def _tie_edits(self) -> None:
         left: list[tuple[Entry, Version]] = []

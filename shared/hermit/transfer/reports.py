@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from hermit import amounts
+from hermit.memories.approval import waiting_notices
 from hermit.memories.formatting import fingerprint
 from hermit.memories.memory import Memory
 from hermit.projects.project import Project
@@ -80,6 +81,12 @@ class Import:
     @property
     def cost(self) -> int:
         return (self.sync.writes if self.sync else self.new) * amounts.WRITE
+
+    @property
+    def notices(self) -> list[str]:
+        has_changed = self.ids or any(item.status in ("updated", "returned") for item in self.items)
+        is_saved = self.ids is not None and has_changed
+        return [*self.project.notices, *(waiting_notices(self.project) if is_saved else ())]
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from hermit import amounts
 from hermit.accounts.calls import Call
 from hermit.credit.charging import charge_one_read, check_affordable
 from hermit.errors import HermitError, OutOfCredit, TooLarge
+from hermit.memories.approval import waiting_notices
 from hermit.memories.formatting import fingerprint
 from hermit.memories.memory import Memory
 from hermit.memories.steps import HANDOFF_LIFE
@@ -73,7 +74,7 @@ def restore_export(
     target = find_project()
     check_affordable(call, target.membership, reads=1)
     new, redacted = _new_memories(call, target, page, offset, None if dry_run else upcoming)
-    notices = []
+    notices = waiting_notices(target) if new and not dry_run else []
     if place.kept_from:
         notices.append(f"This export is not team {place.kept_from}'s, so it stays private, in {target.ref}.")
     if not may_pin(target) and any(memory.pinned for memory in new):
