@@ -240,3 +240,7 @@ def test_nesting_deeper_than_python_recurses_is_read():
     assert texts("".join(f"{'  ' * n}- level:\n" for n in range(300)) + " " * 600 + "- text")[-1].endswith(
         "text"
     )
+
+
+def test_the_heading_that_gemini_saves_under_is_no_subject():
+    assert texts("## Gemini Added Memories\n- Prefers tabs to spaces\n") == ["Prefers tabs to spaces"]

@@ -174,3 +174,12 @@ def test_one_team_does_not_open_another(owner, outsider):
     create_team(outsider, "Rival")
     assert outsider.api.get("/projects/acme/api/context?team=rival").status_code == 400
     assert not any("heron" in answer for answer in everything_answered(outsider, memory_id))
+
+
+def test_a_context_does_not_invite_a_save_that_would_be_refused(owner, outsider):
+    outsider.tool("hermit_remember", project="acme/api", text=FACT)
+    join(owner, outsider)
+
+    told = outsider.tool("hermit_context", project="acme/api").text
+
+    assert "@me/acme/api" in told and "creates it" not in told

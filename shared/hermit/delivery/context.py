@@ -155,7 +155,8 @@ def _opening(call: Call, place: ResolvedName, other_names: Sequence[str]) -> lis
     if project := place.project:
         shared = f" (shared with team {project.team})" if project.team else ""
         return [f"# Memory of {project.ref}{shared}", *notices]
-    creating = [] if place.is_contested else ["The first memory saved to it creates it."]
+    is_ambiguous = place.is_contested or access.shadowed_project(call, place)
+    creating = [] if is_ambiguous else ["The first memory saved to it creates it."]
     return [access.describe_unknown(call, place), *notices, *creating]
 
 

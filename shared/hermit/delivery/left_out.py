@@ -48,7 +48,7 @@ def topics_left_out(selection: Selection, shown: Collection[str]) -> list[str]:
     subjects = Counter(chain.from_iterable(card.subjects for card in notes))
     # A word is a poorer topic than a heading, so it counts for less.
     ranked = [(size / (1 + begun[topic]), topic) for topic, size in sizes.items()] + [
-        (size / 3, word) for word, size in subjects.items()
+        (size / 3, word) for word, size in subjects.items() if size > 1
     ]
     topics = (_tidy(topic) for _, topic in sorted(ranked, key=lambda pair: -pair[0])[:_MOST_TOPICS])
     return list(dict.fromkeys(topic for topic in topics if 0 < len(topic) <= _LONGEST_TOPIC))

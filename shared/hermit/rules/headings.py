@@ -24,7 +24,7 @@ _NUMBERING = re.compile(
 )
 _FILE_NAME = re.compile(
     r"`?(?:(?:claude|agents?|gemini|readme|memory|user|copilot-instructions)(?:\.local)?\.(?:mdc?|txt)|"
-    r"\.?(?:cursor|windsurf|cline)rules)`?(?: file)?(?:$| ?[:—–-] )",
+    r"\.?(?:cursor|windsurf|cline)rules|gemini added memories)`?(?: file)?(?:$| ?[:—–-] )",
     re.I,
 )
 _VAGUE = re.compile(
