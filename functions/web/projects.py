@@ -8,9 +8,11 @@ from hermit.errors import InvalidRequest
 from hermit.memories import recall
 from hermit.memories.filters import parse_filters
 from hermit.memories.waiting import list_waiting, may_approve
-from hermit.projects.access import ResolvedName, locate, notices, project_to_start
+from hermit.projects.access import ResolvedName, locate
+from hermit.projects.destination import project_to_start
 from hermit.projects.lifecycle import list_projects
 from hermit.projects.names import PROFILE, fold
+from hermit.projects.notices import for_reader
 from hermit.projects.project import Project
 from hermit.teams.teams import list_teams
 
@@ -91,7 +93,7 @@ def memories() -> Page:
         page = recall.recall(call, words, name, team=team, filters=filters, limit=PAGE_SIZE, cursor=cursor)
     else:
         page = recall.list_memories(call, name, team=team, filters=filters, limit=PAGE_SIZE, cursor=cursor)
-    about_name = notices(call, place)
+    about_name = for_reader(call, place)
     return show_project(
         "projects/memories.html",
         page=page,

@@ -77,8 +77,13 @@ hermit.pages hermit_functions.common.pages
 hermit.pages.assets hermit_functions.common.pages.assets
 hermit.pages.icons hermit_functions.common.pages.icons
 hermit.pages.rendering hermit_functions.common.pages.rendering
+hermit.projects.access:MAX_PROJECTS hermit.projects.destination:MAX_PROJECTS
 hermit.projects.access:Place hermit.projects.access:ResolvedName
+hermit.projects.access:check_new_name hermit.projects.destination:check_new_name
+hermit.projects.access:check_room hermit.projects.destination:check_room
 hermit.projects.access:place_in hermit.projects.access:resolve_in
+hermit.projects.access:project_to_write hermit.projects.destination:project_to_write
+hermit.projects.access:writing_to hermit.projects.destination:writing_to
 hermit.queues hermit_functions.common.queues
 hermit.redaction.labelled hermit.redaction.assignments
 hermit.redaction.labels hermit.redaction.credential_words

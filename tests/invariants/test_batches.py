@@ -9,7 +9,7 @@ import pytest
 from hermit.accounts.authentication import authenticate
 from hermit.errors import Conflict, Unavailable
 from hermit.memories.view import open_view
-from hermit.projects.access import writing_to
+from hermit.projects.destination import writing_to
 from hermit.transfer.batches import apply_batch
 from tests.support.faults import ALWAYS, Fault
 from tests.support.memories import exported, save, texts

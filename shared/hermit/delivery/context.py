@@ -19,6 +19,7 @@ from hermit.memories.recall import check_query
 from hermit.memories.vectors import vector_of
 from hermit.projects import access
 from hermit.projects.access import ResolvedName
+from hermit.projects.notices import for_reader
 
 BUDGETS = ("auto", "full", "digest")
 DEFAULT_TOKENS = 1500
@@ -151,7 +152,7 @@ def _limit(budget: str, max_tokens: int | None) -> int:
 
 
 def _opening(call: Call, place: ResolvedName, other_names: Sequence[str]) -> list[str]:
-    notices = [*access.notices(call, place), *_other_projects(call, place, other_names)]
+    notices = [*for_reader(call, place), *_other_projects(call, place, other_names)]
     if project := place.project:
         shared = f" (shared with team {project.team})" if project.team else ""
         return [f"# Memory of {project.ref}{shared}", *notices]

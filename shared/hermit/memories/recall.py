@@ -21,6 +21,7 @@ from hermit.memories.vectors import vector_of
 from hermit.memories.view import View, view_of
 from hermit.projects import access
 from hermit.projects.names import PROFILE
+from hermit.projects.notices import for_reader
 from hermit.projects.project import Project
 
 if TYPE_CHECKING:
@@ -168,7 +169,7 @@ def _projects(
     if not (projects := list({each.id: each for each in found if each}.values())):
         raise access.unknown_project(call, place)
     missing = [] if place.project else [access.describe_unknown(call, place)]
-    return projects, missing + access.notices(call, place)
+    return projects, missing + for_reader(call, place)
 
 
 def _of_kind(filters: Filters, kind: str | None) -> Filters:

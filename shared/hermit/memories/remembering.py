@@ -16,7 +16,7 @@ from hermit.memories.ids import check_count, parse_memory_id
 from hermit.memories.memory import Found, Memory
 from hermit.memories.view import View, view_of
 from hermit.memories.writer import Writer, write
-from hermit.projects.access import writing_to
+from hermit.projects.destination import writing_to
 from hermit.storage.table import ConditionFailed
 
 

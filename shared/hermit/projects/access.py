@@ -1,14 +1,12 @@
 """From a name or an id to a project, if this caller may see it. No project is reached any other way."""
 
-import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
 from hermit.accounts.calls import Call
 from hermit.accounts.membership import Membership, load_membership, load_memberships
-from hermit.encryption import new_key, seal
-from hermit.errors import Conflict, Forbidden, InvalidRequest, NotFound
+from hermit.errors import Conflict, InvalidRequest, NotFound
 from hermit.projects import repositories
 from hermit.projects.head import Head
 from hermit.projects.names import PROFILE, TEAM_PROFILE, fold, near_names, parse_name
@@ -16,11 +14,6 @@ from hermit.projects.project import NameHolder, Project
 from hermit.redaction import redact
 from hermit.storage import keys
 from hermit.storage.items import Key
-from hermit.times import DAY
-
-MAX_PROJECTS = 1000
-
-_TOLD_OF_LEAVING_FOR = 90 * DAY
 
 
 @dataclass(frozen=True)
@@ -126,56 +119,6 @@ def existing_project(call: Call, written: str, team: str | None = None) -> Proje
     return place.project
 
 
-def project_to_write(call: Call, written: str, team: str | None = None) -> Project:
-    """The project that a write under this name goes to. If it is new, the write creates it."""
-    place = locate(call, written, team)
-    if not team:
-        refuse_if_ambiguous(call, place)
-    project = place.project or _new_project(call, place)
-    if project.head.owner != place.owner or project in place.team_projects:
-        was_own = place.holder is not None and place.holder.project_id == project.id
-        why = "has moved to a team" if was_own else "is shared by your team"
-        raise Conflict(
-            f"Project {place.ref} {why}. Write to {project.ref} instead. "
-            f"For a private project of that name, use {PROFILE}/{place.ref}.",
-            code="project_moved",
-            project=project.ref,
-        )
-    # Worked out here, as after the commit it would take another trip to storage.
-    said = _privacy_notices(call, place) or ([] if project.exists else _namesake_notices(call, place))
-    return replace(project, notices=tuple(said))
-
-
-def project_to_start(call: Call, written: str, team: str | None = None) -> Project:
-    """As `project_to_write`, for someone who asks for a new project and would not expect a renamed one."""
-    project, place = project_to_write(call, written, team), locate(call, written, team)
-    if place.project and not place.is_current_name:
-        raise Conflict(
-            f"{place.ref} is the old name of {project.ref}, and agents that use it still reach that project. "
-            "Choose another name.",
-            code="name_taken",
-        )
-    return project
-
-
-def writing_to(call: Call, written: str, team: str | None = None) -> Callable[[], Project]:
-    """Looks the name up for each attempt at a write, and holds it to the owner that it meant at first.
-
-    Otherwise someone removed from a team midway would get a personal copy, and the bill for it.
-    """
-    owner: str | None = None
-
-    def find() -> Project:
-        nonlocal owner
-        project = project_to_write(call, written, team)
-        owner = owner or project.head.owner
-        if project.head.owner != owner:
-            raise Conflict(f"Your teams changed, and with them what {project.ref} means. Nothing was saved.")
-        return project
-
-    return find
-
-
 def shadowed_project(call: Call, place: ResolvedName) -> Project | None:
     """The caller's personal `acme/api`, which that bare name stopped meaning when they joined team acme."""
     personal = resolve_in(call, None, place.ref) if place.membership else None
@@ -187,23 +130,11 @@ def refuse_if_ambiguous(call: Call, place: ResolvedName) -> None:
         raise Conflict(
             f"{place.ref} names both your personal project and a team's. For your own, use {personal.ref}. "
             "For the team's, add ?team= over REST, or first bring your memories across and rename or delete "
-            f"your own at {_sharing_url(call, personal)}",
+            f"your own at {sharing_url(call, personal)}",
             code="ambiguous_project",
         )
     if place.is_contested:
         raise Conflict(describe_unknown(call, place), code="ambiguous_project")
-
-
-def notices(call: Call, place: ResolvedName) -> list[str]:
-    """What a reader of this name must be told, whether or not it leads to a project."""
-    said, project = [], place.project
-    if project and project in place.team_projects:
-        said.append(f"{place.ref} is its repository name: use {project.ref}.")
-    elif project and not place.is_current_name:
-        said.append(f"{place.ref} is its old name: use {project.ref}.")
-    if personal := shadowed_project(call, place):
-        said += [f"Your personal project of the same name is {personal.ref}.", _offer(call, personal)]
-    return said + _privacy_notices(call, place)
 
 
 def require_membership(call: Call, slug: str) -> Membership:
@@ -215,7 +146,7 @@ def require_membership(call: Call, slug: str) -> Membership:
 def describe_unknown(call: Call, place: ResolvedName) -> str:
     if place.is_contested:
         return (
-            f"More than one of your teams has a project for {place.ref}. Use {_either(place.team_projects)}."
+            f"More than one of your teams has a project for {place.ref}. Use {either(place.team_projects)}."
         )
     near = near_names(place.ref, (project.ref for project in visible_projects(call)))
     suggestion = f" Did you mean {' or '.join(near)}?" if near else ""
@@ -224,20 +155,6 @@ def describe_unknown(call: Call, place: ResolvedName) -> str:
 
 def unknown_project(call: Call, place: ResolvedName) -> NotFound:
     return NotFound(describe_unknown(call, place))
-
-
-def check_new_name(name: str) -> None:
-    # Refused rather than redacted: two names that both became "[redacted]" would be one project.
-    if redact(name).text != name:
-        raise InvalidRequest(
-            "That project name looks like a secret, or holds invisible characters. Choose another."
-        )
-
-
-def check_room(call: Call, membership: Membership | None) -> None:
-    if len(membership.team.projects if membership else call.account.projects) >= MAX_PROJECTS:
-        message = f"An account or team holds at most {MAX_PROJECTS:,} projects. Delete one first."
-        raise Conflict(message, code="too_many_projects")
 
 
 def _claiming(call: Call, name: str, slugs: Iterable[str]) -> tuple[Project, ...]:
@@ -258,70 +175,12 @@ def _following(place: ResolvedName, shared: tuple[Project, ...]) -> ResolvedName
     return place
 
 
-def _privacy_notices(call: Call, place: ResolvedName) -> list[str]:
-    """For a name whose user may well believe that it reaches a team."""
-    project = place.project
-    if place.membership or place.is_contested or (project and project.team):
-        return []
-    if place.team_projects:
-        # Two sentences, so that a small context still has room for the first.
-        copy = f"This is your private copy. Your team's memory is {_either(place.team_projects)}."
-        return [copy, _offer(call, project)] if project else [copy]
-    if not place.is_personal and (slug := _team_left_behind(call, place.name)):
-        return [
-            f"You are no longer in team {slug}, so {place.ref} is private to you: the team sees none of it."
-        ]
-    return []
-
-
-def _namesake_notices(call: Call, place: ResolvedName) -> list[str]:
-    """For a new project under a folder's name, or a remote that no owner has listed yet."""
-    if place.membership or place.is_personal:
-        return []
-    name, account = fold(place.name.rpartition("/")[2]), call.account
-    memberships = load_memberships(call.reads, account.id, sorted(account.teams))
-    call.reads.expect(keys.project_name(each.team.owner, name) for each in memberships)
-    theirs = [project for each in memberships if (project := resolve_in(call, each, name).project)]
-    return [f"This is a new, private project. Your team's {_either(theirs)} is another."] if theirs else []
-
-
-def _team_left_behind(call: Call, name: str) -> str | None:
-    """A team that the name used to lead to. Names that it took after the caller went stay unknown."""
-    account = call.account
-    left = {
-        slug: moment
-        for slug, moment in account.left_teams.items()
-        if slug not in account.teams and call.now < moment + _TOLD_OF_LEAVING_FOR
-    }
-    first, slash, _ = fold(name).partition("/")
-    if slash and first in left:
-        return first
-    claims = repositories.claims_to(call, name, left)
-    return next((claim.team for claim in claims if claim.added_at <= left[claim.team]), None)
-
-
-def _offer(call: Call, personal: Project) -> str:
-    return f"The user can bring memories across at {_sharing_url(call, personal)}"
-
-
-def _sharing_url(call: Call, personal: Project) -> str:
+def sharing_url(call: Call, personal: Project) -> str:
     return f"{call.runtime.settings.url}/app/project/share?project={quote(personal.ref, safe='/@')}"
 
 
-def _either(projects: Iterable[Project]) -> str:
+def either(projects: Iterable[Project]) -> str:
     return " or ".join(project.ref for project in projects)
-
-
-def _new_project(call: Call, place: ResolvedName) -> Project:
-    if call.credential.projects is not None:
-        raise Forbidden("This key is limited to certain projects, and that is not one of them.")
-    check_new_name(place.name)
-    check_room(call, place.membership)
-    owner_key = place.membership.team.data_key if place.membership else call.account.data_key
-    project_id = secrets.token_hex(8)
-    wrapped = seal(call.runtime.keyring.data_key(place.owner, owner_key), new_key(), project_id)
-    head = Head(project_id, place.owner, place.name, wrapped)
-    return Project(head, place.ref, owner_key, place.membership, takes_name_from=place.holder)
 
 
 def _membership(call: Call, slug: str) -> Membership | None:

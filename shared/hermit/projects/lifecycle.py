@@ -9,7 +9,7 @@ from hermit.chores import Chore, Task
 from hermit.credit.charging import pay_for_read
 from hermit.encryption import seal
 from hermit.errors import Conflict, Forbidden, InvalidRequest, NotFound
-from hermit.projects import access, catalog, repositories
+from hermit.projects import access, catalog, destination, repositories
 from hermit.projects.access import ResolvedName
 from hermit.projects.head import Head, advance
 from hermit.projects.names import PROFILE, TEAM_PROFILE, fold, parse_name
@@ -56,7 +56,7 @@ def plan_move(
         raise InvalidRequest("Only a personal project can be moved into a team.")
     membership = access.require_membership(call, to_team)
     _require_owner(call, membership, "move a project into it")
-    access.check_room(call, membership)
+    destination.check_room(call, membership)
     return project, _free_place(call, project, membership, new_name or project.head.name.rpartition("/")[2])
 
 
@@ -126,7 +126,7 @@ def add_repository_name(call: Call, written: str, name: str, team: str | None = 
         parsed = parse_name(name)
         if "@" in parsed.name or parsed.is_personal:
             raise InvalidRequest("Give a repository's name or its git remote, such as acme-inc/shop.")
-        access.check_new_name(parsed.name)
+        destination.check_new_name(parsed.name)
         if holder := _meaning_of(call, membership, parsed.name):
             if holder.id == project.id:
                 return project
@@ -232,7 +232,7 @@ def _free_place(call: Call, project: Project, membership: Membership | None, wri
         raise InvalidRequest(
             f"{place.ref} would be a team's project. Move the project, or name it {PROFILE}/{place.ref}."
         )
-    access.check_new_name(place.name)
+    destination.check_new_name(place.name)
     if place.project and place.is_current_name and place.project.id != project.id:
         raise Conflict(f"There is already a project named {place.ref}.", code="name_taken")
     return place

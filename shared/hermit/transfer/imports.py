@@ -8,7 +8,7 @@ from hermit.credit.charging import charge_one_read, check_affordable
 from hermit.errors import Conflict
 from hermit.memories.changes import check_kind
 from hermit.memories.view import open_view
-from hermit.projects.access import writing_to
+from hermit.projects.destination import writing_to
 from hermit.projects.project import Project
 from hermit.storage.table import ConditionFailed
 from hermit.transfer.adoption import corrected_imports

@@ -17,7 +17,7 @@ from hermit.memories.formatting import fingerprint
 from hermit.memories.memory import Memory
 from hermit.memories.steps import HANDOFF_LIFE
 from hermit.memories.view import open_view
-from hermit.projects.access import writing_to
+from hermit.projects.destination import writing_to
 from hermit.projects.project import Project
 from hermit.storage.table import chunks
 from hermit.transfer.batches import MAX_BATCH, add_batch

@@ -10,7 +10,7 @@ from hermit.memories.cursors import cursor_at, parse_position
 from hermit.memories.ids import parse_memory_id
 from hermit.memories.memory import Memory
 from hermit.memories.view import open_view
-from hermit.projects import access
+from hermit.projects import access, destination
 from hermit.projects.copies import counterparts
 from hermit.projects.names import PROFILE, parse_name
 from hermit.projects.project import Project
@@ -44,7 +44,7 @@ def personal_project(call: Call, written: str) -> Project:
 
 
 def choices(call: Call, source: Project, to: str, cursor: str | None = None) -> Choices:
-    target, before = access.project_to_write(call, *_in_team(to)), parse_position(cursor)
+    target, before = destination.project_to_write(call, *_in_team(to)), parse_position(cursor)
     with open_view(call, source) as view:
         found = list(islice((one for one in view.newest_first(before) if _may_go(call, one)), MAX_BATCH + 1))
     page = found[:MAX_BATCH]
@@ -62,7 +62,7 @@ def share_memories(call: Call, written: str, ids: Sequence[str], to: str | None 
     if len(ids) > MAX_BATCH:
         raise TooLarge(f"Bring at most {MAX_BATCH} memories across at a time; this has {len(ids):,}.")
     source = personal_project(call, written)
-    find_target = access.writing_to(call, *_in_team(to or _only_counterpart(call, source)))
+    find_target = destination.writing_to(call, *_in_team(to or _only_counterpart(call, source)))
     with open_view(call, source) as view:
         chosen = {memory_id: view.get(memory_id) for memory_id in map(parse_memory_id, ids)}
     copies: dict[str, Memory] = {}
