@@ -31,24 +31,15 @@ def flagged_lines(text: str) -> set[int]:
 
 
 def report_written_lines() -> None:
-    """The first half of each list was in view while the rules were written. The second led to two fixes."""
-    listed, rng = json.loads((SHARED / "passwords.json").read_text(encoding="utf-8")), Random(16)
-    secret, ordinary = listed["secret"], listed["ordinary"]
-    rng.shuffle(secret)
-    rng.shuffle(ordinary)
-    print(
-        f"\n{'lines':<12}{'removed':>10}{'detect-secrets':>16}{'ordinary changed':>18}{'detect-secrets':>16}"
-    )
-    for name, half in (
-        ("seen", lambda all_: all_[: len(all_) // 2]),
-        ("held out", lambda all_: all_[len(all_) // 2 :]),
-    ):
-        secrets, others = half(secret), half(ordinary)
-        removed = sum(line["secret"] not in redact(line["text"]).text for line in secrets)
-        flagged = sum(bool(flagged_lines(line["text"])) for line in secrets)
-        changed = sum(redact(line).changed for line in others)
-        alarms = sum(bool(flagged_lines(line)) for line in others)
-        print(f"{name:<12}{removed:>7}/{len(secrets)}{flagged:>16}{changed:>15}/{len(others)}{alarms:>16}")
+    """The rules were tuned on these lines, so other lines will score lower."""
+    listed = json.loads((SHARED / "passwords.json").read_text(encoding="utf-8"))
+    secrets, others = listed["secret"], listed["ordinary"]
+    removed = sum(line["secret"] not in redact(line["text"]).text for line in secrets)
+    flagged = sum(bool(flagged_lines(line["text"])) for line in secrets)
+    changed = sum(redact(line).changed for line in others)
+    alarms = sum(bool(flagged_lines(line)) for line in others)
+    print(f"\nOf {len(secrets)} written passwords, Hermit removes {removed}; detect-secrets flags {flagged}")
+    print(f"Of {len(others)} near misses, Hermit changes {changed}; detect-secrets flags {alarms}")
     collections = [json.loads(path.read_bytes()) for path in (SHARED / "retrieval").glob("*.json")]
     texts = [each["text"] for found in collections for each in found["memories"] + found["queries"]]
     print(f"\nHermit changes {sum(redact(text).changed for text in texts)} of {len(texts)} retrieval texts")
