@@ -40,6 +40,8 @@ _SHORTEST_START = 5
 _LIKE_OURS = re.compile(
     r"\W*(?:pinned|memory of|about the user|unfinished work|team \S+ rules|by )|.*\(by ", re.I
 )
+# In a table's row, `Bad: …; Good: …`, `Bad:` names the first cell and not the whole line.
+_FURTHER_COLUMN = re.compile(r"; [^\W\d_a-z][^;:`\n]{0,40}: ")
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,8 @@ class Entry:
     @classmethod
     def of(cls, card: Card, section: str, why: str, by: str | None = None, *, brief: bool = False) -> "Entry":
         labels, text = card.parts[0], card.gist if brief else card.parts[1]
-        if any(map(_LIKE_OURS.match, labels)):
-            labels, text = (), "".join(labels) + text
-        return cls(card, section, why, labels, text, by)
+        shared = _shareable(labels, text)
+        return cls(card, section, why, labels[:shared], "".join(labels[shared:]) + text, by)
 
     def line(self, depth: int = 0, *, signed: bool = True) -> tuple[str, int]:
         """Without its first `depth` labels, and with its count of tokens."""
@@ -181,6 +182,14 @@ class Digest:
         for label, group in groups.items():
             yield f"{'#' * (3 + depth)} {one_line(label)}"
             yield from self._labelled(group, depth + 1, signed=signed)
+
+
+def _shareable(labels: tuple[str, ...], text: str) -> int:
+    """How many of the labels may stand over other lines too."""
+    if any(map(_LIKE_OURS.match, labels)):
+        return 0
+    cells = (depth for depth, after in enumerate((*labels[1:], text)) if _FURTHER_COLUMN.search(after))
+    return next(cells, len(labels))
 
 
 def _place(entry: Entry) -> tuple[int, str]:
