@@ -278,3 +278,76 @@ def test_a_broken_link_is_named_and_retires_nothing(cli, demo, repo, target):
     (repo / "CLAUDE.md").symlink_to(target)
     assert all("CLAUDE.md: " in cli.ok(line) for line in ("import --yes", "import . --yes"))
     assert (len(in_force(demo)), cli.json("check")["changedFiles"]) == (2, ["CLAUDE.md"])
+
+
+def test_front_matter_is_called_skipped_only_if_it_gave_no_scope(cli, repo):
+    write(repo, {"a.md": "---\nglobs: db/**\n---\n- Use SQL", "b.md": "---\ntitle: Notes\n---\n- Be brief"})
+    assert "skipped" not in cli.ok("import a.md --dry-run")
+    assert "skipped line 1 (front matter)" in cli.ok("import a.md --paths 'web/**' --dry-run")
+    assert "skipped line 1 (front matter)" in cli.ok("import b.md --dry-run")
+
+
+@pytest.fixture
+def committing(hermit, repo, monkeypatch):
+    """Commits these files, or deletes those that are None, by the server's clock."""
+
+    def committing(files):
+        write(repo, {name: text for name, text in files.items() if text})
+        for name in (name for name, text in files.items() if not text):
+            (repo / name).unlink()
+        hermit.clock.advance(minutes=1)
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{hermit.clock.now():%Y-%m-%dT%H:%M:%SZ}")
+        commit(repo)
+        hermit.clock.advance(minutes=1)
+
+    return committing
+
+
+@pytest.mark.parametrize("where", ["branch", "edited branch", "clone"])
+@pytest.mark.parametrize(
+    "change", [{"AGENTS.md": "- Use pnpm 10"}, {"GEMINI.md": "- Be kind"}, {"CLAUDE.md": None}], ids=str
+)
+def test_an_older_checkout_asks_before_it_puts_older_rules_back(
+    cli, demo, repo, committing, monkeypatch, change, where
+):
+    committing({"AGENTS.md": "- Use pnpm 9", "CLAUDE.md": "- Be brief"})
+    cli.ok("import"), clone(repo, monkeypatch), monkeypatch.chdir(repo)
+    committing(change), cli.ok("import")
+    newer = in_force(demo)
+    if where == "clone":
+        monkeypatch.chdir(repo.with_name("second"))
+    else:
+        git(repo, "checkout", "-b", "older", "HEAD~")
+    if where == "edited branch" and "CLAUDE.md" not in change:
+        write(repo, {"AGENTS.md": "- Use pnpm 9\n\n<!-- To do -->"})
+
+    warning = f"older than the last sync of {next(iter(change))},"
+    assert warning in cli("import --dry-run").stderr
+    assert warning in cli.refused("import") and in_force(demo) == newer
+    cli.ok("import --yes")
+    assert in_force(demo).keys() == {"Use pnpm 9", "Be brief"}
+    assert cli("import").stderr == ""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-be"])
+def test_a_checkout_that_moves_forward_is_not_asked(cli, demo, repo, committing, monkeypatch, encoding):
+    (repo / "AGENTS.md").symlink_to("CLAUDE.md")
+    for number in (1, 2):
+        (repo / "CLAUDE.md").write_text(f"\ufeff- Use pnpm {number}\n", encoding)
+        committing({})
+    # A sync of the first commit that ran after the second was made.
+    git(repo, "checkout", "HEAD~"), cli.ok("import"), git(repo, "checkout", "-")
+    assert cli.json("import")["updated"] == 1
+    for number in (3, 4):
+        write(repo, {"CLAUDE.md": f"- Use pnpm {number}"})
+        assert cli.json("import")["updated"] == 1
+    committing({"CLAUDE.md": "- Use pnpm 5"}), cli.ok("import")
+    committing({"CLAUDE.md": "- Use pnpm 1"}), cli.ok("import")
+    assert in_force(demo).keys() == {"Use pnpm 1"}
+
+
+def test_a_file_that_is_imported_again_is_not_taken_for_an_older_one(cli, demo, repo, committing):
+    committing({"AGENTS.md": "- Use pnpm\n\n@style.md", "style.md": "- Be brief"}), cli.ok("import")
+    committing({"AGENTS.md": "- Use pnpm"}), cli.ok("import")
+    committing({"AGENTS.md": "- Use pnpm\n\n@style.md"})
+    assert cli.json("import")["returned"] == 1

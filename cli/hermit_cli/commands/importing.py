@@ -14,6 +14,7 @@ from hermit_cli.helpers.host_notes import HOSTS, HostNotes, find_host_notes
 from hermit_cli.helpers.import_summary import describe
 from hermit_cli.helpers.known_sources import Known
 from hermit_cli.helpers.named_files import find_named
+from hermit_cli.helpers.older_checkout import warning_if_older
 from hermit_cli.helpers.options import ClientCommand, json_option, project_option, team_option
 from hermit_cli.helpers.questions import confirm
 from hermit_cli.helpers.repository import project_name, root_of
@@ -33,7 +34,10 @@ from hermit_cli.helpers.terminal import counted, remark, say_json
 @click.option("--add-only", is_flag=True, help="Add new rules, and neither update nor retire any.")
 @click.option("--prefer", type=click.Choice(["file", "memory"]), help="Settle clashes with people's edits.")
 @click.option(
-    "-y", "--yes", is_flag=True, help="Do not ask before retiring most of a file, or sharing notes."
+    "-y",
+    "--yes",
+    is_flag=True,
+    help="Do not ask before retiring most of a file, putting older rules back, or sharing notes.",
 )
 @json_option
 def import_(
@@ -71,7 +75,11 @@ def import_(
         found = _of_host(api, host, root, target.name, listed, how)
         summary = send(target, found.project) | {"profile": send(Project(PROFILE), found.profile)}
     else:
-        summary = send(target, _in_repository(Known(api, root, listed["sources"]), files, paths))
+        known = Known(api, root, listed["sources"])
+        search = _in_repository(known, files, paths)
+        if warning := warning_if_older(known, replace(search, deleted=[]) if add_only else search):
+            (remark if dry_run else how.confirm)(warning)
+        summary = send(target, search)
     if wants_json:
         say_json(summary)
     else:

@@ -73,7 +73,7 @@ class Known:
         """Of a file that is not on disk. It may belong to another clone, or lie outside a sparse checkout."""
         if source["name"] in self._listed:
             return False
-        is_ours = source["place"] == place_of(self.root) if source["place"] else self._is_own(source)
+        is_ours = source["place"] == place_of(self.root) if source["place"] else self.is_own(source)
         history = ("--literal-pathspecs", "log", "-1", "--format=%h", "--", source["name"])
         return is_ours or bool(git(self.root, *history))
 
@@ -95,15 +95,15 @@ class Known:
 
     def _read_again(self, source: Json) -> RulesFile:
         real = real_path(self.root / source["name"])
-        require_notes_inside(real, self.root, any_kind=self._is_own(source))
+        require_notes_inside(real, self.root, any_kind=self.is_own(source))
         details = {key: source[key] for key in ("origin", "note", "commands")}
         return RulesFile(source["name"], read_text(real), paths=_paths(source), **details)
 
     def _may_send(self, source: Json) -> bool:
         """A name that a teammate gave must not be able to upload a file that is private to this machine."""
-        return source["name"] in self._tracked or self._is_own(source)
+        return source["name"] in self._tracked or self.is_own(source)
 
-    def _is_own(self, source: Json) -> bool:
+    def is_own(self, source: Json) -> bool:
         return bool(source["syncedBy"] == self._account_id)
 
     @cached_property

@@ -23,8 +23,8 @@ _OLD_AZURE = re.compile(r"([\w-]+)\.visualstudio\.com/(?:DefaultCollection/)?(?:
 _MAX_OTHER_NAMES = 5
 
 
-def git(folder: Path, *arguments: str, given: str = "") -> str:
-    """Empty if git is missing, or has no answer."""
+def git(folder: Path, *arguments: str, given: str = "", whole: bool = False) -> str:
+    """Empty if git is missing, or has no answer. Only a `whole` answer keeps its last newline."""
     try:
         done = subprocess.run(["git", *arguments], cwd=folder, input=os.fsencode(given), capture_output=True)
     except FileNotFoundError:
@@ -34,7 +34,7 @@ def git(folder: Path, *arguments: str, given: str = "") -> str:
         raise InvalidRequest(
             "Git does not trust this repository's owner. Run `git status` to see the remedy."
         )
-    return "" if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+    return "" if done.returncode else os.fsdecode(done.stdout).removesuffix("" if whole else "\n")
 
 
 def root_of(folder: Path) -> Path | None:

@@ -11,6 +11,7 @@ from hermit.memories.memory import Memory
 from hermit.projects.project import Project
 from hermit.rules.reading import Rule, Skipped
 from hermit.transfer.clashes import Clash
+from hermit.transfer.incoming import ReadFile
 from hermit.transfer.rounds import Round
 from hermit.transfer.ties import FileState, Line
 
@@ -177,7 +178,7 @@ def _file(round_: Round, file: FileState, ids: dict[bytes, str] | None, room: _R
             new.append(line)
         if is_new or room.take("duplicates" if status == "same" else "others", line.rule.text):
             items.append(Candidate(line.number, line.rule, not is_new, status))
-    skipped, tied = file.read.reading.skipped, {entry.id for entry in file.entries()}
+    skipped, tied = _skipped(file.read), {entry.id for entry in file.entries()}
     return Import(
         project=round_.project,
         filename=file.read.file.name,
@@ -193,6 +194,12 @@ def _file(round_: Round, file: FileState, ids: dict[bytes, str] | None, room: _R
         skipped_commands=sum(part.is_commands for part in skipped),
         widened=sum(old.paths != now.paths for key, (old, now) in round_.changed.items() if key in tied),
     )
+
+
+def _skipped(read: ReadFile) -> list[Skipped]:
+    """Front matter becomes no memory, but one that gave the rules their scope was not passed over."""
+    gave_scope = read.file.paths is None and any(rule.paths for rule in read.reading.rules)
+    return [part for part in read.reading.skipped if not (gave_scope and part.reason == "front matter")]
 
 
 def _status(round_: Round, line: Line) -> Status:
