@@ -45,7 +45,12 @@ def home() -> Page:
     if words := query["q"].strip():
         named = [project for project in everything if fold(words) in fold(project.ref)]
         hits = recall.recall(call, words, limit=PAGE_SIZE, cursor=query["cursor"])
-        return show("projects/search.html", projects=named[:PAGE_SIZE], page=hits)
+        return show(
+            "projects/search.html",
+            projects=named[:PAGE_SIZE],
+            page=hits,
+            by_ref={project.ref: project for project in everything},
+        )
     start = query.number("from", "The page") if query["from"] else 0
     end = start + PAGE_SIZE
     return show(

@@ -17,11 +17,13 @@ from hermit.memories.memory import KINDS
 from hermit.projects.access import ResolvedName
 from hermit.projects.project import Project
 from hermit.signin.browser import csrf_token, linking_url
+from hermit.transfer.destination import may_pin
 
 from ..common.pages.rendering import Pages, redirect, security_headers
 from . import messages
 from .clients import clients
 from .forms import Fields
+from .permissions import may_change, may_forget
 from .request import current_visit
 
 P = ParamSpec("P")
@@ -53,6 +55,9 @@ pages.environment.globals.update(
     project_url=project_url,
     linking_url=linking_url,
     clients=clients,
+    may_pin=may_pin,
+    may_change=may_change,
+    may_forget=may_forget,
     KINDS=KINDS,
     LONGEST_QUERY=_LONGEST_QUERY,
     LONGEST_WAY_BACK=_LONGEST_WAY_BACK,

@@ -188,3 +188,11 @@ def test_comments_anywhere_in_json_survive_an_edit(gaps, key, trailing_comma):
     del expected[key]
     assert json_text.parse(edited) == expected
     assert all(edited.count(comment) == text.count(comment) for comment in ("// a, }", "/* ], */", "// b"))
+
+
+@pytest.mark.settings(metering=False)
+@pytest.mark.parametrize("client", ["claude", "hermes"])
+def test_without_metering_connecting_names_no_price(cli, monkeypatch, client):
+    monkeypatch.setenv("PATH", "")
+    said = cli.ok(f"connect {client}")
+    assert "each prompt" in said and "credit" not in said and "costs" not in said

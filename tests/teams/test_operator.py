@@ -35,6 +35,7 @@ class CloudFormation(Loopback):
             "RootKeyArn": settings.kms_key,
             "FreeCredits": 50,
         }
+        self.metering = "on"
         self.signed_as = None
 
     def answer(self, request):
@@ -45,7 +46,9 @@ class CloudFormation(Loopback):
             f"<member><OutputKey>{name}</OutputKey><OutputValue>{value}</OutputValue></member>"
             for name, value in self.outputs.items()
         )
-        result = f"<Stacks><member><Outputs>{outputs}</Outputs></member></Stacks>"
+        metering = f"<ParameterKey>Metering</ParameterKey><ParameterValue>{self.metering}</ParameterValue>"
+        stack = f"<Outputs>{outputs}</Outputs><Parameters><member>{metering}</member></Parameters>"
+        result = f"<Stacks><member>{stack}</member></Stacks>"
         result = f"<DescribeStacksResult>{result}</DescribeStacksResult>"
         return httpx.Response(200, text=f"<DescribeStacksResponse>{result}</DescribeStacksResponse>")
 
@@ -149,6 +152,11 @@ def test_another_owner_takes_over_from_a_disabled_payer(admin, owner, member):
     assert "pays for team acme" in admin("disable", "owner").stdout
     member.api.post("/teams/acme/payer/accept").raise_for_status()
     assert member.api.get("/teams/acme").json()["payer"] == member.id
+
+
+def test_without_metering_a_disabled_payer_is_called_the_main_owner(cloud, admin, owner):
+    cloud.metering = "off"
+    assert "It is the main owner of team acme" in admin("disable", "owner").stdout
 
 
 def test_keys_are_listed_and_revoked_one_by_one_or_all(hermit, admin, owner):

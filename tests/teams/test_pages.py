@@ -182,3 +182,47 @@ def test_with_metering_off_the_team_pages_say_nothing_of_credit(hermit, demo, gu
     for page in [*shown, Visitor(hermit, "late").get(demo.invite("acme"))]:
         assert not re.findall(r"(?i).{0,20}(?:credit|\bpa(?:y|id)|spent)", page.text.partition("<main")[2])
     assert "Writes this month1" in text_of(demo.get(f"{TEAM}/usage"))
+
+
+@pytest.mark.settings(metering=False)
+def test_with_metering_off_refusals_speak_of_the_main_owner(hermit, owner, member):
+    second, third = (teams.join(owner, hermit.user(name, "admin"), role="owner") for name in ("b", "c"))
+    teams.offer_paying(owner, second).raise_for_status()
+    teams.set_cap(owner, third, 1).raise_for_status()
+    for refused in (
+        teams.offer_paying(second, third),
+        teams.offer_paying(owner, owner),
+        teams.offer_paying(owner, member),
+        third.api.post("/teams/acme/payer/accept"),
+        third.api.delete("/teams/acme/payer/offer"),
+        teams.set_cap(third, third, None),
+        teams.set_role(second, owner, "member"),
+        teams.remove(owner, owner),
+    ):
+        message = refused.json()["error"]["message"]
+        assert "main owner" in message and "pay" not in message
+
+
+def test_a_member_is_offered_only_the_controls_that_the_switches_leave(demo, guest):
+    pinned = post(demo.user, "Deploy with care", "acme/api", pinned=True).json()["memory"]["id"]
+    plain = post(demo.user, "Deploy on Mondays", "acme/api").json()["memory"]["id"]
+    lists = ("/app/project?project=acme/api", "/app?q=deploy")
+
+    def offered(visitor, address):
+        page = visitor.get(address).text
+        actions = set(re.findall(r'action="/app/memories/(\w+(?:/\w+)?)', page))
+        return actions | ({"tick"} if 'type="checkbox" name="pinned"' in page else set())
+
+    everything = {f"{each}/{action}" for each in (pinned, plain) for action in ("pin", "forget")}
+    assert [offered(guest, each) for each in lists] == [everything | {"tick"}, everything]
+
+    teams.switch(demo.user, onlyOwnersPin=True)
+    assert [offered(demo, each) for each in lists] == [everything | {"tick"}, everything]
+    assert [offered(guest, each) for each in lists] == [{f"{plain}/forget"}] * 2
+    assert offered(guest, f"/app/memories/{plain}") == {plain, f"{plain}/forget"}
+    assert offered(guest, f"/app/memories/{pinned}") == set()
+    assert "Deploy with care" in text_of(guest.get(f"/app/memories/{pinned}"))
+    assert offered(guest, "/app/project?project=acme/new") == set()
+
+    teams.switch(demo.user, needsApproval=True)
+    assert offered(guest, f"/app/memories/{plain}") == {plain}

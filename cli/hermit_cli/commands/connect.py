@@ -47,8 +47,7 @@ def connect(
     if name in PLUGINS and (auth or no_hook):
         raise InvalidRequest(f"--auth and --no-hook do not apply to {name}, which gets a plugin.")
     url = current_url()
-    if not (no_hook and auth == "browser"):
-        open_api().get("/me", "account")
+    me = {} if no_hook and auth == "browser" else open_api().get("/me", "account")
     if name in PLUGINS:
         plugin = Plugin(name)
         title, changed, steps = plugin.title, plugin.install(start_only=start_only), plugin.next_steps()
@@ -58,7 +57,8 @@ def connect(
         changed = setup.connect(url, auth, with_hook=not no_hook, start_only=start_only)
         title, steps = setup.client.title, _next_steps(setup.client, auth, not no_hook)
     outcome = f"Connected {title} to {url}." if changed else f"{title} is already connected to {url}."
-    return _report(outcome, changed, steps, wants_json, [] if no_hook else _disclosure(name, start_only))
+    sent = [] if no_hook else _disclosure(name, start_only, metered=me.get("metering", True))
+    return _report(outcome, changed, steps, wants_json, sent)
 
 
 def _undo(name: str, wants_json: bool) -> None:
@@ -72,7 +72,7 @@ def _undo(name: str, wants_json: bool) -> None:
     _report(outcome, changed, steps, wants_json, [])
 
 
-def _disclosure(name: str, start_only: bool) -> list[str]:
+def _disclosure(name: str, start_only: bool, *, metered: bool) -> list[str]:
     prompts = "" if name == "cursor" else "each prompt and for "
     at_start = "At the start, Hermit is sent this repository's names and the paths of its rules files."
     at_work = [
@@ -82,14 +82,12 @@ def _disclosure(name: str, start_only: bool) -> list[str]:
         "stored or logged.",
         "To send none of these, run this again with --start-only.",
     ]
-    mirror = (
-        f"What Hermes adds to its own memory is saved in Hermit too ({format_credits(WRITE)} credit each), "
-        "unless HERMIT_MIRROR is off."
-    )
+    price = f" ({format_credits(WRITE)} credit each)" if metered else ""
+    mirror = f"What Hermes adds to its own memory is saved in Hermit too{price}, unless HERMIT_MIRROR is off."
     return [
         at_start,
         *([] if start_only else at_work),
-        f"Each request costs one read ({format_credits(READ)} credit).",
+        *([f"Each request costs one read ({format_credits(READ)} credit)."] if metered else []),
         *([mirror] if name == "hermes" else []),
     ]
 

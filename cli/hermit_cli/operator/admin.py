@@ -35,7 +35,10 @@ def stack_option(command: F) -> F:
 
 @click.group()
 def admin() -> None:
-    """Manage accounts, keys, credit and backups, whether or not the server is running."""
+    """Manage accounts, keys, credit and backups.
+
+    These commands work whether or not the server is running.
+    """
 
 
 @admin.command()
@@ -45,7 +48,7 @@ def admin() -> None:
 @data_option
 @stack_option
 def key(name: str, scope: str, wallet: str | None, data: Path, stack: str | None) -> None:
-    """Print a new key for the account NAME, making the account if needed."""
+    """Print a new key for NAME, making the account if needed."""
     click.echo(_operate(data, stack, "key", name=name, scope=scope, wallet=wallet))
 
 
@@ -80,8 +83,8 @@ def login(name: str, data: Path, stack: str | None) -> None:
 def users(as_json: bool, data: Path, stack: str | None) -> None:
     """List every account, with this month's reads and writes.
 
-    READS and WRITES are all that the account pays for, with the calls of any team marked *.
-    TEAM READS and TEAM WRITES are its own calls in teams, whoever pays.
+    READS and WRITES are all that count against the account, with every call in a team marked *.
+    TEAM READS and TEAM WRITES are its own calls in any team.
     """
     found = _operate(data, stack, "users")
     if as_json:
@@ -128,8 +131,9 @@ def disable(name: str, data: Path, stack: str | None) -> None:
     """
     user = _operate(data, stack, "set_disabled", name=name, disabled=True)
     say(f"Disabled {user['name']} ({user['id']}). Its keys, apps, browsers and invite links no longer work.")
+    role = "is the main owner of" if user["credit"] is None else "pays for"
     for slug in user["paysFor"]:
-        say(f"It pays for team {slug}, which keeps working. Another owner can take over in its settings.")
+        say(f"It {role} team {slug}, which keeps working. Another owner can take over in its settings.")
 
 
 @admin.command()

@@ -12,6 +12,7 @@ from hermit.storage.table import Table
 from hermit.teams import rows
 from hermit.teams.invites import invites_made_by
 from hermit.teams.managing import as_member, as_owner, commit_as, find_member
+from hermit.teams.wording import payer_words
 
 
 def set_role(call: Call, slug: str, account_id: str, role: str) -> None:
@@ -26,7 +27,7 @@ def set_role(call: Call, slug: str, account_id: str, role: str) -> None:
         if role == "owner":
             actions.append(rows.update_team(team))
         else:
-            _refuse_payer(team, account_id, "stop being an owner")
+            _refuse_payer(call, team, account_id, "stop being an owner")
             actions += end_powers(call.runtime.table, team, account_id, team.size, call.now)
         commit_as(call, caller, actions)
 
@@ -44,7 +45,7 @@ def set_monthly_cap(call: Call, slug: str, account_id: str, cap: int | None) -> 
         member = find_member(call, team, account_id)
         if member.role == "owner" and _loosens(member, cap) and call.account.id != team.payer:
             raise Forbidden(
-                f"Only the owner who pays for team {team.slug} can raise or lift an owner's limit."
+                f"Only the {payer_words(call).title} team {team.slug} can raise or lift an owner's limit."
             )
         commit_as(call, caller, [rows.update_team(team), rows.set_cap(team, account_id, cap)])
 
@@ -58,7 +59,7 @@ def remove_member(call: Call, slug: str, account_id: str) -> None:
         leaving = account_id == call.account.id
         actor = as_member(call, slug) if leaving else as_owner(call, slug)
         team, member = actor.team, find_member(call, actor.team, account_id)
-        _refuse_payer(team, account_id, "leave" if leaving else "be removed")
+        _refuse_payer(call, team, account_id, "leave" if leaving else "be removed")
         account = load_account(call.reads, account_id)
         assert account is not None
         commit_as(
@@ -91,10 +92,11 @@ def _loosens(member: Member, cap: int | None) -> bool:
     return member.monthly_cap is not None and (cap is None or cap > member.monthly_cap)
 
 
-def _refuse_payer(team: Team, account_id: str, what: str) -> None:
+def _refuse_payer(call: Call, team: Team, account_id: str, what: str) -> None:
     if account_id == team.payer:
+        words = payer_words(call)
         raise Conflict(
-            f"The owner who pays for team {team.slug} cannot {what}. "
-            "Hand paying over to another owner first, or delete the team.",
+            f"The {words.title} team {team.slug} cannot {what}. "
+            f"{words.handing_over} to another owner first, or delete the team.",
             code="team_payer",
         )
