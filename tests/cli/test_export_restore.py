@@ -6,7 +6,7 @@ import pytest
 from hermit.transfer import account_exports, exports, restoring
 from hermit_cli.helpers import export_files
 from tests.support.memories import exported, fill, save, texts
-from tests.support.teams import create_team, join
+from tests.support.teams import add_name, create_team, join
 
 
 def export_of(repo, memories):
@@ -120,6 +120,20 @@ def test_pages_fit_in_a_request():
     pages = [page for _, page in project.pages()]
     assert sum(map(len, pages)) == 500
     assert max(len(json.dumps(json.dumps(page))) for page in pages) < 6_000_000
+
+
+def test_the_advice_on_sharing_works_once_a_private_copy_has_the_repositorys_name(cli, hermit, demo):
+    cli.ok("remember -p acme-inc/shop Mine")
+    export = cli.ok("export -p acme-inc/shop")
+    demo.api.delete("/projects/acme-inc/shop").raise_for_status()
+    create_team(owner := hermit.user("owner", "admin"))
+    join(owner, hermit.user("demo", "admin"))
+    save(owner, "Ours", "acme/shop")
+    add_name(owner, "acme/shop", "acme-inc/shop").raise_for_status()
+
+    assert "To share it, add --share." in cli.ok("restore - --dry-run", export)
+    assert "add --share, and --project" in cli.ok("restore -", export)
+    assert "1 memory to acme/shop in team acme" in cli.ok("restore - --share -p acme/shop", export)
 
 
 def test_private_notes_reach_a_team_only_with_share(cli, hermit, demo):

@@ -155,6 +155,13 @@ def _described(total: Json, dry_run: bool) -> str:
         + (f" {there:,} already there." if there else "")
         + (f" {total['redacted']:,} with a secret redacted." if total["redacted"] else "")
         + "".join(f" {notice}" for notice in total["notices"])
-        + (" To share it, add --share." if total["keptFrom"] else "")
+        + (f" {_how_to_share(total, dry_run)}" if total["keptFrom"] else "")
         + (f" {total['shortfall']}" if dry_run and total["shortfall"] else "")
     )
+
+
+def _how_to_share(total: Json, dry_run: bool) -> str:
+    """Once there is a private copy, a repository's name leads to that, and no longer to the team."""
+    if dry_run or total["project"].lower().startswith(f"@me/{total['keptFrom']}/"):
+        return "To share it, add --share."
+    return "To share it, add --share, and --project with the team's name for it from `hermit projects`."
