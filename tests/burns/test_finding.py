@@ -134,3 +134,40 @@ def test_no_transaction_is_handed_over_that_will_not_be_looked_for(hermit, burne
     hermit.faults.fail(Fault.DENIED, service="sqs")
     refusal = burner.prepare(1)
     assert refusal.status_code == 503 and "transaction" not in refusal.json()
+
+
+def test_a_search_that_cannot_be_queued_does_not_end_the_one_before(hermit, chain, burner):
+    burner.sign(burner.prepare(4))
+    hermit.faults.fail(Fault.DENIED, service="sqs")
+    assert burner.prepare(1).status_code == 503
+    chain.finalize()
+    deliver_all(hermit)
+    assert burner.burned_credit() == 4
+
+
+def test_a_search_that_could_not_be_queued_can_be_asked_for_again_at_once(hermit, burner):
+    burner.burn(4)
+    hermit.faults.fail(Fault.DENIED, service="sqs")
+    assert burner.user.api.post("/credit/burns/find").status_code == 503
+    find(hermit, burner)
+    assert burner.burned_credit() == 4
+
+
+def test_a_transaction_of_a_future_version_hides_no_burn_before_it(hermit, chain, burner, other):
+    burner.sign(burner.prepare(4))
+    trade(chain, burner, other, 1)
+    next(reversed(chain.transactions.values()))["version"] = 9
+    chain.finalize()
+    deliver_all(hermit)
+    assert burner.burned_credit() == 4
+
+
+def test_a_closed_account_is_still_searched_after_a_burn_from_another_is_prepared(hermit, chain, burner):
+    burner.sign(burner.prepare(1000))
+    chain.run([chain.token.close(burner.holding, burner.wallet)], burner.keypair)
+    chain.give(burner.wallet, 5)
+    chain.finalize()
+    burner.sign(burner.prepare(5))
+    chain.finalize()
+    deliver_all(hermit)
+    assert burner.burned_credit() == 1005

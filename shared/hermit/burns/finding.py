@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from hermit.burns import rows
-from hermit.burns.node import FINALIZED, Node, NodeUnavailable, failure
+from hermit.burns.node import FINALIZED, Node, NodeUnavailable, UnknownVersion, failure
 from hermit.burns.verdict import Burned, Unreadable, judge
 from hermit.burns.verifying import MAX_CHAIN, credit_once, next_delay
 from hermit.burns.watching import FIRST_DELAY_SECONDS, Look
@@ -25,7 +25,12 @@ _MARK_LENGTH = 12
 def look_for_burns(runtime: Runtime, look: Look) -> None:
     """Credits what it finds and queues the next look. Raises if the queue should keep this message."""
     watch, account = runtime.reads().get_many([keys.burn_watch(look.account), keys.account(look.account)])
-    if not (watch and account and runtime.settings.burning_is_on) or watch["ticket"] != look.watch:
+    if not (account and runtime.settings.burning_is_on):
+        return
+    if not watch or watch["ticket"] != look.watch:
+        # A first look can arrive before its watch is stored.
+        if look.attempt == 0:
+            replace(look, attempt=1).send(runtime, FIRST_DELAY_SECONDS)
         return
     if (watch["wallet"], watch["mint"]) != (account.get("wallet"), runtime.settings.mint):
         return
@@ -51,16 +56,24 @@ def _examine(runtime: Runtime, account_id: str, watch: Item) -> bool:
         for signature in new[:EXAMINED_AT_ONCE]:
             # One that the node cannot show yet stays new.
             with suppress(Unreadable):
-                verdict = judge(node.finalized_transaction(signature), watch["mint"], watch["wallet"])
-                if isinstance(verdict, Burned):
+                if burned := _burn_in(node, signature, watch):
                     found = {"signature": signature, "wallet": watch["wallet"], "claimedAt": runtime.clock()}
-                    credit_once(runtime, account_id, found, verdict)
+                    credit_once(runtime, account_id, found, burned)
                 examined.add(_mark(signature))
     finally:
         if new:
             with suppress(ConditionFailed):  # The account or its wallet has gone.
                 runtime.table.commit([rows.note_examined(account_id, watch, sorted(examined))])
     return examined.issuperset(map(_mark, new))
+
+
+def _burn_in(node: Node, signature: str, watch: Item) -> Burned | None:
+    try:
+        verdict = judge(node.finalized_transaction(signature), watch["mint"], watch["wallet"])
+    except UnknownVersion:
+        # Anyone can send one to the wallet, and it must not hide the burns behind it.
+        return None
+    return verdict if isinstance(verdict, Burned) else None
 
 
 def _latest_signatures(node: Node, watch: Item) -> list[str]:
@@ -71,8 +84,8 @@ def _latest_signatures(node: Node, watch: Item) -> list[str]:
     entries: list[Any] = []
     try:
         held = node.token_accounts(watch["wallet"], watch["mint"])
-        addresses = [watch.get("tokenAccount"), *sorted(held, key=held.__getitem__, reverse=True)]
-        for address in list(dict.fromkeys(filter(None, addresses)))[:MAX_TOKEN_ACCOUNTS]:
+        addresses = [*watch["tokenAccounts"], *sorted(held, key=held.__getitem__, reverse=True)]
+        for address in list(dict.fromkeys(addresses))[:MAX_TOKEN_ACCOUNTS]:
             entries += node.ask("getSignaturesForAddress", address, FINALIZED | {"limit": LISTED})
         entries.sort(key=lambda entry: entry["slot"], reverse=True)
         return list(dict.fromkeys(entry["signature"] for entry in entries if entry["err"] is None))

@@ -14,6 +14,7 @@ logging.getLogger("httpx").setLevel(logging.WARNING)
 
 _TIMEOUT = httpx.Timeout(4, connect=2)
 _NEWEST_TRANSACTION_VERSION = 1
+_UNSUPPORTED_VERSION = -32015
 
 # A node rehearses a transaction at this commitment unless its sender says otherwise, and refuses one
 # whose blockhash or tokens it does not see there yet. So all that a burn is built from is read at it.
@@ -27,6 +28,10 @@ class NodeUnavailable(Unavailable):
     def __init__(self, retry_after: int = 1) -> None:
         super().__init__("Solana could not be reached. Nothing was changed; try again in a moment.")
         self.retry_after = retry_after
+
+
+class UnknownVersion(NodeUnavailable):
+    """The transaction is in a format newer than Hermit reads."""
 
 
 class Node:
@@ -62,7 +67,8 @@ class Node:
             raise failure(method, "not JSON") from None
         match answer:
             case {"error": {"code": int(code)}}:
-                raise failure(method, f"RPC error {code}")
+                unusable = failure(method, f"RPC error {code}")
+                raise UnknownVersion if code == _UNSUPPORTED_VERSION else unusable
             case {"result": result}:
                 return result
         raise failure(method, "no result")

@@ -14,6 +14,7 @@ FIRST_DELAY_SECONDS = 15
 # A prepared transaction lands within about a minute, or never. The rest is for a node that lags.
 _AFTER_PREPARING = 10 * MINUTE
 _AFTER_ASKING = MINUTE
+_TOKEN_ACCOUNTS_KEPT = 3
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Look:
 
 def watch_prepared(call: Call, token_account: str) -> None:
     """The token account is named, as one that is emptied and closed is no longer listed as the wallet's."""
-    _watch(call, _AFTER_PREPARING, token_account).send(call.runtime, FIRST_DELAY_SECONDS)
+    _watch(call, _AFTER_PREPARING, FIRST_DELAY_SECONDS, token_account)
 
 
 def find_burns(call: Call) -> None:
@@ -40,24 +41,26 @@ def find_burns(call: Call) -> None:
     wallet, earlier = burning_wallet(call), call.reads.get(keys.burn_watch(call.account.id))
     if earlier and earlier["wallet"] == wallet and 0 <= call.now - earlier["startedAt"] < _AFTER_ASKING:
         return
-    _watch(call, _AFTER_ASKING).send(call.runtime)
+    _watch(call, _AFTER_ASKING, 0)
 
 
-def _watch(call: Call, duration: int, token_account: str | None = None) -> Look:
+def _watch(call: Call, duration: int, delay_seconds: int, *token_accounts: str) -> None:
     look = Look(call.account.id, secrets.token_hex(8))
+    # Queued first: a ticket that no message holds would end the search under way and start none.
+    look.send(call.runtime, delay_seconds)
 
     def attempt() -> None:
         subject = {"wallet": burning_wallet(call), "mint": call.runtime.settings.mint}
         earlier = call.reads.get(keys.burn_watch(look.account))
         kept = earlier if earlier and subject.items() <= earlier.items() else {}
+        named = dict.fromkeys([*token_accounts, *kept.get("tokenAccounts", [])])
         watch = {
             "ticket": look.watch,
             "startedAt": call.now,
             "deadline": max(call.now + duration, kept.get("deadline", 0)),
-            "tokenAccount": token_account or kept.get("tokenAccount"),
+            "tokenAccounts": list(named)[:_TOKEN_ACCOUNTS_KEPT],
             "examined": kept.get("examined", []),
         }
         call.commit(rows.start_watch(look.account, subject | watch, earlier))
 
     call.retrying(attempt)
-    return look
