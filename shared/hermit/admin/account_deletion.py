@@ -15,6 +15,7 @@ from hermit.storage import keys
 from hermit.storage.actions import Action, Delete, Put
 from hermit.storage.items import Item
 from hermit.teams.rows import not_paid_by
+from hermit.teams.wording import payer_words
 
 
 def delete_account(call: Call) -> None:
@@ -44,9 +45,10 @@ def _pays_for_no_team(call: Call) -> list[Action]:
     account = call.account
     teams = [one.team for one in load_memberships(call.reads, account.id, sorted(account.teams))]
     if paid_for := [team.slug for team in teams if team.payer == account.id]:
+        words = payer_words(call)
         raise Conflict(
-            f"You pay for {'team' if len(paid_for) == 1 else 'teams'} {', '.join(paid_for)}. "
-            "Hand paying over to another owner, or delete the team, before you delete your account.",
+            f"You {words.you_are} {'team' if len(paid_for) == 1 else 'teams'} {', '.join(paid_for)}. "
+            f"{words.handing_over} to another owner, or delete the team, before you delete your account.",
             code="team_payer",
         )
     return [not_paid_by(team, account.id) for team in teams]

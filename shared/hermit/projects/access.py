@@ -50,11 +50,13 @@ def locate(call: Call, written: str, team: str | None = None) -> ResolvedName:
     first, slash, rest = parsed.name.partition("/")
     if team:
         membership = require_membership(call, team)
-        if parsed.is_personal or (slash and fold(first) != membership.team.slug):
-            raise InvalidRequest(
-                f"A team's project has a name of one part, as in {membership.team.slug}/api."
-            )
-        return resolve_in(call, membership, rest or first)
+        slug = membership.team.slug
+        if not parsed.is_personal:
+            if not slash or fold(first) == slug:
+                return resolve_in(call, membership, rest or first)
+            if claimed := _claiming(call, parsed.name, [slug]):
+                return resolve_in(call, membership, claimed[0].head.name)
+        raise InvalidRequest(f"A team's project has a name of one part, as in {slug}/api.")
     if slash and not parsed.is_personal and (named := _membership(call, fold(first))):
         place = resolve_in(call, named, rest)
         # Another team's claim is not heard, or its owners could draw off this team's new projects.
