@@ -7,11 +7,14 @@ from urllib.parse import parse_qsl
 
 from python_multipart.multipart import File, FormParser, parse_options_header
 
-from hermit.errors import InvalidRequest
+from hermit.errors import InvalidRequest, TooLarge
 from hermit.gateway import Event, body_of, header
 
 # Lambda takes 6 MB, and a body with a file in it arrives in base64.
 MAX_FORM_BYTES = 4_000_000
+# A refused or unconfirmed form is shown again, escaped, and that must fit in a reply. The largest
+# that can succeed carries a rules file in base64.
+_MAX_TYPED_BYTES = 500_000
 _MAX_FIELDS = 5000
 _TOO_MANY = f"The form has more than {_MAX_FIELDS:,} fields."
 
@@ -64,8 +67,15 @@ def read_query(event: Event) -> Fields:
 def read_form(event: Event) -> Fields:
     content_type, body = header(event, "content-type") or "", body_of(event, MAX_FORM_BYTES)
     if content_type.startswith("multipart/form-data"):
-        return _multipart(content_type, body)
-    return _url_encoded(body.decode(errors="replace"))
+        form = _multipart(content_type, body)
+    else:
+        form = _url_encoded(body.decode(errors="replace"))
+    if (size := sum(len(part.encode()) for pair in form.pairs for part in pair)) > _MAX_TYPED_BYTES:
+        raise TooLarge(
+            f"The form holds {size // 1024:,} KB of text, which is more than any field takes. "
+            "Nothing was changed. Go back and shorten it."
+        )
+    return form
 
 
 def _url_encoded(text: str) -> Fields:

@@ -1,8 +1,14 @@
 """The paths to which a memory applies. Standard library only: hooks match them without a request."""
 
 import re
-from collections.abc import Iterable
-from fnmatch import fnmatchcase
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from fnmatch import translate
+from functools import reduce
+from itertools import chain, islice
+from operator import or_
 
 from hermit.errors import InvalidRequest
 
@@ -10,6 +16,9 @@ MAX_GLOBS = 20
 MAX_GLOB_LENGTH = 200
 
 _MAX_ALTERNATIVES = 64
+# In steps of at most about a microsecond. Counted, not timed, so that one request always gets one answer.
+_MAX_WORK = 1_000_000
+_WILD = re.compile(r"[*?[]")
 _LISTED = re.compile(r"(?:\{[^{}]*\}|[^,\n])++")
 # Models send a list as its JSON when a schema asks for a string.
 _LIST_AS_TEXT = re.compile(r"""\s*+\[\s*+(["'].*|)\]\s*""", re.DOTALL)
@@ -41,30 +50,100 @@ def applies(globs: Iterable[str], path: str) -> bool:
 
     As in .gitignore, a glob with no slash before its end matches at any depth.
     """
-    parts = [part for part in path.split("/") if part not in ("", ".")]
-    return any(_matches(each, parts) for glob in globs for each in _alternatives(glob))
+    return bool(first_matches(globs, [path]))
 
 
-def _alternatives(glob: str) -> list[str]:
-    found = [glob]
-    while braces := _BRACES.search(found[0]):
-        choices = braces[1].split(",")
-        found = [one.replace(braces[0], choice, 1) for one in found for choice in choices][:_MAX_ALTERNATIVES]
+def first_matches(globs: Iterable[str], paths: Sequence[str]) -> dict[str, int]:
+    """For each glob that applies to any of the paths, the index of the first.
+
+    The limits on globs and on paths multiply to hours of matching, so the work is limited too. The
+    simplest globs go first, and those that it does not reach match nothing.
+    """
+    matcher, found = _Matcher(paths), {}
+    with suppress(_OutOfWork):
+        for glob in sorted(set(globs), key=lambda glob: (glob.count(","), len(glob), glob)):
+            if (index := matcher.first(glob)) is not None:
+                found[glob] = index
     return found
 
 
-def _matches(glob: str, parts: list[str]) -> bool:
-    segments = [segment for segment in glob.split("/") if segment]
-    # How many of the path's parts the segments so far may have used. A set, so no glob can backtrack.
-    used = {0} if "/" in glob.rstrip("/") else set(range(len(parts)))
-    for segment in segments:
-        if segment == "**":
-            used = set(range(min(used, default=len(parts) + 1), len(parts) + 1))
-        else:
-            # Equality first: `[id]` is a folder's name in several web frameworks.
-            used = {
-                n + 1
-                for n in used
-                if n < len(parts) and (parts[n] == segment or fnmatchcase(parts[n], segment))
-            }
-    return bool(used and segments)
+class _OutOfWork(Exception):
+    pass
+
+
+class _Matcher:
+    """Follows a glob through all the paths at once, so that none can backtrack.
+
+    The paths lie end to end, with a place before each name and one after each path. A set of places is
+    the bits of an integer.
+    """
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        self._work_left = _MAX_WORK
+        self._places_of = defaultdict[str, list[int]](list)
+        self._starts: list[int] = []
+        self._size = 0
+        for path in paths:
+            self._starts.append(self._size)
+            for name in path.split("/"):
+                if name not in ("", "."):
+                    self._places_of[name].append(self._size)
+                    self._size += 1
+            self._size += 1
+        self._roots = self._as_set(self._starts)
+        self._names = self._as_set(chain.from_iterable(self._places_of.values()))
+        self._fitting: dict[str, int] = {}
+
+    def first(self, glob: str) -> int | None:
+        ends = reduce(or_, map(self._ends, self._alternatives(glob)))
+        return bisect_left(self._starts, (ends & -ends).bit_length()) - 1 if ends else None
+
+    def _alternatives(self, glob: str) -> list[str]:
+        found = [glob]
+        while braces := _BRACES.search(found[0]):
+            choices = braces[1].split(",")
+            spelled = (one.replace(braces[0], choice, 1) for one in found for choice in choices)
+            found = list(islice(spelled, _MAX_ALTERNATIVES))
+            self._spend(len(found))
+        return found
+
+    def _ends(self, glob: str) -> int:
+        """The places at which a match may end."""
+        segments = [segment for segment in glob.split("/") if segment]
+        places = self._roots if "/" in glob.rstrip("/") else self._names
+        for segment in segments:
+            self._spend(1 + self._size // 10_000)
+            if segment == "**":
+                # The carry runs from a path's first place in the set to that path's end.
+                places |= ((places & self._names) + self._names) ^ self._names
+            elif not (places := (places & self._fits(segment)) << 1):
+                break
+        return places if segments else 0
+
+    def _fits(self, segment: str) -> int:
+        """The places before the names that it matches."""
+        if segment not in self._fitting:
+            # It always matches itself: `[id]` is a folder's name in several web frameworks.
+            names = {segment}
+            if _WILD.search(segment):
+                self._spend(50 + 10 * len(segment))
+                fits = re.compile(translate(segment)).match
+                for name in self._places_of:
+                    self._spend(1 + len(name) * len(segment) // 500)
+                    if fits(name):
+                        names.add(name)
+            places = [place for name in names for place in self._places_of.get(name, ())]
+            self._spend(self._size // 200 + len(places) // 4)
+            self._fitting[segment] = self._as_set(places)
+        return self._fitting[segment]
+
+    def _as_set(self, places: Iterable[int]) -> int:
+        bits = bytearray(self._size // 8 + 1)
+        for place in places:
+            bits[place // 8] |= 1 << place % 8
+        return int.from_bytes(bits, "little")
+
+    def _spend(self, work: int) -> None:
+        self._work_left -= work
+        if self._work_left < 0:
+            raise _OutOfWork

@@ -3,7 +3,7 @@
 import pytest
 
 from hermit.errors import InvalidRequest
-from hermit.globs import applies, parse_globs
+from hermit.globs import applies, first_matches, parse_globs
 
 
 @pytest.mark.parametrize(
@@ -31,3 +31,9 @@ def test_lists_are_tidied_and_bounded():
     for bad in (["a\nb"], ["x" * 201], [str(number) for number in range(21)]):
         with pytest.raises(InvalidRequest, match="`paths`"):
             parse_globs(bad)
+
+
+def test_each_glob_finds_the_first_of_many_paths_and_never_runs_on_into_the_next():
+    paths = ["src", "api/a.py", "", "src/api/b.ts", "src/api/c.py"]
+    globs = ["src/api", "src/**/*.py", "*.{ts,py}", "src/**", "api/**/b.ts"]
+    assert first_matches(globs, paths) == {"src/api": 3, "src/**/*.py": 4, "*.{ts,py}": 1, "src/**": 0}

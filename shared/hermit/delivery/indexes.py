@@ -7,7 +7,7 @@ import re
 from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 
 from hermit.delivery.cards import Card, globs_of, is_imported
 from hermit.delivery.standing import MOST_PROMISE, promise, split_labels
@@ -103,12 +103,19 @@ class RuleIndex(_Orders):
 class PathIndex(_Orders):
     """Scoped memories and notes on files, by a name that every path under their glob has."""
 
-    def near(self, path: str) -> set[str]:
-        """Those whose globs may match this path."""
-        return {memory_id for name in (*path.split("/"), _ANYWHERE) for memory_id in self.under(name)}
+    def near(self, paths: Iterable[str]) -> set[str]:
+        """Those whose globs may match one of these paths."""
+        return self.under(name for path in paths for name in (_ANYWHERE, *path.split("/")))
 
-    def under(self, name: str) -> Iterator[str]:
-        return islice(self._latest(name), _PER_NAME)
+    def under(self, names: Iterable[str]) -> set[str]:
+        """The latest under each name, taken in turns, so that a crowded folder hides no other."""
+        known = (name for name in dict.fromkeys(names) if name in self._orders)
+        found: set[str] = set()
+        for turn in islice(zip_longest(*map(self._latest, islice(known, _MAX_CARDS))), _PER_NAME):
+            found.update(islice(filter(None, turn), _MAX_CARDS - len(found)))
+            if len(found) == _MAX_CARDS:
+                break
+        return found
 
     def _places(self, memory: Memory) -> Iterable[tuple[Hashable, int]]:
         globs = globs_of(memory) + (globs_of(memory.proposal) if memory.proposal else ())

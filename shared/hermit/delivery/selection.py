@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, zip_longest
 
@@ -13,7 +13,7 @@ from hermit.delivery.cards import NOTES_ON_FILES, Card
 from hermit.delivery.digest import HEADINGS, newest_of_each_kind
 from hermit.delivery.indexes import PathIndex, RuleIndex
 from hermit.errors import InvalidRequest
-from hermit.globs import applies, split_paths
+from hermit.globs import first_matches, split_paths
 from hermit.memories.cache import open_all_cached
 from hermit.memories.changes import check_unicode
 from hermit.memories.memory import Memory
@@ -154,21 +154,24 @@ class Selection:
 
     def for_paths(self, paths: Sequence[str]) -> list[tuple[Card, str]]:
         """Scoped memories and notes on these files, narrowest first, each with the path that it matched."""
-        found: dict[str, tuple[int, Card, str]] = {}
-        for path in paths:
-            for memory_id in self.view.cached.follower(PathIndex).near(path).difference(found):
-                card = self.card(self.view.in_force(memory_id))
-                if card and (globs := [glob for glob in card.globs if applies([glob], path)]):
-                    found[memory_id] = max(_narrowness(glob, path) for glob in globs), card, path
+        near = self.view.cached.follower(PathIndex).near(paths)
+        cards = list(filter(None, map(self.card, map(self.view.in_force, near))))
+        first = first_matches((glob for card in cards for glob in card.globs), paths)
+        depths = [{name: depth for depth, name in enumerate(path.split("/"), 1)} for path in paths]
+        found = []
+        for card in cards:
+            if globs := [glob for glob in card.globs if glob in first]:
+                index = min(first[glob] for glob in globs)
+                narrowest = max(_narrowness(glob, depths[index]) for glob in globs if first[glob] == index)
+                found.append((narrowest, card, paths[index]))
         ranked = sorted(
-            found.values(), key=lambda match: (not match[1].memory.pinned, -match[0], *_priority(match[1]))
+            found, key=lambda match: (not match[1].memory.pinned, -match[0], *_priority(match[1]))
         )
         return [(card, path) for _, card, path in ranked if not self.distrusts(card)]
 
     def for_folders(self, names: Iterable[str]) -> list[Card]:
         """Memories scoped to a folder of one of these names."""
-        index = self.view.cached.follower(PathIndex)
-        cards = (self.offered(memory_id) for name in names for memory_id in index.under(name))
+        cards = map(self.offered, self.view.cached.follower(PathIndex).under(names))
         return sorted((card for card in cards if card and card.memory.paths), key=_priority)
 
     def count_loaded(self) -> int:
@@ -237,7 +240,6 @@ def _repeats(card: Card, other: Card) -> bool:
     return len(card.words & other.words) > _REPEAT_SHARE * len(card.words)
 
 
-def _narrowness(glob: str, path: str) -> int:
+def _narrowness(glob: str, depths: Mapping[str, int]) -> int:
     """How deep in the path the glob's last plain name lies."""
-    names = set(glob.split("/"))
-    return max((depth for depth, name in enumerate(path.split("/"), 1) if name in names), default=0)
+    return max(depths.get(name, 0) for name in glob.split("/"))

@@ -79,13 +79,18 @@ def parse_changes(
     )
 
 
-def clean_text(text: str) -> Redacted:
+def trim_text(text: str) -> str:
+    """The cheap half of `clean_text`. Nothing should compare or search a text before it has passed."""
     check_unicode(text, "text")
     text = text.replace("\r\n", "\n")
     # Stripping alone would move the first line of an indented block away from the others.
     text = (dedent(text) if len(text) < _SEARCHED_AT_MOST else text).strip()
     _check_length(text, "")
-    cleaned = redact(text)
+    return text
+
+
+def clean_text(text: str) -> Redacted:
+    cleaned = redact(trim_text(text))
     if not cleaned.text.strip():
         raise InvalidRequest("`text` is empty. Give the fact to remember.")
     _check_length(cleaned.text, " once its secrets are replaced by [redacted]")

@@ -37,7 +37,8 @@ class ProjectName:
 
 
 def fold(name: str) -> str:
-    return unicodedata.normalize("NFC", name.casefold())
+    """What is too long to be a name is not normalised, which for a run of accents takes quadratic time."""
+    return name if len(name) > _MAX_WRITTEN else unicodedata.normalize("NFC", name.casefold())
 
 
 def parse_name(written: str) -> ProjectName:

@@ -13,6 +13,7 @@ from hermit.accounts.calls import Call
 from hermit.credit.charging import charge_one_read, check_affordable
 from hermit.errors import HermitError, OutOfCredit, TooLarge
 from hermit.memories.approval import waiting_notices
+from hermit.memories.changes import trim_text
 from hermit.memories.formatting import fingerprint
 from hermit.memories.memory import Memory
 from hermit.memories.steps import HANDOFF_LIFE
@@ -118,11 +119,12 @@ def _new_memories(
         for number, entry in enumerate(page.memories, offset + 1):
             with about_memory(number):
                 exported = ExportedMemory.model_validate(entry)
+                text = trim_text(exported.text)
             if exported.handoff:
                 if not has_handoff and (page.team is None or exported.is_by(call.account.id)):
                     handoffs.append((number, exported))
-            elif not view.cached.with_text(exported.text):
-                unseen.setdefault(fingerprint(exported.text), (number, exported))
+            elif not view.cached.with_text(text):
+                unseen.setdefault(fingerprint(text), (number, exported))
     # Each person has one, which is replaced in place, so an export holds no more than that.
     wanted = [*unseen.values(), *handoffs[-1:]]
     short = None if upcoming is None else _shortfall(call, target, len(wanted) + upcoming)
