@@ -171,3 +171,11 @@ def test_a_closed_account_is_still_searched_after_a_burn_from_another_is_prepare
     chain.finalize()
     deliver_all(hermit)
     assert burner.burned_credit() == 1005
+
+
+def test_a_look_that_arrives_before_its_search_is_stored_still_finds_the_burn(hermit, burner):
+    burner.burn(4)
+    burner.chain.finalize()
+    early = hermit.faults.before("TransactWriteItems", lambda: deliver_next(hermit))
+    find(hermit, burner)
+    assert early.fired and burner.burned_credit() == 4

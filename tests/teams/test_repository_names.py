@@ -299,3 +299,11 @@ def test_a_save_that_starts_a_namesake_of_a_teams_project_says_so(owner, member,
     told, again, stranger = (post(who, "Use uv", name).text for who in (member, member, outsider))
 
     assert "private project. Your team's acme/shop" in told and "acme" not in again + stranger
+
+
+def test_naming_the_team_follows_its_repository_names_past_a_private_copy(shop, member):
+    save(member, "Mine", f"@me/{REPOSITORY}")
+    loaded = context(member, REPOSITORY, team="acme")["text"]
+    assert FACT in loaded and "Mine" not in loaded
+    unknown = member.api.get(path("acme-inc/other", "/context"), params={"team": "acme"})
+    assert unknown.status_code == 400 and "a name of one part" in unknown.text
