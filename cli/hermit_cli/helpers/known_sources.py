@@ -11,7 +11,7 @@ from hermit.files import real_path
 from hermit.rules.decoding import UnreadableFile
 from hermit.transfer.file_digest import file_digest
 from hermit_cli.helpers.api import Api, Json
-from hermit_cli.helpers.repository import files_in, git
+from hermit_cli.helpers.repository import files_in, git, has_had
 from hermit_cli.helpers.rules_files import RulesFile, Search, find_rules, read_text, require_notes_inside
 
 _OF_THE_REPOSITORY = ("found", "named", "scoped")
@@ -74,8 +74,7 @@ class Known:
         if source["name"] in self._listed:
             return False
         is_ours = source["place"] == place_of(self.root) if source["place"] else self.is_own(source)
-        history = ("--literal-pathspecs", "log", "-1", "--format=%h", "--", source["name"])
-        return is_ours or bool(git(self.root, *history))
+        return is_ours or has_had(self.root, source["name"])
 
     def changed(self) -> list[str]:
         """The files that have been edited or deleted since they were synced."""

@@ -11,7 +11,7 @@ from hermit.rules.decoding import UnreadableFile, decode_file
 from hermit.transfer.file_digest import file_digest
 from hermit_cli.helpers.api import Json
 from hermit_cli.helpers.known_sources import Known
-from hermit_cli.helpers.repository import git
+from hermit_cli.helpers.repository import git, has_had, log_of
 from hermit_cli.helpers.rules_files import RulesFile, Search
 
 # Each takes a run of git, and the one that was synced is nearly always among the first.
@@ -60,11 +60,11 @@ def _is_behind(known: Known, file: RulesFile, source: Json, files: Sequence[Rule
 def _is_yet_to_come(root: Path, source: Json) -> bool:
     """Git tracked it when it was synced, and this branch has never had it."""
     name = source["name"]
-    return not (source["place"] or os.path.lexists(root / name) or _log(root, [name], "-1", "--format=%h"))
+    return not (source["place"] or os.path.lexists(root / name) or has_had(root, name))
 
 
 def _predates(root: Path, paths: Sequence[str], source: Json) -> bool:
-    committed = _log(root, paths, "-1", "--format=%ct")
+    committed = log_of(root, paths, "-1", "--format=%ct")
     return bool(committed) and int(committed) < int(datetime.fromisoformat(source["syncedAt"]).timestamp())
 
 
@@ -73,18 +73,13 @@ def _is_edited(root: Path, paths: Sequence[str]) -> bool:
 
 
 def _has_version(root: Path, path: str, digest: str, within: str) -> bool:
-    for commit in _log(
-        root, [path], f"-{_VERSIONS_SEARCHED}", "--full-history", "--format=%H", within
-    ).split():
+    commits = log_of(root, [path], f"-{_VERSIONS_SEARCHED}", "--full-history", "--format=%H", within)
+    for commit in commits.split():
         with suppress(UnreadableFile):
             stored = git(root, "cat-file", "blob", f"{commit}:{path}", whole=True)
             if file_digest(decode_file(os.fsencode(stored))) == digest:
                 return True
     return False
-
-
-def _log(root: Path, paths: Sequence[str], *options: str) -> str:
-    return git(root, "--literal-pathspecs", "log", "--no-show-signature", *options, "--", *paths)
 
 
 def _in_git(root: Path, file: RulesFile) -> str:

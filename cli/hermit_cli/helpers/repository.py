@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -47,6 +48,15 @@ def files_in(root: Path) -> list[str]:
     listed = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
     deleted = git(root, "ls-files", "-z", "--deleted").split("\0")
     return sorted(set(listed) - {"", *deleted})
+
+
+def log_of(root: Path, paths: Sequence[str], *options: str) -> str:
+    return git(root, "--literal-pathspecs", "log", "--no-show-signature", *options, "--", *paths)
+
+
+def has_had(root: Path, path: str) -> bool:
+    """Whether a commit of this branch touched the path."""
+    return bool(log_of(root, [path], "-1", "--format=%h"))
 
 
 def project_name(written: str | None, folder: Path | None = None) -> str:
