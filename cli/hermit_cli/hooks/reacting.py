@@ -99,7 +99,8 @@ def _note_own_tools(event: Event, state: State) -> None:
 
 
 def _files_with_memory(event: Event, conversation: Conversation, state: State, is_unknown: bool) -> list[str]:
-    waiting = [globs for memory_id, globs in state.scopes.items() if memory_id not in state.given]
+    # The rules of one file share a scope, which need be tried only once.
+    waiting = {tuple(globs) for memory_id, globs in state.scopes.items() if memory_id not in state.given}
     if not (waiting or state.has_unlisted_scopes or is_unknown):
         return []
     return [
