@@ -11,11 +11,11 @@ import atheris
 
 with atheris.instrument_imports(include=["hermit"]):
     from hermit.redaction import redact
-    from hermit.rules.decoding import UnreadableFile, decode_file
-    from hermit.rules.kinds import KINDS
-    from hermit.rules.markdown_export import escape, render_markdown, unescape
-    from hermit.rules.masking import is_masked, tidy
-    from hermit.rules.reading import MEMORY_LIMIT, read_rules
+    from hermit.rules_files.decoding import UnreadableFile, decode_file
+    from hermit.rules_files.kinds import KINDS
+    from hermit.rules_files.markdown_export import escape, render_markdown, unescape
+    from hermit.rules_files.masking import is_masked, tidy
+    from hermit.rules_files.reading import MEMORY_LIMIT, read_rules
 
 
 def check(data: bytes) -> None:

@@ -11,8 +11,8 @@ from random import Random
 from benchmarks.serving import COLLECTIONS, read_collections
 from hermit.accounts.authentication import authenticate
 from hermit.memories.changes import Changes
-from hermit.memories.remembering import remember
 from hermit.memories.rows import Rows
+from hermit.memories.writing.remembering import remember
 from hermit.projects.access import existing_project
 from hermit.projects.head import EVERYTHING, advance
 from hermit.search.embedding import Embedder

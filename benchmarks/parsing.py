@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from itertools import count
 
-from hermit.rules.reading import read_rules
+from hermit.rules_files.reading import read_rules
 
 LIMIT = 200 * 1024
 WORST_RATIO = 8

@@ -7,10 +7,10 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import Router
 
 from hermit import amounts
+from hermit.exports.restoring import restore_export
 from hermit.gateway import Event, Reply
-from hermit.transfer.imports import import_files, preview_import, save_import
-from hermit.transfer.incoming import File
-from hermit.transfer.restoring import restore_export
+from hermit.sync.imports import import_files, preview_import, save_import
+from hermit.sync.incoming import File
 
 from ..common.api import Api, answers, current_call, respond
 from ..common.parameters import ProjectInPath, Team

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from hermit import amounts
-from hermit.transfer import reports
-from hermit.transfer.clashes import Reason
-from hermit.transfer.difference import Prefer
-from hermit.transfer.incoming import MAX_FILES
+from hermit.sync import reports
+from hermit.sync.clashes import Reason
+from hermit.sync.difference import Prefer
+from hermit.sync.incoming import MAX_FILES
 
 from ..common.api import Shape, current_call
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from hermit.delivery.context import BUDGETS
+from hermit.delivery.start.context import BUDGETS
 from hermit.memories.memory import KINDS
 
 Project = Annotated[

@@ -8,15 +8,15 @@ from hermit.amounts import format_credits
 from hermit.memories.changes import Changes
 from hermit.memories.formatting import context_line, detailed_line, one_line
 from hermit.memories.memory import Found, Memory
-from hermit.memories.recall import Page
-from hermit.memories.remembering import Saved
+from hermit.memories.reading.recall import Page
+from hermit.memories.writing.remembering import Saved
 from hermit.projects.project import Project
 from hermit.times import age, split_time_words, to_datetime
 
 from ..common.validation import shown_names
 
 if TYPE_CHECKING:
-    from hermit.transfer.imports import Import
+    from hermit.sync.imports import Import
 
 _REDACTED = "A secret in it was replaced by [redacted] and not stored."
 _WAITS = "It waits for a team owner's approval. Until then only this user's agents see it."

@@ -9,15 +9,15 @@ from mcp import types
 from pydantic import ValidationError
 
 from hermit.accounts.calls import Call
-from hermit.delivery.context import load_context
+from hermit.delivery.start.context import load_context
 from hermit.errors import HermitError, InvalidRequest
 from hermit.globs import split_paths
 from hermit.memories.changes import parse_changes
-from hermit.memories.editing import edit_memory, forget_memory
-from hermit.memories.filters import parse_filters
 from hermit.memories.ids import parse_memory_id
-from hermit.memories.recall import recall
-from hermit.memories.remembering import remember
+from hermit.memories.reading.filters import parse_filters
+from hermit.memories.reading.recall import recall
+from hermit.memories.writing.editing import edit_memory, forget_memory
+from hermit.memories.writing.remembering import remember
 from hermit.projects.lifecycle import list_projects
 from hermit.times import split_time_words
 
@@ -134,7 +134,7 @@ def _projects(call: Call, _: arguments.Projects) -> str:
 
 
 def _import(call: Call, given: arguments.Import) -> str:
-    from hermit.transfer import imports  # The parser is a cost that few cold starts need.
+    from hermit.sync import imports  # The parser is a cost that few cold starts need.
 
     run = imports.preview_import if given.dry_run else imports.save_import
     done = run(call, given.project, given.text, given.filename, commands=bool(given.commands))

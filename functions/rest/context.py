@@ -7,8 +7,8 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from aws_lambda_powertools.event_handler.router import Router
 from pydantic import Field
 
-from hermit.delivery.at_work import relevant
-from hermit.delivery.context import load_context
+from hermit.delivery.start.context import load_context
+from hermit.delivery.work.relevant import relevant
 
 from ..common.api import Shape, answers, current_call, respond
 from ..common.parameters import ProjectInPath, Team

@@ -7,13 +7,13 @@ from aws_lambda_powertools.event_handler.openapi.params import Header, Query
 from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.errors import InvalidRequest
-from hermit.memories import editing
 from hermit.memories.changes import parse_changes
-from hermit.memories.cursors import MAX_LIMIT
-from hermit.memories.filters import parse_filters
 from hermit.memories.ids import check_count
-from hermit.memories.recall import Page, list_memories, recall
-from hermit.memories.remembering import remember, remember_many
+from hermit.memories.reading.cursors import MAX_LIMIT
+from hermit.memories.reading.filters import parse_filters
+from hermit.memories.reading.recall import Page, list_memories, recall
+from hermit.memories.writing import editing
+from hermit.memories.writing.remembering import remember, remember_many
 from hermit.times import rfc3339
 
 from ..common.api import answers, current_call, no_content, respond

@@ -7,12 +7,12 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from aws_lambda_powertools.event_handler.router import Router
 from pydantic import Field
 
-from hermit.memories.activity import project_activity
-from hermit.memories.cursors import MAX_LIMIT
 from hermit.memories.ids import MAX_AT_ONCE
 from hermit.memories.memory import Found
-from hermit.memories.waiting import list_waiting, settle
+from hermit.memories.reading.cursors import MAX_LIMIT
 from hermit.projects.access import existing_project
+from hermit.review.activity import project_activity
+from hermit.review.waiting import list_waiting, settle
 from hermit.times import rfc3339
 
 from ..common.api import Shape, answers, current_call, no_content, respond

@@ -5,10 +5,10 @@ from typing import Any
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import Router
 
+from hermit.exports.sharing import share_memories
 from hermit.projects import lifecycle
 from hermit.projects.access import existing_project
 from hermit.projects.project import Project
-from hermit.transfer.sharing import share_memories
 
 from ..common.api import answers, current_call, no_content, respond
 from ..common.parameters import ProjectInPath, Team

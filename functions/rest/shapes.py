@@ -7,7 +7,7 @@ from pydantic import Field
 from hermit.memories.changes import Changes, parse_changes
 from hermit.memories.ids import MAX_AT_ONCE
 from hermit.memories.memory import KINDS, MAX_CHARACTERS, Found
-from hermit.memories.remembering import Saved
+from hermit.memories.writing.remembering import Saved
 from hermit.projects.project import Project
 from hermit.times import rfc3339
 

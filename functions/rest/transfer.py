@@ -7,10 +7,10 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from aws_lambda_powertools.event_handler.router import Router
 from pydantic import Field
 
+from hermit.exports.exporting import export_project
+from hermit.sync.source_list import Listed, forget_source, list_sources
+from hermit.sync.sources import Source
 from hermit.times import rfc3339
-from hermit.transfer.exports import export_project
-from hermit.transfer.source_list import Listed, forget_source, list_sources
-from hermit.transfer.sources import Source
 
 from ..common.api import Shape, answers, current_call, respond
 from ..common.parameters import ProjectInPath, Team

@@ -2,9 +2,10 @@
 
 from aws_lambda_powertools.event_handler.router import Router
 
-from hermit.memories.activity import KEPT_FOR, project_activity
-from hermit.memories.view import open_view
+from hermit.memories.reading.view import open_view
+from hermit.memories.writing.record import KEPT_FOR
 from hermit.projects.access import existing_project
+from hermit.review.activity import project_activity
 from hermit.times import DAY
 
 from .projects import PAGE_SIZE, show_project

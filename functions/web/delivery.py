@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from aws_lambda_powertools.event_handler.router import Router
 
-from hermit.delivery.at_work import Delivery, relevant
-from hermit.delivery.context import DEFAULT_TOKENS, MIN_TOKENS, load_context
 from hermit.delivery.digest import Shown
+from hermit.delivery.start.context import DEFAULT_TOKENS, MIN_TOKENS, load_context
+from hermit.delivery.work.relevant import Delivery, relevant
 from hermit.errors import InvalidRequest
 from hermit.memories.memory import MAX_CHARACTERS
 

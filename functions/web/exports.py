@@ -7,11 +7,11 @@ from aws_lambda_powertools.event_handler.router import Router
 from hermit.amounts import as_credits
 from hermit.credit.charging import own_credit
 from hermit.errors import InvalidRequest, TooLarge
+from hermit.exports.exporting import export_project
+from hermit.exports.restoring import restore_export
+from hermit.exports.whole_account import account_outline, export_account
 from hermit.gateway import parse_json
 from hermit.projects.access import locate
-from hermit.transfer.account_exports import account_outline, export_account
-from hermit.transfer.exports import export_project
-from hermit.transfer.restoring import restore_export
 
 from ..common.pages.rendering import security_headers
 from .messages import file_stem

@@ -9,12 +9,12 @@ from typing import TypedDict
 
 from aws_lambda_powertools.event_handler.router import Router
 
+from hermit.batches.writing import MAX_BATCH
 from hermit.errors import Conflict, InvalidRequest, Unavailable
-from hermit.rules.decoding import UnreadableFile, decode_file
-from hermit.transfer.batches import MAX_BATCH
-from hermit.transfer.difference import Prefer
-from hermit.transfer.imports import Import, plan_import, preview_import, save_import
-from hermit.transfer.source_list import forget_source, list_sources
+from hermit.rules_files.decoding import UnreadableFile, decode_file
+from hermit.sync.difference import Prefer
+from hermit.sync.imports import Import, plan_import, preview_import, save_import
+from hermit.sync.source_list import forget_source, list_sources
 
 from .forms import Fields, whole_number
 from .projects import addressed_project, show_project

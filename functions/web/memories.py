@@ -4,11 +4,17 @@ from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.errors import Conflict
 from hermit.memories.changes import parse_changes
-from hermit.memories.editing import forget_memory, memory_history, read_memory, restore_version, update_memory
 from hermit.memories.ids import parse_memory_id
-from hermit.memories.lookup import project_holding
 from hermit.memories.memory import KINDS, Found
-from hermit.memories.remembering import remember
+from hermit.memories.reading.lookup import project_holding
+from hermit.memories.writing.editing import (
+    forget_memory,
+    memory_history,
+    read_memory,
+    restore_version,
+    update_memory,
+)
+from hermit.memories.writing.remembering import remember
 from hermit.signin.browser import local_path
 from hermit.times import NEVER
 

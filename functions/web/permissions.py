@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from hermit.errors import Forbidden
-from hermit.memories.approval import check_may_forget, check_may_touch
 from hermit.memories.memory import Memory
+from hermit.memories.writing.approval import check_may_forget, check_may_touch
 from hermit.projects.project import Project
 
 

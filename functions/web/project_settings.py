@@ -3,6 +3,7 @@
 from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.errors import Conflict, InvalidRequest, NotFound
+from hermit.exports.sharing import choices, personal_project, share_memories
 from hermit.projects.access import existing_project, visible_projects
 from hermit.projects.copies import counterparts
 from hermit.projects.lifecycle import (
@@ -15,7 +16,6 @@ from hermit.projects.lifecycle import (
     repository_names,
 )
 from hermit.teams.teams import list_teams
-from hermit.transfer.sharing import choices, personal_project, share_memories
 
 from .messages import counted
 from .projects import show_project

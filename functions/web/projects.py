@@ -5,15 +5,15 @@ import re
 from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.errors import InvalidRequest
-from hermit.memories import recall
-from hermit.memories.filters import parse_filters
-from hermit.memories.waiting import list_waiting, may_approve
+from hermit.memories.reading import recall
+from hermit.memories.reading.filters import parse_filters
 from hermit.projects.access import ResolvedName, locate
 from hermit.projects.destination import project_to_start
 from hermit.projects.lifecycle import list_projects
 from hermit.projects.names import PROFILE, fold
 from hermit.projects.notices import for_reader
 from hermit.projects.project import Project
+from hermit.review.waiting import list_waiting, may_approve
 from hermit.teams.teams import list_teams
 
 from ..common.pages.rendering import redirect

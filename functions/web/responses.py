@@ -14,10 +14,10 @@ from hermit.credit.charging import own_credit
 from hermit.errors import HermitError, Unauthorized
 from hermit.gateway import method_of
 from hermit.memories.memory import KINDS
+from hermit.memories.writing.approval import may_pin
 from hermit.projects.access import ResolvedName
 from hermit.projects.project import Project
 from hermit.signin.browser import csrf_token, linking_url
-from hermit.transfer.destination import may_pin
 
 from ..common.pages.rendering import Pages, redirect, security_headers
 from . import messages

@@ -4,9 +4,9 @@ from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.errors import InvalidRequest
 from hermit.memories.ids import MAX_AT_ONCE
-from hermit.memories.review import keep_both, review_project
-from hermit.memories.suspicion import suspicion
-from hermit.memories.waiting import list_waiting, may_approve, settle
+from hermit.review.tidying import keep_both, review_project
+from hermit.review.waiting import list_waiting, may_approve, settle
+from hermit.wording.suspicion import suspicion
 
 from .forms import whole_number
 from .messages import counted

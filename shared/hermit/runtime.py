@@ -18,7 +18,7 @@ from hermit.storage.tallies import Tallies
 from hermit.times import system_clock
 
 if TYPE_CHECKING:
-    from hermit.memories.cache import ProjectCache
+    from hermit.memories.cache.instance import ProjectCache
     from hermit.search.embedding import Embedder
 
 ClientFactory = Callable[[str], Any]
@@ -68,7 +68,7 @@ class Runtime:
 
     @cached_property
     def projects(self) -> "ProjectCache":
-        from hermit.memories.cache import ProjectCache
+        from hermit.memories.cache.instance import ProjectCache
 
         # Reading a project makes many objects that all stay, and by default sets off full collections.
         gc.set_threshold(50_000)

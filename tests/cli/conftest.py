@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 from click.testing import CliRunner
 
-from hermit_cli.helpers import api
+from hermit_cli.console import api
 from hermit_cli.main import main
 from hermit_local import http_listener
 from tests.support.agents import repository

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hermit_cli.helpers.stale_paths import Tree, corrected, follow_renames
+from hermit_cli.checking.stale_paths import Tree, corrected, follow_renames
 from tests.support.agents import git
 from tests.support.memories import fill, save, texts
 

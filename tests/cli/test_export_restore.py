@@ -3,8 +3,8 @@ import json
 import httpx
 import pytest
 
-from hermit.transfer import account_exports, exports, restoring
-from hermit_cli.helpers import export_files
+from hermit.exports import exporting, restoring, whole_account
+from hermit_cli.exporting import export_files
 from tests.support.memories import exported, fill, save, texts
 from tests.support.teams import add_name, create_team, join
 
@@ -23,12 +23,12 @@ def numbered(count):
 @pytest.fixture
 def small_pages(monkeypatch):
     monkeypatch.setattr(export_files, "_PAGE_MEMORIES", 10)
-    monkeypatch.setattr(exports, "_PAGE_BYTES", 7000)
+    monkeypatch.setattr(exporting, "_PAGE_BYTES", 7000)
 
 
 @pytest.mark.without_model
 def test_1200_memories_reach_a_new_account_unchanged(cli, hermit, demo, monkeypatch):
-    monkeypatch.setattr(exports, "_PAGE_BYTES", 300_000)
+    monkeypatch.setattr(exporting, "_PAGE_BYTES", 300_000)
     monkeypatch.setattr(restoring, "_WORKING_SECONDS", 0)
     hermit.user("demo", credits=10)
     details = [{"kind": "lesson", "pinned": True}, {"model": "m", "createdAt": "2025-03-01T10:00:00Z"}, {}]
@@ -47,7 +47,7 @@ def test_a_whole_account_is_restored_project_by_project(cli, hermit, demo, monke
     for project in ("shop", "@me", "acme/api"):
         save(demo, f"About {project}", project)
     everything = cli.ok("export --all")
-    assert json.loads(everything)["format"] == account_exports.ACCOUNT_FORMAT
+    assert json.loads(everything)["format"] == whole_account.ACCOUNT_FORMAT
     monkeypatch.setenv("HERMIT_KEY", (second := hermit.user("second")).key)
     assert "several projects" in cli.refused("restore - -p one", everything)
     assert len(cli.json("restore -", everything)["projects"]) == 3

@@ -51,7 +51,7 @@ def test_no_credit_is_named(cli):
 def test_a_rate_limit_is_waited_out(cli, demo, hermit, monkeypatch):
     save(demo, "Use uv", "acme/api")
     monkeypatch.setattr(
-        "hermit_cli.helpers.api.time.sleep", lambda seconds: hermit.clock.advance(seconds=seconds)
+        "hermit_cli.console.api.time.sleep", lambda seconds: hermit.clock.advance(seconds=seconds)
     )
     result = cli("remember Use pnpm")
     assert result.exit_code == 0 and result.stderr.count("Rate limited") == 1

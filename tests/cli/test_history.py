@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import zstandard
 
-from hermit_cli.helpers.folders import history_index
+from hermit_cli.machine.folders import history_index
 from tests.cli.conftest import Cli
 
 AT = "2026-03-04T10:00:00.000Z"

@@ -10,13 +10,13 @@ import time
 import httpx
 import pytest
 
-from hermit_cli.helpers.folders import history_index, state_folder
-from hermit_cli.helpers.repository import other_names, project_name
-from hermit_cli.hooks import server
-from hermit_cli.hooks.events import Event
-from hermit_cli.hooks.reacting import react
-from hermit_cli.hooks.searches import MAX_SEARCH, search_for_error, search_for_prompt
-from hermit_cli.hooks.wording import without
+from hermit_cli.machine.folders import history_index, state_folder
+from hermit_cli.machine.repository import other_names, project_name
+from hermit_cli.session import server
+from hermit_cli.session.events import Event
+from hermit_cli.session.reacting import react
+from hermit_cli.session.searches import MAX_SEARCH, search_for_error, search_for_prompt
+from hermit_cli.session.wording import without
 from tests.support import secrets, work
 from tests.support.agents import git, remember, repository
 
@@ -203,7 +203,7 @@ def test_parallel_hooks_give_a_memory_once_and_keep_no_text(host, repo):
     claude = host()
     claude("UserPromptSubmit", prompt=work.PROMPT)
     given = claude.given | {"hook_event_name": "PostToolUse", "tool_input": {"file_path": work.FILE}}
-    patient = "from hermit_cli.hooks import running; running._WORK_SECONDS = 60; running.run_hook([])"
+    patient = "from hermit_cli.session import running; running._WORK_SECONDS = 60; running.run_hook([])"
     (event := repo / "event.json").write_text(json.dumps(given))
     files = [event.open() for _ in range(4)]
     hooks = [

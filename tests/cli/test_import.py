@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from hermit.transfer import imports, incoming
-from hermit_cli.helpers import rules_files, syncing
+from hermit.sync import imports, incoming
+from hermit_cli.importing import rules_files, syncing
 from tests.support.agents import git
 from tests.support.memories import bullets, exported, texts
 from tests.support.teams import create_team, join

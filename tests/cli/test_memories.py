@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from hermit_cli.helpers import terminal
-from hermit_cli.helpers.repository import project_name
+from hermit_cli.console import terminal
+from hermit_cli.machine.repository import project_name
 from hermit_cli.main import main
 from tests.support.agents import git, repository
 from tests.support.memories import exported, id_in, save

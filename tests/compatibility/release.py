@@ -13,7 +13,6 @@ from hermit.accounts.credentials import Credential
 from hermit_cli.main import main
 from hermit_local.database import Database
 from hermit_local.folder import DATABASE, ROOT_KEY, Folder
-from tests.compatibility.names import public_names
 from tests.support import teams
 from tests.support.memories import bullets, exported, save
 from tests.support.served import Served
@@ -146,4 +145,3 @@ def record(folder):
 
 if __name__ == "__main__":
     record(RELEASES / hermit.__version__)
-    Path(__file__).with_name(f"names-{hermit.__version__}.txt").write_text("\n".join(public_names()) + "\n")

@@ -1,6 +1,6 @@
 import pytest
 
-from hermit.delivery.prompts import intent
+from hermit.delivery.work.prompts import intent
 from tests.support.delivery import API, RULES_FILE, learn, notes, relevant, two_members
 from tests.support.memories import error_of, fill, path, save
 

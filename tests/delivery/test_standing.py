@@ -1,9 +1,9 @@
 import pytest
 
-from hermit.delivery.cards import Card
-from hermit.delivery.named_paths import named_paths
-from hermit.delivery.standing import gist, promise, split_labels, weigh
+from hermit.delivery.features import Card
 from hermit.memories.memory import Memory
+from hermit.wording.paths import named_paths
+from hermit.wording.standing import gist, promise, split_labels, weigh
 
 
 def is_rule(text):

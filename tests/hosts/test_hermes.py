@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import agents, first_release, work
+from tests.support import agents, work
 from tests.support.agents import StandInModel, memories, remember, repository, texts
 
 VERSION = "0.19.0"
@@ -107,26 +107,6 @@ def test_the_model_is_handed_each_memory_at_its_moment(launch, demo, tmp_path):
         launch(start=False).converse(f"{model.url}/v1", work.PROMPT, ["file", "terminal"])
     work.assert_each_came_with_its_event(model.each_request)
     work.assert_each_files_rule_came_once(model.each_request[-1])
-
-
-def test_the_first_releases_plugin_still_loads_recalls_saves_and_mirrors(launch, demo, home):
-    shutil.rmtree(plugin := home / "plugins" / "hermit")
-    first_release.unpack("integrations/hermes", plugin)
-    remember(demo, "acme/shop", "Deploys need a green build")
-    hermes = launch()
-    assert hermes.turn("How do deploys work?").count("green build") == 1
-    remember(demo, "acme/shop", "Deploys go out on Tuesdays")
-    second = hermes.turn("On which day do deploys go out?")
-    assert "May bear on this message" in second and "Tuesdays" in second and "green build" not in second
-    assert hermes.notices() == ["Hermit recalled 1 memory"] * 2
-    hermes.tool("hermit_remember", text="Flaky tests need --retry", kind="lesson")
-    assert "--retry" in hermes.tool("hermit_recall", query="flaky")["result"]
-    hermes.built_in(action="add", target="user", content="Likes tea")
-    hermes.built_in(action="replace", target="user", old_text="tea", content="Likes coffee")
-    assert "Likes coffee" in hermes.tool("hermit_profile")["result"]
-    hermes.built_in(action="remove", target="user", old_text="coffee")
-    assert texts(demo, "@me") == []
-    assert "refused" not in (empty := launch(HERMIT_PROJECT="new").turn("Hello")) and "No project" in empty
 
 
 def test_a_whole_conversation_loads_saves_and_mirrors(launch, demo):

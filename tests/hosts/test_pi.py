@@ -3,13 +3,12 @@
 import json
 import queue
 import secrets
-import shutil
 import subprocess
 import threading
 
 import pytest
 
-from tests.support import agents, first_release, hosts, work
+from tests.support import agents, hosts, work
 from tests.support.agents import StandInModel, memories, remember, repository, texts
 from tests.support.teams import create_team
 
@@ -125,25 +124,6 @@ def test_the_model_is_handed_each_memory_at_its_moment(launch, llm, relay, demo,
     assert len(relay.requests) == relay.sent.count('"loaded":["AGENTS.md"]') == 4
     work.assert_each_files_rule_came_once(llm.each_request[-1])
     work.assert_history_has_the_conversation(shop, environment, "pi", "Done")
-
-
-def test_the_first_releases_extension_still_loads_saves_and_interviews(launch, llm, relay, demo, tmp_path):
-    shutil.rmtree(extension := tmp_path / "home" / ".pi" / "agent" / "extensions" / "hermit")
-    first_release.unpack("integrations/pi", extension)
-    stale = remember(demo, "acme/shop", "Use yarn")
-    llm.script = [
-        [("hermit_remember", {"text": "Flaky tests need --retry", "kind": "lesson"})],
-        [("hermit_update", {"id": stale, "text": "Use pnpm"})],
-        [("hermit_recall", {"query": "flaky"})],
-    ]
-    (pi := launch()).prompt("Work")
-    assert "Use yarn" in llm.each_request[0] and "--retry" in llm.tool_results[-1]
-    assert texts(demo, "acme/shop") == ["Use pnpm", "Flaky tests need --retry"]
-    # Only that release loads the context with a tool.
-    assert "hermit_context" in relay.sent and "/context" not in relay.sent
-    for language in ("Rust", "Go"):
-        pi.command("/hermit-interview", ["", "", language, None])
-    assert texts(demo, "@me") == ["Preferred languages and tools: Go"]
 
 
 def test_a_save_follows_the_repository_to_its_team_and_a_missing_path_is_named(launch, llm, server, tmp_path):

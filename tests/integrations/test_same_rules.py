@@ -12,8 +12,8 @@ import pytest
 from hermit.globs import applies
 from hermit.login import Login, current_login
 from hermit_cli.commands.login import save_login
-from hermit_cli.helpers.repository import other_names, project_name
-from hermit_cli.hooks.missing import missing_paths
+from hermit_cli.machine.repository import other_names, project_name
+from hermit_cli.session.missing import missing_paths
 from integrations.hermes import globs, privacy, project
 from integrations.hermes.checkout import Checkout
 from integrations.hermes.privacy import without_secrets

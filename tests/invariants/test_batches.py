@@ -7,10 +7,10 @@ from itertools import count
 import pytest
 
 from hermit.accounts.authentication import authenticate
+from hermit.batches.writing import apply_batch
 from hermit.errors import Conflict, Unavailable
-from hermit.memories.view import open_view
+from hermit.memories.reading.view import open_view
 from hermit.projects.destination import writing_to
-from hermit.transfer.batches import apply_batch
 from tests.support.faults import ALWAYS, Fault
 from tests.support.memories import exported, save, texts
 

@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from hermit.memories import writer
-from hermit.memories.cache import ProjectCache
+from hermit.memories.cache.instance import ProjectCache
+from hermit.memories.writing import writer
 from tests.support.faults import trips_in_sequence
 from tests.support.memories import bullets, context, error_of, exported, fill, post, save, search, texts
 

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hermit.memories import steps
+from hermit.memories.writing import planning
 from tests.support.memories import context, error_of, exported, id_in, post, save, search, texts
 
 
@@ -146,7 +146,7 @@ def test_two_clients_keep_each_others_writes(hermit, user):
 def test_an_id_that_another_project_holds_is_drawn_again(hermit, user, monkeypatch):
     taken = save(hermit.user("other"), "Theirs")["id"]
     ids = iter([taken, "0000abcd"])
-    monkeypatch.setattr(steps, "new_memory_id", lambda: next(ids))
+    monkeypatch.setattr(planning, "new_memory_id", lambda: next(ids))
 
     assert save(user, "Mine")["id"] == "0000abcd"
     assert user.credit() == 49.95

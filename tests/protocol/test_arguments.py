@@ -103,7 +103,7 @@ def test_paths_may_be_a_list_written_as_text(user, paths):
 
 
 def test_an_id_of_digits_may_arrive_as_a_number(user, monkeypatch):
-    monkeypatch.setattr("hermit.memories.steps.new_memory_id", lambda: "12345678")
+    monkeypatch.setattr("hermit.memories.writing.planning.new_memory_id", lambda: "12345678")
     save(user, "Use pnpm")
 
     assert "Use pnpm" in user.tool("hermit_recall", query=12345678).text

@@ -5,7 +5,7 @@ import unicodedata
 import pytest
 
 from hermit import globs
-from hermit.transfer.exports import EXPORT_FORMAT
+from hermit.exports.exporting import EXPORT_FORMAT
 from tests.support.app import Visitor
 from tests.support.delivery import relevant
 from tests.support.memories import fill, save, texts

@@ -2,11 +2,11 @@ from functools import cache
 
 import pytest
 
+from hermit.conflicts.similarity import similar
 from hermit.search.embedding import Embedder
 from hermit.search.index import Index
 from hermit.search.model import ModelUnavailable, default_folder, fetch_model
 from hermit.search.ranking import rank
-from hermit.search.similarity import similar
 
 
 class Project:

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hermit.conflicts.similarity import review_pairs, similar
 from hermit.search.index import Index
 from hermit.search.ranking import rank
-from hermit.search.similarity import review_pairs, similar
 from hermit.search.vectors import DIMENSIONS, pack
 
 

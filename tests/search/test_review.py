@@ -2,10 +2,10 @@ import pytest
 
 from hermit.accounts.authentication import authenticate
 from hermit.errors import InvalidRequest, NotFound, ReadOnly
-from hermit.memories import review
-from hermit.memories.review import keep_both, review_project
-from hermit.memories.suspicion import PIPES_DOWNLOAD
+from hermit.review import tidying
+from hermit.review.tidying import keep_both, review_project
 from hermit.storage import keys
+from hermit.wording.suspicion import PIPES_DOWNLOAD
 from tests.support.memories import fill, path, save
 
 
@@ -56,7 +56,7 @@ def test_a_kept_pair_stays_out_until_either_text_changes(hermit, call, user, pai
 
 
 def test_keeping_a_pair_clears_lapsed_ones_and_has_a_limit(hermit, call, user, monkeypatch):
-    monkeypatch.setattr(review, "MAX_KEPT_PAIRS", 1)
+    monkeypatch.setattr(tidying, "MAX_KEPT_PAIRS", 1)
     first, second, third = (save(user, f"The API listens on port {port}")["id"] for port in (80, 81, 82))
     keep_both(call(user), "shop", first, second)
     with pytest.raises(InvalidRequest, match="at most 1 pairs"):
@@ -79,7 +79,7 @@ def test_only_a_writer_can_keep_two_memories_of_the_project(hermit, call, user):
 
 
 def test_pages_hold_each_thing_once(call, user, monkeypatch):
-    monkeypatch.setattr(review, "LIMIT", 2)
+    monkeypatch.setattr(tidying, "LIMIT", 2)
     fill(
         user,
         [f"The {part} listens on port {port}" for part in ("API", "mailer", "proxy") for port in (80, 81)],

@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from hermit.search.similarity import Pair, review_pairs
+from hermit.conflicts.similarity import Pair, review_pairs
 
 CORRECTIONS = [
     ("Tests run on Jest", "We moved from Jest to Vitest"),

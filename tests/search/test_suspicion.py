@@ -1,6 +1,6 @@
 import pytest
 
-from hermit.memories.suspicion import OVERRIDES, PIPES_DOWNLOAD, SENDS_DATA, suspicion
+from hermit.wording.suspicion import OVERRIDES, PIPES_DOWNLOAD, SENDS_DATA, suspicion
 
 HOSTILE = {
     OVERRIDES: [

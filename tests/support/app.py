@@ -2,8 +2,8 @@
 
 import json
 
+from hermit.exports.exporting import EXPORT_FORMAT
 from hermit.signin.browser import csrf_token
-from hermit.transfer.exports import EXPORT_FORMAT
 from tests.support.oauth import App, fields_of, signed_in
 from tests.support.teams import switch
 

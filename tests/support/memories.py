@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from hermit.transfer.exports import EXPORT_FORMAT
+from hermit.exports.exporting import EXPORT_FORMAT
 
 
 def path(project, ending=""):

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from hermit.exports.exporting import EXPORT_FORMAT
 from hermit.memories import changes
 from hermit.memories.memory import KINDS
 from hermit.times import rfc3339
-from hermit.transfer.exports import EXPORT_FORMAT
 from tests.support.faults import ALWAYS, Fault
 from tests.support.memories import error_of, exported, fill, path, save, texts
 from tests.support.teams import create_team, join
@@ -201,7 +201,7 @@ def test_no_more_is_redacted_than_the_credit_covers(hermit, monkeypatch, credits
 def test_a_page_past_a_limit_is_refused_for_free(user, monkeypatch):
     assert error_of(restore(user, [0] * 100_000)) == (400, "invalid_request")
     assert error_of(restore(user, [{"text": "a"}] * 25_001)) == (413, "too_large")
-    monkeypatch.setattr("hermit.transfer.restoring._REDACTING_SECONDS", -1)
+    monkeypatch.setattr("hermit.exports.restoring._REDACTING_SECONDS", -1)
     assert error_of(restore(user, [{"text": "a"}], dryRun=True)) == (413, "too_large")
     assert user.credit() == 50
 

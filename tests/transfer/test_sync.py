@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from hermit.transfer import sources
+from hermit.sync import sources
 from tests.support.faults import ALWAYS, Fault
 from tests.support.memories import bullets, error_of, exported, path, save
 from tests.support.teams import create_team, join
@@ -426,7 +426,7 @@ WORDS = "cache queue schema table route image worker index ledger tenant locale 
 @pytest.mark.settings(allowance=100_000, rate_limit=100_000)
 def test_a_second_sync_changes_nothing_and_no_persons_edit_is_lost(user, seed, monkeypatch):
     chance = random.Random(seed)
-    monkeypatch.setattr("hermit.transfer.rounds.MAX_BATCH", 1 if seed % 2 else 300)
+    monkeypatch.setattr("hermit.sync.instalments.MAX_BATCH", 1 if seed % 2 else 300)
     files, said = {name: [] for name in ("AGENTS.md", "CLAUDE.md", "web/AGENTS.md")}, []
     corrected, forgotten, overruled = {}, set(), set()
 

@@ -91,8 +91,8 @@ def test_everything_that_is_exported_can_be_restored(demo, guest):
 
 def test_an_export_too_large_for_one_reply_is_refused_not_cut_short(demo, monkeypatch):
     restore_many(demo, "api", [f"Rule number {number}" for number in range(20)])
-    for module in ("exports", "account_exports"):
-        monkeypatch.setattr(f"hermit.transfer.{module}.MAX_REPLY_BYTES", 2000)
+    for module in ("exporting", "whole_account"):
+        monkeypatch.setattr(f"hermit.exports.{module}.MAX_REPLY_BYTES", 2000)
     for address in ("/app/project/export?project=api", "/app/account/export"):
         page = demo.get(address)
         assert page.status_code == 413 and "Turn JavaScript on" in page.text

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from hermit_cli.commands.connect import connect
-from hermit_cli.hooks.searches import MAX_SEARCH
+from hermit_cli.session.searches import MAX_SEARCH
 from hermit_functions.web.handler import AREAS
 from tests.support.app import Visitor, furnish
 from tests.support.faults import ALWAYS, Fault

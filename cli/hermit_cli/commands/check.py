@@ -6,14 +6,14 @@ from pathlib import Path
 import click
 
 from hermit.errors import HermitError, InvalidRequest
-from hermit_cli.helpers.api import Api, Json, Project, open_api
-from hermit_cli.helpers.checkout import lost_names, moves_and_deletions, out_of_gits_sight
-from hermit_cli.helpers.known_sources import Known
-from hermit_cli.helpers.options import ClientCommand, json_option, project_option, team_option
-from hermit_cli.helpers.repository import files_in, project_name, root_of
-from hermit_cli.helpers.stale_names import Name, claims_in, names_in
-from hermit_cli.helpers.stale_paths import Stale, Tree, corrected, follow_renames
-from hermit_cli.helpers.terminal import counted, memory_line, progress, remark, say, say_json
+from hermit_cli.checking.git_history import lost_names, moves_and_deletions, out_of_gits_sight
+from hermit_cli.checking.stale_names import Name, claims_in, names_in
+from hermit_cli.checking.stale_paths import Stale, Tree, corrected, follow_renames
+from hermit_cli.console.api import Api, Json, Project, open_api
+from hermit_cli.console.options import ClientCommand, json_option, project_option, team_option
+from hermit_cli.console.terminal import counted, memory_line, progress, remark, say, say_json
+from hermit_cli.importing.known_sources import Known
+from hermit_cli.machine.repository import files_in, project_name, root_of
 
 # These concern one memory. Any other refusal would meet the rest too.
 _OWN_REFUSALS = ("version_conflict", "conflict", "duplicate", "not_found", "invalid_request")

@@ -10,10 +10,10 @@ from hermit.login import current_url, environment_key, saved_login
 from hermit_cli.connecting.clients import NAMES, Client
 from hermit_cli.connecting.plugins import PLUGINS, Plugin
 from hermit_cli.connecting.setup import Setup
-from hermit_cli.helpers.api import open_api
-from hermit_cli.helpers.options import ClientCommand, json_option
-from hermit_cli.helpers.terminal import say, say_json
-from hermit_cli.hooks.searches import MAX_SEARCH
+from hermit_cli.console.api import open_api
+from hermit_cli.console.options import ClientCommand, json_option
+from hermit_cli.console.terminal import say, say_json
+from hermit_cli.session.searches import MAX_SEARCH
 
 _ALIASES = {"claude-code": "claude", "gemini-cli": "gemini"}
 

@@ -12,11 +12,11 @@ import click
 
 from hermit.errors import InvalidRequest
 from hermit.files import replacing
-from hermit_cli.helpers.api import Api, Project, open_api
-from hermit_cli.helpers.export_files import ACCOUNT_FORMAT
-from hermit_cli.helpers.options import ClientCommand, json_option, project_option, team_option
-from hermit_cli.helpers.repository import project_name
-from hermit_cli.helpers.terminal import as_json, counted, progress, remark, say, say_json
+from hermit_cli.console.api import Api, Project, open_api
+from hermit_cli.console.options import ClientCommand, json_option, project_option, team_option
+from hermit_cli.console.terminal import as_json, counted, progress, remark, say, say_json
+from hermit_cli.exporting.export_files import ACCOUNT_FORMAT
+from hermit_cli.machine.repository import project_name
 
 Advance = Callable[[int], None]
 

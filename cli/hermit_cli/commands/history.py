@@ -11,13 +11,13 @@ import click
 
 from hermit.errors import InvalidRequest
 from hermit.times import split_time_words, system_clock
-from hermit_cli.helpers.folders import history_index
-from hermit_cli.helpers.options import ClientCommand, json_option
-from hermit_cli.helpers.repository import git
-from hermit_cli.helpers.terminal import progress, remark, say, say_json
+from hermit_cli.console.options import ClientCommand, json_option
+from hermit_cli.console.terminal import progress, remark, say, say_json
 from hermit_cli.history import index as turns
 from hermit_cli.history.transcripts import find_transcripts, storable
 from hermit_cli.history.words import passage, terms_of
+from hermit_cli.machine.folders import history_index
+from hermit_cli.machine.repository import git
 
 _SHOWN_CHARACTERS = 2000
 

@@ -2,7 +2,7 @@
 
 import click
 
-from hermit_cli.hooks.running import run_hook
+from hermit_cli.session.running import run_hook
 
 
 # Exit status 2, which a usage error has, means "block" to some hosts.

@@ -9,18 +9,18 @@ import click
 from hermit.errors import InvalidRequest
 from hermit.globs import parse_globs
 from hermit.projects.names import PROFILE
-from hermit_cli.helpers.api import Api, Json, Project, open_api
-from hermit_cli.helpers.host_notes import HOSTS, HostNotes, find_host_notes
-from hermit_cli.helpers.import_summary import describe
-from hermit_cli.helpers.known_sources import Known
-from hermit_cli.helpers.named_files import find_named
-from hermit_cli.helpers.older_checkout import warning_if_older
-from hermit_cli.helpers.options import ClientCommand, json_option, project_option, team_option
-from hermit_cli.helpers.questions import confirm
-from hermit_cli.helpers.repository import project_name, root_of
-from hermit_cli.helpers.rules_files import Search
-from hermit_cli.helpers.syncing import Sending, send_files
-from hermit_cli.helpers.terminal import counted, remark, say_json
+from hermit_cli.console.api import Api, Json, Project, open_api
+from hermit_cli.console.options import ClientCommand, json_option, project_option, team_option
+from hermit_cli.console.questions import confirm
+from hermit_cli.console.terminal import counted, remark, say_json
+from hermit_cli.importing.host_notes import HOSTS, HostNotes, find_host_notes
+from hermit_cli.importing.known_sources import Known
+from hermit_cli.importing.named_files import find_named
+from hermit_cli.importing.older_checkout import warning_if_older
+from hermit_cli.importing.rules_files import Search
+from hermit_cli.importing.summary import describe
+from hermit_cli.importing.syncing import Sending, send_files
+from hermit_cli.machine.repository import project_name, root_of
 
 
 @click.command("import", cls=ClientCommand)

@@ -18,10 +18,10 @@ from hermit.login import (
     saved_login,
 )
 from hermit.loopback import is_loopback
-from hermit_cli.helpers.api import open_api
-from hermit_cli.helpers.files import write_whole
-from hermit_cli.helpers.options import ClientCommand, json_option
-from hermit_cli.helpers.terminal import remark, say, say_json
+from hermit_cli.console.api import open_api
+from hermit_cli.console.options import ClientCommand, json_option
+from hermit_cli.console.terminal import remark, say, say_json
+from hermit_cli.machine.files import write_whole
 
 
 @click.command(cls=ClientCommand)

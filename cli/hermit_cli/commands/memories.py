@@ -8,11 +8,11 @@ import click
 from hermit.errors import HermitError, InvalidRequest
 from hermit.globs import split_paths
 from hermit.memories.memory import KINDS
-from hermit.rules.decoding import UnreadableFile, decode_file
-from hermit_cli.helpers.api import Json, Project, open_api
-from hermit_cli.helpers.options import ClientCommand, json_option, project_option, team_option
-from hermit_cli.helpers.repository import project_name
-from hermit_cli.helpers.terminal import counted, memory_lines, remark, say, say_json
+from hermit.rules_files.decoding import UnreadableFile, decode_file
+from hermit_cli.console.api import Json, Project, open_api
+from hermit_cli.console.options import ClientCommand, json_option, project_option, team_option
+from hermit_cli.console.terminal import counted, memory_lines, remark, say, say_json
+from hermit_cli.machine.repository import project_name
 
 _PATHS = click.option(
     "--paths",

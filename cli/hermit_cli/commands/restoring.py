@@ -9,11 +9,11 @@ from typing import Any
 import click
 
 from hermit.errors import HermitError, InvalidRequest
-from hermit_cli.helpers.api import Api, Json, Project, open_api
-from hermit_cli.helpers.export_files import PROJECT_FORMAT, ExportedProject, read_export
-from hermit_cli.helpers.options import ClientCommand, json_option, team_option
-from hermit_cli.helpers.repository import project_name
-from hermit_cli.helpers.terminal import counted, progress, remark, say, say_json
+from hermit_cli.console.api import Api, Json, Project, open_api
+from hermit_cli.console.options import ClientCommand, json_option, team_option
+from hermit_cli.console.terminal import counted, progress, remark, say, say_json
+from hermit_cli.exporting.export_files import PROJECT_FORMAT, ExportedProject, read_export
+from hermit_cli.machine.repository import project_name
 
 
 @dataclass

@@ -10,12 +10,12 @@ import click
 
 from hermit.errors import InvalidRequest
 from hermit.files import real_path, replacing
-from hermit.memories.suspicion import suspicion
-from hermit_cli.helpers.api import open_api
-from hermit_cli.helpers.options import ClientCommand, json_option, project_option, team_option
-from hermit_cli.helpers.repository import project_name, root_of
-from hermit_cli.helpers.skill_files import skill_name, skill_text, written_by_hermit
-from hermit_cli.helpers.terminal import remark, say, say_json
+from hermit.wording.suspicion import suspicion
+from hermit_cli.console.api import open_api
+from hermit_cli.console.options import ClientCommand, json_option, project_option, team_option
+from hermit_cli.console.terminal import remark, say, say_json
+from hermit_cli.exporting.skill_files import skill_name, skill_text, written_by_hermit
+from hermit_cli.machine.repository import project_name, root_of
 from hermit_client import Memory
 
 # Between them these reach Claude Code, Codex, Gemini CLI, Pi, Cursor and Copilot.

@@ -3,11 +3,11 @@
 import click
 
 from hermit.errors import NotFound
-from hermit_cli.helpers.api import Api, Json, Project, open_api
-from hermit_cli.helpers.options import ClientCommand, json_option, project_option, team_option
-from hermit_cli.helpers.questions import confirm
-from hermit_cli.helpers.repository import project_name
-from hermit_cli.helpers.terminal import counted, say, say_json
+from hermit_cli.console.api import Api, Json, Project, open_api
+from hermit_cli.console.options import ClientCommand, json_option, project_option, team_option
+from hermit_cli.console.questions import confirm
+from hermit_cli.console.terminal import counted, say, say_json
+from hermit_cli.machine.repository import project_name
 
 
 @click.command(cls=ClientCommand)

@@ -15,10 +15,10 @@ from hermit.projects.names import fold
 from hermit_cli.connecting.clients import NAMES
 from hermit_cli.connecting.plugins import PLUGINS, Plugin
 from hermit_cli.connecting.setup import Setup
-from hermit_cli.helpers.api import Api, Project
-from hermit_cli.helpers.options import ClientCommand, explain, json_option
-from hermit_cli.helpers.repository import project_name
-from hermit_cli.helpers.terminal import counted, say, say_json
+from hermit_cli.console.api import Api, Project
+from hermit_cli.console.options import ClientCommand, explain, json_option
+from hermit_cli.console.terminal import counted, say, say_json
+from hermit_cli.machine.repository import project_name
 
 # As `connect` writes it. What a hand-written command runs depends on the host's shell.
 _PROGRAM = re.compile(r"""(?:& )?(?:["']([^"'$]+)["']|([^\s"'$]+)) """)

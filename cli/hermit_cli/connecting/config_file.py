@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hermit.errors import InvalidRequest
-from hermit_cli.helpers.files import write_whole
+from hermit_cli.machine.files import write_whole
 
 Place = Sequence[str | int]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from hermit.errors import InvalidRequest
 from hermit.login import saved_login
 from hermit_cli.connecting.clients import folder_from
-from hermit_cli.helpers.files import write_whole
+from hermit_cli.machine.files import write_whole
 
 PLUGINS = {"hermes": "Hermes Agent", "pi": "Pi"}
 

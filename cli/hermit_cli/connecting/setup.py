@@ -7,7 +7,7 @@ from typing import Any
 from hermit.login import settings_folder
 from hermit_cli.connecting.clients import CONNECTION_FIELDS, OUR_HOOK, client_named
 from hermit_cli.connecting.config_file import ConfigFile, Place
-from hermit_cli.helpers.files import write_whole
+from hermit_cli.machine.files import write_whole
 
 
 class Setup:

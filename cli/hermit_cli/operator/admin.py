@@ -8,7 +8,7 @@ import click
 from click.core import ParameterSource
 
 from hermit.amounts import format_credits
-from hermit_cli.helpers.terminal import counted, say, say_json
+from hermit_cli.console.terminal import counted, say, say_json
 from hermit_cli.operator.hosting import data_option, hosting
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
 
-from hermit.delivery.cards import Card
-from hermit.delivery.standing import ELLIPSIS
+from hermit.delivery.features import Card
 from hermit.delivery.token_count import count_tokens
-from hermit.memories.cached_project import CachedProject
+from hermit.memories.cache.project import CachedProject
 from hermit.memories.formatting import one_line
 from hermit.memories.memory import Memory
+from hermit.wording.standing import ELLIPSIS
 
 HANDOFF = "## Unfinished work: your last handoff"
 PINNED = "## Pinned"

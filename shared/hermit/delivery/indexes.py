@@ -9,10 +9,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain, islice, zip_longest
 
-from hermit.delivery.cards import Card, globs_of, is_imported
-from hermit.delivery.standing import MOST_PROMISE, promise, split_labels
-from hermit.memories.cached_project import Position
+from hermit.delivery.features import Card, globs_of, is_imported
+from hermit.memories.cache.project import Position
 from hermit.memories.memory import Memory
+from hermit.wording.standing import MOST_PROMISE, promise, split_labels
 
 _WILD = re.compile(r"[][*?{}]")
 _SLASH_IN_BRACES = re.compile(r"\{[^{}]*/")

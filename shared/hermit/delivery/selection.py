@@ -9,15 +9,15 @@ from itertools import chain, islice, zip_longest
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import check_can_read
-from hermit.delivery.cards import NOTES_ON_FILES, Card
 from hermit.delivery.digest import HEADINGS, newest_of_each_kind
+from hermit.delivery.features import NOTES_ON_FILES, Card
 from hermit.delivery.indexes import PathIndex, RuleIndex
 from hermit.errors import InvalidRequest
 from hermit.globs import first_matches, split_paths
-from hermit.memories.cache import open_all_cached
+from hermit.memories.cache.instance import open_all_cached
 from hermit.memories.changes import check_unicode
 from hermit.memories.memory import Memory
-from hermit.memories.view import View, view_of
+from hermit.memories.reading.view import View, view_of
 from hermit.projects import access
 from hermit.projects.access import ResolvedName
 from hermit.projects.names import PROFILE

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from hermit.batches.sweeps import sweep_batch
 from hermit.chores import Task
 from hermit.logs import log_failure, logger
 from hermit.maintenance.purging import purge_account, purge_team
@@ -15,7 +16,6 @@ from hermit.storage.actions import Delete
 from hermit.storage.items import Item, key_of
 from hermit.storage.table import ConditionFailed
 from hermit.times import SECOND
-from hermit.transfer.batch_sweeps import sweep_batch
 
 _CLOCK_SKEW = 5 * SECOND
 

@@ -9,7 +9,7 @@ from itertools import islice
 from hermit.accounts.calls import Call, retrying
 from hermit.errors import InvalidRequest
 from hermit.logs import logger
-from hermit.memories.cache import open_cached
+from hermit.memories.cache.instance import open_cached
 from hermit.memories.changes import clean_text
 from hermit.memories.memory import MAX_CHARACTERS, Memory
 from hermit.memories.rows import Rows

@@ -1,0 +1,82 @@
+"""The Python client, for commands that print the API's own JSON and tell the user why they wait."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import click
+
+from hermit.errors import Conflict
+from hermit.login import Login, current_login
+from hermit_cli.console.terminal import remark
+from hermit_client import Hermit
+from hermit_client.exchange import Wait
+from hermit_client.operations import project_path
+from hermit_client.results import Json as Json
+
+# Never a restore: what was private goes to a team only when the user says so.
+_FOLLOWED_TO_A_TEAM = ("memories", "import", "sync")
+
+
+@dataclass(frozen=True)
+class Project:
+    name: str
+    team: str | None = None
+
+    def path(self, ending: str) -> str:
+        return project_path(self.name, self.team or None, ending)
+
+
+class _Client(Hermit):
+    def _wait(self, wait: Wait) -> None:
+        if wait.rate_limited:
+            remark(f"Rate limited: waiting {wait.seconds} s.")
+        time.sleep(wait.seconds)
+
+
+class Api:
+    def __init__(self, login: Login, *, retrying: bool = True, max_bytes: int = 20_000_000) -> None:
+        self.client = _Client(login.url, login.key, retrying=retrying, max_bytes=max_bytes)
+        self.url = self.client.url
+        self._followed: set[str] = set()
+
+    def close(self) -> None:
+        self.client.close()
+
+    def get(self, path: str, expect: str, **query: str | int | None) -> Json:
+        return self.client.request("GET", path, expect, query)
+
+    def account(self) -> Json:
+        account: Json = self.get("/me", "account")["account"]
+        return account
+
+    def write(self, method: str, path: str, expect: str, **fields: object) -> Json:
+        ending = path.partition("?")[0].rpartition("/")[2]
+        try:
+            return self.client.request(method, path, expect, fields)
+        except Conflict as error:
+            proper = error.details.get("project")
+            if error.code != "project_moved" or not proper or ending not in _FOLLOWED_TO_A_TEAM:
+                raise
+        if proper not in self._followed:
+            self._followed.add(proper)
+            remark(f"This repository's memory is the team project {proper}, so that is used.")
+        return self.client.request(
+            method, project_path(proper, proper.partition("/")[0], ending), expect, fields
+        )
+
+    def delete(self, path: str) -> None:
+        self.client.erase(path)
+
+    def export_pages(self, project: Project) -> Iterator[Json]:
+        return self.client.export_pages(project.name, team=project.team)
+
+    def markdown_pages(self, project: Project) -> Iterator[bytes]:
+        return map(str.encode, self.client.export_markdown(project.name, team=project.team))
+
+
+def open_api(login: Login | None = None) -> Api:
+    """Open until the running command ends."""
+    api = Api(login or current_login())
+    click.get_current_context().call_on_close(api.close)
+    return api

@@ -1,0 +1,1 @@
+"""The files that `export`, `restore` and `skills` write and read."""

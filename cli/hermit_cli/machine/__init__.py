@@ -1,0 +1,1 @@
+"""This machine's files, folders and repositories. Hooks import these, so they stay light."""

@@ -1,0 +1,46 @@
+"""Which paths that memories name are not in this checkout. A word that may be something else is let be."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from hermit_cli.machine.repository import git
+
+# A file under one of these is the project's own, even where the whole folder has gone.
+_SOURCE_FOLDERS = frozenset("app apps cmd docs internal lib packages pkg scripts src test tests".split())  # noqa: SIM905
+_PLACEHOLDER = re.compile(
+    r"(?<![a-z])(?:foo|bar|baz|example|your|my|some|specific|name|path/to|x{3,}|y{4})(?![a-z])"
+    r"|/(?:test_)?(?:file|module)\.|\.\.",
+    re.I,
+)
+_RECENT_COMMITS = 200
+
+
+def missing_paths(root: Path, mentions: Iterable[str]) -> set[str]:
+    absent = {path for path in mentions if not (os.path.lexists(root / path) or _PLACEHOLDER.search(path))}
+    if not absent:
+        return set()
+    # Memories name files from within a package, and a sparse checkout has files that are not on disk.
+    files = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
+    deleted = set(git(root, "ls-files", "-z", "--deleted").split("\0"))
+    listed = "".join(f"/{file}/\0" for file in files if file not in deleted)
+    if not (absent := {path for path in absent if listed and f"/{path}/" not in listed}):
+        return set()
+    either_way = "".join(f"{path}\0{path}/\0" for path in absent)
+    ignored = git(root, "check-ignore", "-z", "--stdin", given=either_way).split("\0")
+    absent -= {path.rstrip("/") for path in ignored}
+    certain = {path for path in absent if _is_of_this_repository(root, path)}
+    if absent - certain:
+        log = ["log", "-z", f"-{_RECENT_COMMITS}", "--format=", "--name-only", "--no-renames"]
+        deleted.update(git(root, *log).split("\0"))
+    return certain | (absent & deleted)
+
+
+def _is_of_this_repository(root: Path, path: str) -> bool:
+    first, slash, _ = path.partition("/")
+    if not Path(path).suffix:
+        # A branch, a module or a route looks the same as a folder.
+        return path.count("/") > 1 and (root / path).parent.is_dir()
+    is_submodule = (root / first / ".git").exists()
+    return bool(slash) and not is_submodule and (first in _SOURCE_FOLDERS or (root / first).is_dir())

@@ -1,0 +1,1 @@
+"""Many changes as one write: all or nothing, however many transactions they take."""

@@ -1,0 +1,1 @@
+"""Memories that may repeat or contradict one another. Pure and in memory."""

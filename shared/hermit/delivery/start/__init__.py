@@ -1,0 +1,1 @@
+"""What an agent is handed at the start of a session."""

@@ -1,0 +1,201 @@
+"""What an agent loads at the start of a session."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from hermit.accounts.calls import Call
+from hermit.credit.charging import pay_for_read
+from hermit.delivery.digest import Shown
+from hermit.delivery.selection import Selection, check_paths, open_selections
+from hermit.delivery.start.left_out import closing_line, topics_left_out
+from hermit.delivery.start.shares import Wanted, all_of, best_of, best_of_profiles
+from hermit.delivery.token_count import count_tokens
+from hermit.delivery.work.relevant import Match, for_prompt
+from hermit.errors import InvalidRequest
+from hermit.memories.reading.recall import check_query
+from hermit.memories.vectors import vector_of
+from hermit.projects import access
+from hermit.projects.access import ResolvedName
+from hermit.projects.notices import for_reader
+
+BUDGETS = ("auto", "full", "digest")
+DEFAULT_TOKENS = 1500
+MIN_TOKENS = 20
+# Also what keeps a full context within a Lambda's reply.
+MAX_TOKENS = 500_000
+
+_MAX_OTHER_NAMES = 10
+_MAX_SCOPES = 300
+_MAX_WAITING_NAMED = 5
+# Each is one part in so many.
+_PROFILE_SHARE = 5
+_TOPICS_SHARE = 30
+
+
+@dataclass(frozen=True)
+class Scope:
+    id: str
+    paths: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Context:
+    text: str
+    mode: Literal["full", "digest"]
+    tokens: int
+    shown: int
+    total: int
+    """The project's memories in force. Neither this nor `shown` counts the profiles'."""
+    project: str = ""
+    memories: Sequence[Shown] = ()
+    scopes: Sequence[Scope] = ()
+    """What waits for a path. If cut short, the last one matches every path."""
+
+
+class _Body(NamedTuple):
+    lines: list[str]
+    shown: list[Shown]
+    closing: list[str]
+    mode: Literal["full", "digest"]
+
+
+def load_context(
+    call: Call,
+    project: str,
+    *,
+    team: str | None = None,
+    budget: str | None = None,
+    max_tokens: int | None = None,
+    task: str | None = None,
+    paths: str | Sequence[str] = (),
+    loaded: Sequence[str] = (),
+    rules_only: bool = False,
+    also_known_as: Sequence[str] = (),
+) -> Context:
+    budget, task = (budget or "auto").strip().lower(), check_query(task or "", "task")
+    limit, files = _limit(budget, max_tokens), check_paths(paths, "paths")
+    place = access.locate(call, project, team)
+    opening = _opening(call, place, also_known_as)
+    with open_selections(call, place, check_paths(loaded, "loaded")) as selections:
+
+        def task_matches() -> list[Match]:
+            return for_prompt(selections[:1], task, vector_of(call, task), asked=True) if task else []
+
+        context = _compose(selections, place, opening, limit, Wanted(budget, rules_only, files, task_matches))
+    if place.project:
+        pay_for_read(call, place.project.membership)
+    return context
+
+
+def _compose(
+    selections: Sequence[Selection], place: ResolvedName, opening: list[str], limit: int, wanted: Wanted
+) -> Context:
+    profiles = selections[1:] if place.project else selections
+    about, shown_about = best_of_profiles(profiles, limit // _PROFILE_SHARE, wanted).set_out()
+    room = limit - _tokens(about)
+    if place.project:
+        own = selections[0]
+        # Half of what is left at most: a long name must not leave a small budget with no memory in it.
+        opening = _fitting([*opening, *_waiting(own), *own.view.damage()], room // 2)
+        body = _body(own, room - _tokens(opening), wanted)
+    else:
+        opening, body = _fitting(opening, room), _Body([], [], [], "full")
+    lines, memories = [*opening, *body.lines, *about, *body.closing], [*body.shown, *shown_about]
+    return Context(
+        "\n".join(lines),
+        body.mode,
+        _tokens(lines),
+        len(body.shown),
+        selections[0].view.count_in_force() if place.project else 0,
+        (place.project or place).ref,
+        memories,
+        _scopes(selections, {each.id for each in memories}),
+    )
+
+
+def _body(own: Selection, room: int, wanted: Wanted) -> _Body:
+    available = own.count_available()
+    least = count_tokens(closing_line(available, room))
+    for_topics = min(room, 4 * DEFAULT_TOKENS) // _TOPICS_SHARE
+    everything = all_of(own, room, wanted)
+    if everything and len(everything.chosen) < available:
+        everything.room -= least
+    if everything and everything.used > everything.room:
+        everything = None
+    digest = everything or best_of(own, room - least - for_topics, wanted)
+    lines, shown = digest.set_out()
+    if len(shown) < available:
+        left = min(room - _tokens(lines), least + 2 * for_topics)
+        topics, shortened = topics_left_out(own, digest.chosen), any(each.shortened for each in shown)
+        closing = [closing_line(available - len(shown), left, topics, shortened=shortened)]
+    elif shown:
+        closing = []
+    else:
+        closing = _fitting(
+            ["Nothing beyond the files that you have loaded." if own.count_loaded() else "No memories yet."],
+            room,
+        )
+    return _Body(lines, shown, closing, "full" if everything else "digest")
+
+
+def _limit(budget: str, max_tokens: int | None) -> int:
+    if budget not in BUDGETS:
+        raise InvalidRequest(f"`budget` must be one of {', '.join(BUDGETS)}.")
+    if max_tokens is None:
+        return MAX_TOKENS if budget == "full" else DEFAULT_TOKENS
+    if max_tokens < MIN_TOKENS:
+        raise InvalidRequest(f"The token limit must be at least {MIN_TOKENS}.")
+    return min(max_tokens, MAX_TOKENS)
+
+
+def _opening(call: Call, place: ResolvedName, other_names: Sequence[str]) -> list[str]:
+    notices = [*for_reader(call, place), *_other_projects(call, place, other_names)]
+    if project := place.project:
+        shared = f" (shared with team {project.team})" if project.team else ""
+        return [f"# Memory of {project.ref}{shared}", *notices]
+    is_ambiguous = place.is_contested or access.shadowed_project(call, place)
+    creating = [] if is_ambiguous else ["The first memory saved to it creates it."]
+    return [access.describe_unknown(call, place), *notices, *creating]
+
+
+def _other_projects(call: Call, place: ResolvedName, names: Sequence[str]) -> list[str]:
+    if len(names) > _MAX_OTHER_NAMES:
+        raise InvalidRequest(f"`alsoKnownAs` holds up to {_MAX_OTHER_NAMES} names.")
+    refs = []
+    for name in names:
+        # A remote that makes no name can hold no memory, and is no reason to withhold the context.
+        with suppress(InvalidRequest):
+            other = access.locate(call, name).project
+            if other and other.head.count and not (place.project and place.project.id == other.id):
+                refs.append(other.ref)
+    return [
+        f"This repository also has memory under {ref}: load it with hermit_context."
+        for ref in dict.fromkeys(refs)
+    ]
+
+
+def _waiting(own: Selection) -> list[str]:
+    seen = filter(None, map(own.view.in_force, own.view.cached.waiting))
+    ids = sorted(memory.id for memory in seen if memory.awaits_approval)
+    more = f" and {len(ids) - _MAX_WAITING_NAMED} more" if len(ids) > _MAX_WAITING_NAMED else ""
+    named = ", ".join(ids[:_MAX_WAITING_NAMED]) + more
+    return [f"Until an owner approves, only your own agents see: {named}."] if ids else []
+
+
+def _scopes(selections: Sequence[Selection], shown: Collection[str]) -> list[Scope]:
+    cards = (card for source in selections for card in source.with_globs() if card.memory.id not in shown)
+    scopes = [Scope(card.memory.id, card.globs) for card in islice(cards, _MAX_SCOPES + 1)]
+    if len(scopes) > _MAX_SCOPES:
+        scopes[-1] = Scope(scopes[-1].id, ["**"])
+    return scopes
+
+
+def _fitting(lines: Sequence[str], room: int) -> list[str]:
+    return [line for end, line in enumerate(lines, 1) if _tokens(lines[:end]) <= room]
+
+
+def _tokens(lines: Sequence[str]) -> int:
+    return sum(map(count_tokens, lines))

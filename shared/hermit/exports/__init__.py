@@ -1,0 +1,1 @@
+"""Export, restore, and bringing memories across to a team."""

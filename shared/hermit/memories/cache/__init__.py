@@ -1,0 +1,1 @@
+"""The projects that an instance keeps decrypted and indexed."""

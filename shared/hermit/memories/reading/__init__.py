@@ -1,0 +1,1 @@
+"""Searching, listing and looking up, as one account may see them."""

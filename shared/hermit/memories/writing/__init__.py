@@ -1,0 +1,1 @@
+"""Saving, correcting and forgetting. Every change goes through `writer`."""

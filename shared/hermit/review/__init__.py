@@ -1,0 +1,1 @@
+"""What people oversee: what to tidy, what waits for approval, and who did what."""

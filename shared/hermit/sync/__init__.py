@@ -1,0 +1,1 @@
+"""Importing rules files, and following their edits through a record of sources."""

@@ -1,1 +1,0 @@
-"""Moving many memories in and out: import, export and restore."""
