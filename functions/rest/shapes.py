@@ -44,10 +44,19 @@ class Memory(Shape):
     updated_at: Time
     expires_at: Time | None
     paths: list[str] = Field([], description="The globs to which it applies. Empty for everywhere.")
+    guards: list[str] = Field(
+        [], description="The mistakes that it warns of, such as `run git push --force*`."
+    )
+    guards_derived: bool = Field(False, description="An import read its guards from its words.")
+    on_demand: bool = Field(False, description="It comes when relevant, never in the start context.")
     handoff: bool = False
+    branch: str | None = Field(None, description="The branch that a handoff belongs to.")
     retired: bool = Field(False, description="Its rule was removed from its file, so it has expired.")
     changed_by: str | None = Field(None, description="Who made this version, unless it is the first.")
     awaits_approval: bool = False
+    suggested_by: str | None = Field(
+        None, description="Until a team owner approves it, the only account for which it is a rule."
+    )
     match: Literal["strong", "weak"] | None = Field(None, exclude_if=lambda match: match is None)
 
     @classmethod

@@ -53,7 +53,7 @@ def test_conditions_hold_for_items_that_ministack_has_let_go(hermit, monkeypatch
     with pytest.raises(ConditionFailed):
         hermit.runtime.table.commit([Put(B, {}), Put(A, {}, ABSENT)])
     hermit.runtime.table.commit([add_one(A)])
-    assert hermit.items() == [{"PK": "P", "SK": "a", "n": 2, "B": b"\x00\xff", "v": 2}]
+    assert hermit.items() == [{"PK": "P", "SK": "a", "n": 2, "B": b"\x00\xff", "v": 3}]
 
 
 @pytest.mark.parametrize("fault", sorted(set(Fault) - {Fault.DENIED}, key=str))
@@ -101,7 +101,7 @@ def test_the_file_holds_plain_dynamodb_items(tmp_path):
     with Folder(tmp_path).opened() as stack:
         stack.runtime.table.commit([Put(A, {"n": 1})])
     [(item,)] = sqlite3.connect(tmp_path / "hermit.db").execute("SELECT item FROM items")
-    assert json.loads(item) == encode_key(A) | {"n": {"N": "1"}, "v": {"N": "2"}}
+    assert json.loads(item) == encode_key(A) | {"n": {"N": "1"}, "v": {"N": "3"}}
 
 
 def test_the_users_aws_settings_have_no_say(monkeypatch, tmp_path):

@@ -30,6 +30,11 @@ def test_a_saved_memory_has_the_documented_shape(user):
         "retired": False,
         "changedBy": None,
         "awaitsApproval": False,
+        "suggestedBy": None,
+        "guards": [],
+        "guardsDerived": False,
+        "onDemand": False,
+        "branch": None,
     }
 
 

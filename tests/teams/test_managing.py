@@ -177,4 +177,4 @@ def test_a_deleted_team_leaves_nothing_but_its_slug(hermit, owner, member):
     # An account keeps the slug, to say that the team's project names are now private ones.
     items = [{name: item[name] for name in item.keys() - {"leftTeams"}} for item in hermit.items()]
     left = [item for item in items if "acme" in str(item) or item["PK"].startswith(("PROJECT", "ID#"))]
-    assert left == [{"PK": "TEAM#acme", "SK": "PROFILE", "slug": "acme", "v": 2}]
+    assert left == [{"PK": "TEAM#acme", "SK": "PROFILE", "slug": "acme", "v": 3}]

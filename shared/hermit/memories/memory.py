@@ -59,6 +59,16 @@ class Memory:
     """A change to it that waits for approval."""
     adjustments: tuple[Adjustment, ...] = ()
     """The last few, oldest first."""
+    guards: tuple[str, ...] = ()
+    """The mistakes that it warns of, in the forms that `hermit.guards.forms` reads."""
+    guards_derived: bool = False
+    """An import read them from its words. Nobody chose them, so they last only as long as those words."""
+    branch: str | None = None
+    """The branch that a handoff belongs to."""
+    on_demand: bool = False
+    """It comes when it is relevant, and never in the start context."""
+    suggester: str | None = None
+    """Until an owner approves it, the only account for which it is a rule. Others can still find it."""
 
     @property
     def awaits_approval(self) -> bool:
@@ -74,6 +84,10 @@ class Memory:
         if self.proposal and self.proposal.proposer == account_id:
             return self.proposal
         return self if self.proposer in (None, account_id) else None
+
+    def stands_for(self, account_id: str) -> bool:
+        """Whether it may act on this account's agents unasked: as a standing rule, a guard or a skill."""
+        return (self.proposer or self.suggester) in (None, account_id)
 
     def has_expired(self, now: int) -> bool:
         return self.expires_at is not None and self.expires_at <= now
@@ -115,8 +129,13 @@ class Found:
             "updatedAt": rfc3339(memory.updated_at),
             "expiresAt": None if memory.expires_at is None else rfc3339(memory.expires_at),
             "paths": list(memory.paths),
+            "guards": list(memory.guards),
+            "guardsDerived": memory.guards_derived,
+            "onDemand": memory.on_demand,
             "handoff": memory.handoff,
+            "branch": memory.branch,
             "retired": memory.retired,
             "changedBy": memory.editor,
             "awaitsApproval": memory.awaits_approval,
+            "suggestedBy": memory.suggester,
         } | ({} if self.strong is None else {"match": "strong" if self.strong else "weak"})

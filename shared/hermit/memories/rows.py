@@ -39,6 +39,11 @@ _SEALED_FIELDS = {
     "editor": "editor",
     "proposer": "proposer",
     "adjustments": "adjustments",
+    "guards": "guards",
+    "derived": "guards_derived",
+    "branch": "branch",
+    "onDemand": "on_demand",
+    "suggester": "suggester",
 }
 # Memory's fields in their order, as building one by position takes half the time.
 _STORED_NAMES = [
@@ -193,6 +198,8 @@ def _memory(body: Item, memory_id: str) -> Memory:
     body["id"] = memory_id
     if "paths" in body:
         body["paths"] = tuple(body["paths"])
+    if "guards" in body:
+        body["guards"] = tuple(body["guards"])
     if "adjustments" in body:
         body["adjustments"] = tuple(Adjustment(*each) for each in body["adjustments"])
     if "proposal" in body:

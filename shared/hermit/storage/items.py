@@ -4,8 +4,8 @@ from binascii import a2b_base64
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-# Format 2 only adds attributes and kinds of item, so format 1 is read as it is.
-FORMAT_VERSION = 2
+# Each format only adds attributes and kinds of item, so earlier ones are read as they are.
+FORMAT_VERSION = 3
 
 Item = dict[str, Any]
 
