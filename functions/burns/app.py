@@ -16,7 +16,6 @@ from hermit.signin.browser import browser_call, check_csrf
 
 from ..common.api import no_content, respond
 from ..common.bodies import JsonResolver
-from ..common.pages.wording import in_plain_words
 from .shapes import BurnClaim, BurnClaims, NewBurn, NewClaim, UnsignedBurn
 
 PREFIX = "/app/burns/"
@@ -72,6 +71,4 @@ def handle(event: Event) -> Reply:
         finally:
             _call.reset(token)
     except Exception as error:
-        refusal = gateway.as_refusal(error)
-        refusal.message = in_plain_words(refusal.message)
-        return gateway.error_reply(refusal, instance.settings)
+        return gateway.error_reply(gateway.as_refusal(error), instance.settings)

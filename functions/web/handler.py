@@ -12,7 +12,6 @@ from hermit.gateway import Event, Reply
 from hermit.signin.browser import signin_url
 
 from ..common.pages.rendering import redirect
-from ..common.pages.wording import in_plain_words
 from ..common.resolver import Resolver, current_event
 from . import (
     account,
@@ -77,7 +76,6 @@ def _guard(resolver: Resolver, route: NextMiddleware) -> Page:
 def _refuse(event: Event, error: Exception) -> Page:
     refusal = gateway.as_refusal(error)
     if gateway.header(event, "accept") == "application/json":
-        refusal.message = in_plain_words(refusal.message)
         response = json_response(refusal.as_json(), refusal.status)
         if refusal.retry_after:
             response.headers["Retry-After"] = str(refusal.retry_after)

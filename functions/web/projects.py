@@ -1,12 +1,11 @@
 """The list of projects, and of one project's memories."""
 
-import re
-
 from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.errors import InvalidRequest
 from hermit.memories.reading import recall
 from hermit.memories.reading.filters import parse_filters
+from hermit.memories.reading.view import open_view
 from hermit.projects.access import ResolvedName, locate
 from hermit.projects.destination import project_to_start
 from hermit.projects.lifecycle import list_projects
@@ -23,8 +22,6 @@ from .responses import Page, or_back_to, project_url, show
 router = Router()
 
 PAGE_SIZE = 50
-# Agents are told of a private copy in sentences. The app has a banner for it, with a link.
-_ABOUT_A_COPY = re.compile("your private copy|/app/project/share")
 
 
 def show_project(template: str, /, **values: object) -> Page:
@@ -98,12 +95,15 @@ def memories() -> Page:
         page = recall.recall(call, words, name, team=team, filters=filters, limit=PAGE_SIZE, cursor=cursor)
     else:
         page = recall.list_memories(call, name, team=team, filters=filters, limit=PAGE_SIZE, cursor=cursor)
-    about_name = for_reader(call, place)
+    damage = []
+    if place.project:
+        with open_view(call, place.project) as view:
+            damage = view.damage()
     return show_project(
         "projects/memories.html",
         page=page,
-        notices=[notice for notice in about_name if not _ABOUT_A_COPY.search(notice)],
-        damage=[notice for notice in page.notices if notice not in about_name],
+        notices=for_reader(call, place, with_copies=False),
+        damage=damage,
         waiting=len(list_waiting(call, place.project)) if place.project else 0,
         may_approve=place.project and may_approve(call, place.project),
     )

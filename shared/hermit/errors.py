@@ -1,4 +1,7 @@
-"""Every refusal that a caller can meet. The message says what to change and never quotes a secret."""
+"""Every refusal that a caller can meet. The message says what to change and never quotes a secret.
+
+People read the same sentence in the app, so one that a form can meet puts the API's name in `field=`.
+"""
 
 
 class HermitError(Exception):

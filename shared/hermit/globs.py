@@ -39,9 +39,11 @@ def parse_globs(written: str | Iterable[str]) -> tuple[str, ...]:
     """Empty means everywhere."""
     globs = split_paths(written)
     if len(globs) > MAX_GLOBS or any(len(glob) > MAX_GLOB_LENGTH for glob in globs):
-        raise InvalidRequest(f"`paths` holds up to {MAX_GLOBS} globs of {MAX_GLOB_LENGTH} characters each.")
+        raise InvalidRequest(
+            f"Give up to {MAX_GLOBS} paths of {MAX_GLOB_LENGTH} characters each.", field="paths"
+        )
     if not all(glob.isprintable() for glob in globs):
-        raise InvalidRequest("`paths` holds a line break or an invisible character.")
+        raise InvalidRequest("One of the paths holds a line break or an invisible character.", field="paths")
     return () if any(glob.strip("/") in _EVERYWHERE for glob in globs) else tuple(globs)
 
 

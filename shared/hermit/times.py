@@ -77,8 +77,9 @@ def parse_expiry(written: str) -> int | None:
         return parse_time(written)
     except ValueError:
         raise InvalidRequest(
-            f"`expires` must be a date (2030-01-31), a time (2030-01-31T17:00:00Z) or `{NEVER}`, "
-            "in the years 1971 to 9998."
+            f"Say when it expires as a date (2030-01-31), a time (2030-01-31T17:00:00Z) or `{NEVER}`, "
+            "in the years 1971 to 9998.",
+            field="expires",
         ) from None
 
 

@@ -195,7 +195,7 @@ def test_only_the_failed_message_comes_back(hermit, chain, burner, other):
 def test_a_bad_signature_is_refused_and_nothing_is_kept(hermit, burner):
     for text in ("", "abc", "0" * 88, "z" * 88, "é" * 44, str(burner.wallet), "5" * 100_000, 5, None):
         refusal = burner.claim(text)
-        assert refusal.status_code == 400 and "`signature`" in refusal.json()["error"]["message"], text
+        assert refusal.status_code == 400 and refusal.json()["error"]["field"] == "signature", text
     surrogate = burner.user.api.post("/credit/burns", content=rb'{"signature": "\ud800"}')
     assert surrogate.status_code == 400
     assert "private key" in burner.claim(str(Keypair())).json()["error"]["message"]

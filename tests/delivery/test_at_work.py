@@ -146,7 +146,7 @@ def test_it_costs_one_read_and_keeps_nothing_of_the_prompt(hermit, user, caplog)
     [
         ("relevant", {}, "Give a `prompt`"),
         ("relevant", {"error": "x" * 2001}, "2,000 characters"),
-        ("relevant", {"paths": [f"f{n}" for n in range(201)]}, "`paths` holds up to 200"),
+        ("relevant", {"paths": [f"f{n}" for n in range(201)]}, "up to 200 paths"),
         ("relevant", {"prompt": "x", "exclude": ["a"] * 2001}, "`exclude` holds up to"),
         ("context", {"loaded": ["x" * 1001]}, "`loaded` holds up to"),
         ("context", {"alsoKnownAs": ["a"] * 11}, "`alsoKnownAs` holds up to"),

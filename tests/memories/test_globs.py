@@ -29,7 +29,7 @@ def test_lists_are_tidied_and_bounded():
     assert parse_globs("./src\\a.py, 'b/{c,d}' ,,") == ("src/a.py", "b/{c,d}")
     assert parse_globs(["src/**", "**/*"]) == ()
     for bad in (["a\nb"], ["x" * 201], [str(number) for number in range(21)]):
-        with pytest.raises(InvalidRequest, match="`paths`"):
+        with pytest.raises(InvalidRequest, match="paths"):
             parse_globs(bad)
 
 

@@ -32,10 +32,10 @@ def test_huge_paths_are_refused_for_free(user, kind):
         ("hermit_context", {"project": "shop"}),
     ):
         refusal = user.tool(tool, paths=paths, **arguments)
-        assert refusal.is_error and "`paths` holds up to" in refusal.text
+        assert refusal.is_error and "Give up to" in refusal.text
     for route in ("memories", "import", "context", "relevant"):
         refusal = user.api.post(f"/projects/shop/{route}", json={"text": "- Use uv", "paths": [paths]})
-        assert refusal.status_code == 400 and "`paths` holds up to" in refusal.text
+        assert refusal.status_code == 400 and "Give up to" in refusal.text
     assert (texts(user), user.credit()) == (["Use pnpm"], credit)
 
 

@@ -175,7 +175,7 @@ def test_an_expired_memory_stays_expired_when_it_is_corrected_or_restored(demo):
 def test_refusals_name_no_field_of_the_api(demo):
     memory = demo.remember("api", "Use pnpm")
     assert "The text is empty." in text_of(demo.post(API, text=" "))
-    assert "The end date must be a date" in text_of(edit(demo, memory, expires="soon"))
+    assert "Say when it expires as a date" in text_of(edit(demo, memory, expires="soon"))
     assert "The list of paths holds up to" in text_of(edit(demo, memory, paths="x" * 300))
     assert "<code>acme/api</code>" in demo.post("/app/new", name="a/b/c").text
     script = demo.http.get("/app/project/export?project=api&format=x", headers={"Accept": "application/json"})

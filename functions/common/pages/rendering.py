@@ -7,7 +7,7 @@ from pathlib import Path
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.shared.cookies import Cookie
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from hermit import runtime
 from hermit.amounts import format_credits
@@ -15,13 +15,13 @@ from hermit.errors import HermitError
 
 from .assets import image_url, static_url
 from .icons import icon
-from .wording import in_plain_words
 
 # Our own images are data: URLs, and so are the icons that wallets announce.
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
     "base-uri 'none'; frame-ancestors 'none'"
 )
+_CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 _HEADINGS = {
     401: "Please sign in again",
     402: "Out of credit",
@@ -88,6 +88,7 @@ def security_headers(leads_away: bool = False) -> dict[str, str]:
     return headers
 
 
-def _with_code(message: str) -> Markup:
-    """Refusals are also read in terminals, so they mark names with backticks."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(in_plain_words(message)))))
+def _with_code(text: str) -> Markup:
+    """Memories and refusals are also read in terminals, so they put code between backticks."""
+    parts = enumerate(_CODE.split(text))
+    return Markup().join(Markup("<code>{}</code>").format(part) if odd % 2 else part for odd, part in parts)

@@ -152,7 +152,8 @@ def _parse_signature(text: str) -> str:
     signature = link[1] if link else text.strip()
     if not (raw := base58.decode_exactly(signature, 64)):
         raise InvalidRequest(
-            "`signature` is not a Solana transaction signature, which is about 88 base58 characters."
+            "That is not a Solana transaction signature, which is about 88 base58 characters.",
+            field="signature",
         )
     if _is_private_key(raw):
         raise InvalidRequest(

@@ -59,7 +59,8 @@ def _parse_amount(tokens: str) -> int:
     except ValueError:
         pass
     raise InvalidRequest(
-        "Give an `amount` of 0.01 or more with at most two decimals after a point, such as 0.25 or 1,000."
+        "Give an amount of 0.01 or more with at most two decimals after a point, such as 0.25 or 1,000.",
+        field="amount",
     )
 
 
@@ -67,7 +68,7 @@ def _prepare(node: Node, mint: str, wallet: str, amount: int) -> PreparedBurn:
     program, decimals = _read_mint(node, mint)
     base_units, remainder = divmod(amount * 10**decimals, PER_CREDIT)
     if remainder:
-        raise InvalidRequest(f"This token has {decimals} decimals, so it cannot be burned in that `amount`.")
+        raise InvalidRequest(f"This token has {decimals} decimals, so it cannot be burned in that amount.")
     source = _source_account(node, mint, wallet, base_units, decimals)
     chain = _CHAINS.get(node.ask("getGenesisHash"), "solana:localnet")
     # Asked last, as it is good for less than a minute.

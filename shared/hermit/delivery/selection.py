@@ -220,7 +220,7 @@ def check_paths(written: str | Sequence[str], field: str) -> list[str]:
     paths = split_paths(written)
     if len(paths) > MAX_PATHS or any(len(path) > _MAX_PATH_LENGTH for path in paths):
         raise InvalidRequest(
-            f"`{field}` holds up to {MAX_PATHS} paths of {_MAX_PATH_LENGTH:,} characters each."
+            f"Give up to {MAX_PATHS} paths of {_MAX_PATH_LENGTH:,} characters each.", field=field
         )
     check_unicode("".join(paths), field)
     return paths

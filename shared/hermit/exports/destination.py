@@ -39,7 +39,7 @@ def destination_of(call: Call, written: str, team: str | None, origin: Origin, *
     if reached and (not is_its_own_name or name.endswith(TEAM_PROFILE)):
         raise Conflict(
             f"{place.ref} is shared with team {reached}, and this export is not that team's. Nothing was "
-            "saved. Restore it under another name, or choose to `share` it.",
+            "saved. Restore it under another name, or choose to share it.",
             code="restore_would_share",
             team=reached,
         )

@@ -61,9 +61,10 @@ def parse_changes(
     for field, value in (("text", text), ("model", model)):
         if value and _holds_rest_of_call(value[:_SEARCHED_AT_MOST].rstrip()):
             raise InvalidRequest(
-                f"`{field}` ends in the markup of a tool call, so any arguments after it were lost. Send the "
-                "call again, with each argument apart and any markup that you mean in backticks. "
-                "Nothing was saved."
+                f"The {field} ends in the markup of a tool call, so any arguments after it were lost. Send "
+                "it again, with each argument apart and any markup that you mean in backticks. "
+                "Nothing was saved.",
+                field=field,
             )
     cleaned = None if text is None else clean_text(text)
     return Changes(
@@ -92,7 +93,7 @@ def trim_text(text: str) -> str:
 def clean_text(text: str) -> Redacted:
     cleaned = redact(trim_text(text))
     if not cleaned.text.strip():
-        raise InvalidRequest("`text` is empty. Give the fact to remember.")
+        raise InvalidRequest("The text is empty. Give the fact to remember.", field="text")
     _check_length(cleaned.text, " once its secrets are replaced by [redacted]")
     return Redacted(cleaned.text.strip(), cleaned.changed)
 
@@ -103,14 +104,18 @@ def clean_detail(label: str | None, field: str, limit: int) -> str | None:
         return None
     check_unicode(label, field)
     if len(label) > limit:
-        raise InvalidRequest(f"`{field}` holds at most {limit} characters; this has {len(label):,}.")
+        raise InvalidRequest(
+            f"The {field} holds at most {limit} characters; this has {len(label):,}.", field=field
+        )
     return redact(" ".join(label.split())).text.strip()[:limit] or None
 
 
 def clean_paths(paths: str | Sequence[str]) -> tuple[str, ...]:
     globs = parse_globs(paths)
     if any(redact(glob).changed for glob in globs):
-        raise InvalidRequest("One of the `paths` looks like a secret. Give paths or globs, such as src/**.")
+        raise InvalidRequest(
+            "One of the paths looks like a secret. Give globs, such as src/**.", field="paths"
+        )
     return globs
 
 
@@ -118,7 +123,7 @@ def check_kind(kind: str | None) -> str | None:
     if not kind:
         return None
     if kind.strip().lower() not in KINDS:
-        raise InvalidRequest(f"`kind` must be one of {', '.join(KINDS)}.")
+        raise InvalidRequest(f"The kind must be one of {', '.join(KINDS)}.", field="kind")
     return kind.strip().lower()
 
 

@@ -12,16 +12,20 @@ from hermit.times import DAY
 _TOLD_OF_LEAVING_FOR = 90 * DAY
 
 
-def for_reader(call: Call, place: ResolvedName) -> list[str]:
-    """What a reader of this name must be told, whether or not it leads to a project."""
+def for_reader(call: Call, place: ResolvedName, *, with_copies: bool = True) -> list[str]:
+    """What a reader of this name must be told, whether or not it leads to a project.
+
+    The app has a banner for a private copy, with a link, and so asks without the sentences about one.
+    """
     said, project = [], place.project
     if project and project in place.team_projects:
         said.append(f"{place.ref} is its repository name: use {project.ref}.")
     elif project and not place.is_current_name:
         said.append(f"{place.ref} is its old name: use {project.ref}.")
     if personal := shadowed_project(call, place):
-        said += [f"Your personal project of the same name is {personal.ref}.", _offer(call, personal)]
-    return said + _privacy_notices(call, place)
+        said.append(f"Your personal project of the same name is {personal.ref}.")
+        said += [_offer(call, personal)] if with_copies else []
+    return said + (_privacy_notices(call, place) if with_copies or not place.team_projects else [])
 
 
 def for_writer(call: Call, place: ResolvedName, project: Project) -> list[str]:

@@ -35,7 +35,7 @@ def create_invite(call: Call, slug: str, max_uses: int = 1) -> NewInvite:
         caller = as_owner(call, slug)
         team = caller.team
         if not 1 <= max_uses <= MAX_MEMBERS:
-            raise InvalidRequest(f"An invite is for 1 to {MAX_MEMBERS} people (`maxUses`).")
+            raise InvalidRequest(f"An invite is for 1 to {MAX_MEMBERS} people.", field="maxUses")
         if len(open_invites(call.runtime.table, team, call.now)) >= MAX_OPEN_INVITES:
             raise Conflict(
                 f"A team has at most {MAX_OPEN_INVITES} open invites. Revoke one first.",

@@ -30,7 +30,9 @@ def parse_offset(cursor: str | None) -> int:
 
 
 def _invalid() -> InvalidRequest:
-    return InvalidRequest("`cursor` must be the `next` of the previous page, or empty for the first.")
+    return InvalidRequest(
+        "That cursor came from no page of this list. Start from the first page.", field="cursor"
+    )
 
 
 def check_limit(limit: int) -> int:
