@@ -7,11 +7,18 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from aws_lambda_powertools.event_handler.router import Router
 from pydantic import Field
 
+from hermit.delivery.checkout import ChangedFile, RulesFiles
+from hermit.delivery.selection import MAX_PATHS, check_paths
 from hermit.delivery.start.context import load_context
-from hermit.delivery.work.relevant import relevant
+from hermit.delivery.watchlist import load_watchlist
+from hermit.delivery.work.relevant import MAX_EXCLUDED, relevant
+from hermit.memories.memory import Found
+from hermit.sync.source_list import Listed
+from hermit.sync.sources import MAX_RULES, MAX_SOURCES
 
 from ..common.api import Shape, answers, current_call, respond
 from ..common.parameters import ProjectInPath, Team
+from .transfer import ImportedSource
 
 router = Router()
 
@@ -19,25 +26,49 @@ _BUDGET = "`auto`, `full` or `digest`."
 _MAX_TOKENS = "1,500 unless `full`."
 _TASK = "What the agent is about to do; a digest favours it."
 _PATHS = "The files in hand, from the repository's root."
+_REVISION = "The watchlist's. When it changes, load that again."
 _LOADED = "Rules files that the host has loaded itself. Their memories are left out."
 
 
-class ContextRequest(Shape):
+class ChangedSource(Shape):
+    """A rules file that differs, in this checkout, from what was imported."""
+
+    states: list[str] = Field(max_length=MAX_RULES, description="A short hash of each rule that it has now.")
+    has_moved_on: bool = Field(description="Whether it is the newer. Rules that it lacks are then left out.")
+
+
+class FromCheckout(Shape):
+    paths: list[str] | None = Field(None, max_length=MAX_PATHS, description=_PATHS)
+    loaded: list[str] | None = Field(None, max_length=MAX_PATHS, description=_LOADED)
+    changed: dict[str, ChangedSource] | None = Field(None, max_length=MAX_SOURCES, description="By source.")
+
+    def arguments(self) -> dict[str, Any]:
+        changed = {
+            name: ChangedFile(set(file.states), file.has_moved_on)
+            for name, file in (self.changed or {}).items()
+        }
+        files = RulesFiles(check_paths(self.loaded or (), "loaded"), changed)
+        return self.model_dump(exclude_none=True, exclude={"loaded", "changed"}) | {"rules_files": files}
+
+
+class ContextRequest(FromCheckout):
     budget: str | None = Field(None, description=_BUDGET)
     max_tokens: int | None = Field(None, description=_MAX_TOKENS)
     task: str | None = Field(None, description=_TASK)
-    paths: list[str] | None = Field(None, description=_PATHS)
-    loaded: list[str] | None = Field(None, description=_LOADED)
     rules_only: bool | None = Field(None, description="Only pins and rules, as for a subagent.")
     also_known_as: list[str] | None = Field(None, description="Other names of this repository.")
 
 
-class RelevantRequest(Shape):
+class RelevantRequest(FromCheckout):
     prompt: str | None = Field(None, description="What the user has asked for.")
     error: str | None = Field(None, description="A failed command and its output.")
-    paths: list[str] | None = Field(None, description=_PATHS)
-    exclude: list[str] | None = Field(None, description="Ids that the agent already has.")
-    loaded: list[str] | None = Field(None, description=_LOADED)
+    exclude: list[str] | None = Field(
+        None, max_length=MAX_EXCLUDED, description="What the agent already has, as `id` or `id:version`."
+    )
+    opens_task: bool | None = Field(None, description="False for a follow-up, which gets only what is sure.")
+    actions: list[str] | None = Field(
+        None, max_length=MAX_EXCLUDED, description="Ids from the watchlist whose action has come."
+    )
 
 
 class ShownMemory(Shape):
@@ -45,11 +76,43 @@ class ShownMemory(Shape):
     line: str = Field(description="Exactly as it stands in `text`.")
     why: str
     mentions: list[str] = Field(description="The repository paths that it names.")
+    under: list[str] = Field(description="The headings above it, outermost first.")
+    version: int
 
 
 class WaitingScope(Shape):
     id: str
+    version: int
     paths: list[str]
+
+
+class WaitingAction(Shape):
+    id: str
+    version: int
+    when: list[str] = Field(description="In the forms of a guard.")
+
+
+class GuardedRule(Shape):
+    id: str
+    version: int
+    text: str
+    line: str = Field(description="As an agent is shown it, with its author.")
+    guards: list[str]
+    guards_derived: bool
+    paths: list[str]
+    source: str | None
+    expires_at: str | None
+
+
+class Watchlist(Shape):
+    """What a hook keeps, to tell without a request whether a tool call needs one. Free."""
+
+    project: str
+    revision: str
+    scopes: list[WaitingScope]
+    actions: list[WaitingAction]
+    guards: list[GuardedRule]
+    sources: list[ImportedSource]
 
 
 class ProjectContext(Shape):
@@ -66,7 +129,10 @@ class ExplainedContext(ProjectContext):
     """The context, what is in it, and which paths have more."""
 
     project: str
+    revision: str = Field(description=_REVISION)
+    opening: list[str]
     memories: list[ShownMemory]
+    closing: list[str]
     scopes: list[WaitingScope]
 
 
@@ -75,6 +141,7 @@ class RelevantMemories(Shape):
 
     text: str
     project: str
+    revision: str = Field(description=_REVISION)
     memories: list[ShownMemory]
 
 
@@ -99,7 +166,7 @@ def get_context(
     responses=answers(ExplainedContext),
 )
 def post_context(slug: ProjectInPath, body: ContextRequest, team: Team = None) -> Response[Any]:
-    context = load_context(current_call(), slug, team=team, **body.model_dump(exclude_none=True))
+    context = load_context(current_call(), slug, team=team, **body.arguments())
     return respond(ExplainedContext.model_validate(context, from_attributes=True))
 
 
@@ -109,5 +176,19 @@ def post_context(slug: ProjectInPath, body: ContextRequest, team: Team = None) -
     responses=answers(RelevantMemories),
 )
 def post_relevant(slug: ProjectInPath, body: RelevantRequest, team: Team = None) -> Response[Any]:
-    delivery = relevant(current_call(), slug, team=team, **body.model_dump(exclude_none=True))
+    delivery = relevant(current_call(), slug, team=team, **body.arguments())
     return respond(RelevantMemories.model_validate(delivery, from_attributes=True))
+
+
+@router.get(
+    "/projects/<slug>/watchlist", summary="Load what a hook watches for", responses=answers(Watchlist)
+)
+def get_watchlist(slug: ProjectInPath, team: Team = None) -> Response[Any]:
+    found = load_watchlist(current_call(), slug, team)
+    guards = [Found(each.memory, found.project).as_json() | {"line": each.line} for each in found.guards]
+    sources = [
+        ImportedSource.of(Listed(name, len(source.entries), 0, source))
+        for name, source in found.sources.items()
+    ]
+    listed = vars(found) | {"guards": guards, "sources": sources}
+    return respond(Watchlist.model_validate(listed, from_attributes=True))

@@ -1,11 +1,12 @@
 """The Context page: what an agent is handed and why, at the start of a session and during the work."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import chain
 
 from aws_lambda_powertools.event_handler.router import Router
 
-from hermit.delivery.digest import Shown
-from hermit.delivery.start.context import DEFAULT_TOKENS, MIN_TOKENS, load_context
+from hermit.delivery.layout import Shown, with_headings
+from hermit.delivery.start.context import DEFAULT_TOKENS, MIN_TOKENS, Context, load_context
 from hermit.delivery.work.relevant import Delivery, relevant
 from hermit.errors import InvalidRequest
 from hermit.memories.memory import MAX_CHARACTERS
@@ -59,11 +60,8 @@ def _show(asked: Fields, handed: Delivery | None = None) -> Page:
     )
 
 
-def _explained(text: str, memories: Sequence[Shown]) -> Iterator[tuple[str, Shown | None]]:
+def _explained(handed: Context | Delivery) -> Iterator[tuple[str, Shown | None]]:
     """The whole text in order: each memory's lines with that memory, and every other line by itself."""
-    rest = f"\n{text}"
-    for memory in memories:
-        before, _, rest = rest.partition(f"\n{memory.line}")
-        yield from ((line, None) for line in before.split("\n")[1:])
-        yield memory.line, memory
-    yield from ((line, None) for line in rest.split("\n")[1:])
+    opening, closing = (handed.opening, handed.closing) if isinstance(handed, Context) else ((), ())
+    for part in chain(opening, with_headings(handed.memories), closing):
+        yield (part, None) if isinstance(part, str) else (part.line, part)

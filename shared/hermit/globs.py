@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from fnmatch import translate
 from functools import reduce
 from itertools import chain, islice
@@ -15,6 +14,8 @@ from hermit.errors import InvalidRequest
 MAX_GLOBS = 20
 MAX_GLOB_LENGTH = 200
 
+Scope = tuple[str, ...]
+
 _MAX_ALTERNATIVES = 64
 # In steps of at most about a microsecond. Counted, not timed, so that one request always gets one answer.
 _MAX_WORK = 1_000_000
@@ -22,7 +23,11 @@ _WILD = re.compile(r"[*?[]")
 _LISTED = re.compile(r"(?:\{[^{}]*\}|[^,\n])++")
 # Models send a list as its JSON when a schema asks for a string.
 _LIST_AS_TEXT = re.compile(r"""\s*+\[\s*+(["'].*|)\]\s*""", re.DOTALL)
-_BRACES = re.compile(r"\{([^{}]*)\}")
+# As in a shell, braces without a comma are part of a name: `{{cookiecutter.name}}`.
+_BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
+_NOT_PLAIN = re.compile(r"[*?]|\[.*\]")
+# A name may hold a space, but hardly beside a wildcard or after an extension.
+_BETWEEN_GLOBS = re.compile(r"([*/}]|\.\w{1,5}) ++(?![^{]{0,200}\})| (?=[*!])")
 _EVERYWHERE = {"", ".", "*", "**", "**/*"}
 
 
@@ -37,6 +42,8 @@ def split_paths(written: str | Iterable[str]) -> list[str]:
 
 def parse_globs(written: str | Iterable[str]) -> tuple[str, ...]:
     """Empty means everywhere."""
+    if isinstance(written, str):
+        written = _BETWEEN_GLOBS.sub(r"\1,", written)
     globs = split_paths(written)
     if len(globs) > MAX_GLOBS or any(len(glob) > MAX_GLOB_LENGTH for glob in globs):
         raise InvalidRequest(
@@ -44,29 +51,47 @@ def parse_globs(written: str | Iterable[str]) -> tuple[str, ...]:
         )
     if not all(glob.isprintable() for glob in globs):
         raise InvalidRequest("One of the paths holds a line break or an invisible character.", field="paths")
-    return () if any(glob.strip("/") in _EVERYWHERE for glob in globs) else tuple(globs)
+    if any(glob.strip("/") in _EVERYWHERE for glob in globs):
+        return tuple(glob for glob in globs if glob.startswith("!"))
+    return tuple(globs)
+
+
+def literal(path: str) -> str:
+    """A glob for the file or folder of this very name."""
+    names = (name if _is_plain(name) else _WILD.sub(r"[\g<0>]", name) for name in path.split("/"))
+    return re.sub(r"^!", "/!", _BRACES.sub(lambda braces: f"?{braces[1]}?", "/".join(names)))
 
 
 def applies(globs: Iterable[str], path: str) -> bool:
     """Whether a path, relative to the repository's root, or a folder above it matches one of the globs.
 
-    As in .gitignore, a glob with no slash before its end matches at any depth.
+    As in .gitignore, a glob with no slash before its end matches at any depth. One that starts with `!`
+    excludes, and alone it means every other file.
     """
-    return bool(first_matches(globs, [path]))
+    return bool(first_matches([tuple(globs)], [path]))
 
 
-def first_matches(globs: Iterable[str], paths: Sequence[str]) -> dict[str, int]:
-    """For each glob that applies to any of the paths, the index of the first.
+def first_matches(scopes: Iterable[Scope], paths: Sequence[str]) -> dict[Scope, int]:
+    """For each scope that applies to any of the paths, the index of the first.
 
     The limits on globs and on paths multiply to hours of matching, so the work is limited too. The
-    simplest globs go first, and those that it does not reach match nothing.
+    simplest scopes go first, and those that it does not reach count as matching: a rule that comes
+    needlessly still shows its scope, and one that does not come is lost.
     """
     matcher, found = _Matcher(paths), {}
-    with suppress(_OutOfWork):
-        for glob in sorted(set(globs), key=lambda glob: (glob.count(","), len(glob), glob)):
-            if (index := matcher.first(glob)) is not None:
-                found[glob] = index
+    for scope in sorted(set(scopes) if paths else (), key=lambda scope: (sum(map(len, scope)), scope)):
+        try:
+            index = matcher.first(scope)
+        except _OutOfWork:
+            index = 0
+        if index is not None:
+            found[scope] = index
     return found
+
+
+def _is_plain(segment: str) -> bool:
+    """`[id]` is a folder's name in several web frameworks, and nobody means the folders `i` and `d`."""
+    return not _WILD.search(segment) or (segment[0] + segment[-1] == "[]" and not {"*", "?"} & set(segment))
 
 
 class _OutOfWork(Exception):
@@ -96,9 +121,20 @@ class _Matcher:
         self._names = self._as_set(chain.from_iterable(self._places_of.values()))
         self._fitting: dict[str, int] = {}
 
-    def first(self, glob: str) -> int | None:
-        ends = reduce(or_, map(self._ends, self._alternatives(glob)))
+    def first(self, scope: Scope) -> int | None:
+        excluded = [glob[1:] for glob in scope if glob.startswith("!")]
+        wanted = [glob for glob in scope if not glob.startswith("!")] or ["**"] * bool(excluded)
+        ends = self._paths_of(wanted) & ~self._paths_of(excluded)
         return bisect_left(self._starts, (ends & -ends).bit_length()) - 1 if ends else None
+
+    def _paths_of(self, globs: Iterable[str]) -> int:
+        """The places after the paths that match."""
+        ends = reduce(or_, (self._ends(each) for glob in globs for each in self._alternatives(glob)), 0)
+        return self._onwards(ends) & ~self._names
+
+    def _onwards(self, places: int) -> int:
+        # The carry runs from a path's first place in the set to that path's end.
+        return places | ((places & self._names) + self._names) ^ self._names
 
     def _alternatives(self, glob: str) -> list[str]:
         found = [glob]
@@ -116,8 +152,7 @@ class _Matcher:
         for segment in segments:
             self._spend(1 + self._size // 10_000)
             if segment == "**":
-                # The carry runs from a path's first place in the set to that path's end.
-                places |= ((places & self._names) + self._names) ^ self._names
+                places = self._onwards(places)
             elif not (places := (places & self._fits(segment)) << 1):
                 break
         return places if segments else 0
@@ -125,15 +160,16 @@ class _Matcher:
     def _fits(self, segment: str) -> int:
         """The places before the names that it matches."""
         if segment not in self._fitting:
-            # It always matches itself: `[id]` is a folder's name in several web frameworks.
             names = {segment}
-            if _WILD.search(segment):
-                self._spend(50 + 10 * len(segment))
-                fits = re.compile(translate(segment)).match
-                for name in self._places_of:
-                    self._spend(1 + len(name) * len(segment) // 500)
-                    if fits(name):
-                        names.add(name)
+            if not _is_plain(segment):
+                # Compiling is the dear part, and few names hold even the longest plain piece.
+                piece = max(_NOT_PLAIN.split(segment), key=len)
+                self._spend(1 + len(self._places_of) // 10)
+                if likely := [name for name in self._places_of if piece in name]:
+                    self._spend(50 + 10 * len(segment))
+                    fits = re.compile(translate(segment)).match
+                    self._spend(sum(1 + len(name) * len(segment) // 500 for name in likely))
+                    names.update(filter(fits, likely))
             places = [place for name in names for place in self._places_of.get(name, ())]
             self._spend(self._size // 200 + len(places) // 4)
             self._fitting[segment] = self._as_set(places)

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
 
 from hermit.delivery.features import Card
+from hermit.delivery.layout import Shown, set_out
 from hermit.delivery.token_count import count_tokens
 from hermit.memories.cache.project import CachedProject
 from hermit.memories.formatting import one_line
@@ -42,15 +43,6 @@ _LIKE_OURS = re.compile(
 )
 # In a table's row, `Bad: …; Good: …`, `Bad:` names the first cell and not the whole line.
 _FURTHER_COLUMN = re.compile(r"; [^\W\d_a-z][^;:`\n]{0,40}: ")
-
-
-@dataclass(frozen=True)
-class Shown:
-    id: str
-    line: str
-    why: str
-    mentions: Sequence[str]
-    shortened: bool = False
 
 
 @dataclass(frozen=True)
@@ -136,16 +128,15 @@ class Digest:
         return True
 
     def lines(self) -> list[str]:
-        return self.set_out()[0]
+        return set_out(self.shown())
 
-    def set_out(self) -> tuple[list[str], list[Shown]]:
+    def shown(self) -> list[Shown]:
         """Oldest first under each heading, so imported rules keep their order and news comes last."""
         while True:
-            parts = list(self._sections())
-            lines = [part if isinstance(part, str) else part.line for part in parts]
+            shown = list(self._sections())
             # What a line costs was estimated before its neighbours were known.
-            if sum(map(count_tokens, lines)) <= max(self.room, 0):
-                return lines, [part for part in parts if isinstance(part, Shown)]
+            if sum(map(count_tokens, set_out(shown))) <= max(self.room, 0):
+                return shown
             del self.chosen[self._entries.pop().card.memory.id]
 
     def cost(self, entry: Entry) -> int:
@@ -156,32 +147,28 @@ class Digest:
         cost += count_tokens(_signed(entry.section, author)) if in_section == 1 else 0
         return cost + _HEADING_TOKENS * under_labels.count(self.shares_from)
 
-    def _sections(self) -> Iterator[str | Shown]:
+    def _sections(self) -> Iterator[Shown]:
         sections = defaultdict[str, list[Entry]](list)
         for entry in self._entries:
             sections[entry.section].append(entry)
         for section in sorted(sections, key=lambda section: _ORDER.get(section, len(_ORDER))):
             entries = sections[section] if self.is_ranked else sorted(sections[section], key=_place)
             loose, by_author = _partition(entries, _shared_author, 2)
-            if loose:
-                yield section
-                yield from self._labelled(loose, 0, signed=True)
+            yield from self._labelled(loose, (section,), signed=True)
             for author, group in by_author.items():
-                yield _signed(section, author)
-                yield from self._labelled(group, 0, signed=False)
+                yield from self._labelled(group, (_signed(section, author),), signed=False)
 
-    def _labelled(self, entries: list[Entry], depth: int, *, signed: bool) -> Iterator[str | Shown]:
+    def _labelled(self, entries: list[Entry], under: tuple[str, ...], *, signed: bool) -> Iterator[Shown]:
         """Lines with no heading of their own come first, so that none falls under another's."""
+        depth = len(under) - 1
         loose, groups = _partition(entries, lambda entry: _label(entry, depth), self.shares_from)
         for entry in loose:
-            memory = entry.card.memory
+            memory, (line, _) = entry.card.memory, entry.line(depth, signed=signed)
             shortened = "".join(entry.labels) + entry.text != memory.text
-            yield Shown(
-                memory.id, entry.line(depth, signed=signed)[0], entry.why, entry.card.mentions, shortened
-            )
+            yield Shown(memory.id, line, entry.why, entry.card.mentions, under, memory.version, shortened)
         for label, group in groups.items():
-            yield f"{'#' * (3 + depth)} {one_line(label)}"
-            yield from self._labelled(group, depth + 1, signed=signed)
+            heading = f"{'#' * (3 + depth)} {one_line(label)}"
+            yield from self._labelled(group, (*under, heading), signed=signed)
 
 
 def _shareable(labels: tuple[str, ...], text: str) -> int:

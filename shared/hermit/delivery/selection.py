@@ -3,12 +3,13 @@
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, zip_longest
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import check_can_read
+from hermit.delivery.checkout import RulesFiles
 from hermit.delivery.digest import HEADINGS, newest_of_each_kind
 from hermit.delivery.features import NOTES_ON_FILES, Card
 from hermit.delivery.indexes import PathIndex, RuleIndex
@@ -40,15 +41,20 @@ _LOOK_BACK = 80
 
 
 class Selection:
-    """One project, for one call. `loaded` names the sources that the agent's host has read itself."""
+    """One project, for one call."""
 
-    def __init__(self, project: Project, view: View, login: str, loaded: Collection[str] = ()) -> None:
+    def __init__(self, project: Project, view: View, login: str, files: RulesFiles) -> None:
         self.project, self.view, self._login = project, view, login
         self._index = view.cached.follower(RuleIndex)
         self._candidates: dict[bool, list[Card]] = {}
-        # A repository's CLAUDE.md is not the user's own, nor the team's.
-        is_profile = project.is_profile or project.is_team_profile
-        self.loaded = {source for source in loaded if source.startswith("~") or not is_profile}
+        self._files = RulesFiles(
+            set(filter(self.has_files_like, files.loaded)),
+            {name: file for name, file in files.changed.items() if self.has_files_like(name)},
+        )
+
+    def has_files_like(self, source: str) -> bool:
+        """A repository's CLAUDE.md is not the user's own, nor the team's."""
+        return source.startswith("~") or not (self.project.is_profile or self.project.is_team_profile)
 
     @property
     def heading(self) -> str:
@@ -62,7 +68,7 @@ class Selection:
 
     def card(self, memory: Memory | None) -> Card | None:
         """None for what the agent has already, and for handoffs, which only open a context."""
-        if memory is None or memory.handoff or memory.source in self.loaded:
+        if memory is None or memory.handoff or self._files.leaves_out(memory.source, memory.text):
             return None
         return self._index.card(memory)
 
@@ -152,18 +158,21 @@ class Selection:
         cards = (self.offered(memory.id) for memory in chain(self.view.latest_scoped(), *notes))
         return (card for card in cards if card and card.globs)
 
+    def with_actions(self) -> Iterator[tuple[Card, tuple[str, ...]]]:
+        """Rules that come when the agent does something, each with the guard-like forms that say what."""
+        yield from ()
+
     def for_paths(self, paths: Sequence[str]) -> list[tuple[Card, str]]:
         """Scoped memories and notes on these files, narrowest first, each with the path that it matched."""
         near = self.view.cached.follower(PathIndex).near(paths)
         cards = list(filter(None, map(self.card, map(self.view.in_force, near))))
-        first = first_matches((glob for card in cards for glob in card.globs), paths)
+        first = first_matches((card.globs for card in cards), paths)
         depths = [{name: depth for depth, name in enumerate(path.split("/"), 1)} for path in paths]
-        found = []
-        for card in cards:
-            if globs := [glob for glob in card.globs if glob in first]:
-                index = min(first[glob] for glob in globs)
-                narrowest = max(_narrowness(glob, depths[index]) for glob in globs if first[glob] == index)
-                found.append((narrowest, card, paths[index]))
+        found = [
+            (max(_narrowness(glob, depths[index]) for glob in card.globs), card, paths[index])
+            for card in cards
+            if (index := first.get(card.globs)) is not None
+        ]
         ranked = sorted(
             found, key=lambda match: (not match[1].memory.pinned, -match[0], *_priority(match[1]))
         )
@@ -175,8 +184,8 @@ class Selection:
         return sorted((card for card in cards if card and card.memory.paths), key=_priority)
 
     def count_loaded(self) -> int:
-        ids = chain.from_iterable(map(self._index.from_source, self.loaded))
-        return sum(self.view.in_force(memory_id) is not None for memory_id in ids)
+        ids = chain.from_iterable(map(self._index.from_source, {*self._files.loaded, *self._files.changed}))
+        return sum(self.card(memory) is None for memory in filter(None, map(self.view.in_force, ids)))
 
     def count_available(self) -> int:
         """Those in force, less what the agent has loaded and other people's handoffs."""
@@ -201,17 +210,19 @@ class Selection:
 
 
 @contextmanager
-def open_selections(call: Call, place: ResolvedName, loaded: Sequence[str]) -> Iterator[list[Selection]]:
+def open_selections(
+    call: Call, place: ResolvedName, files: RulesFiles | None = None, *, is_free: bool = False
+) -> Iterator[list[Selection]]:
     """The project if it exists, then the profiles that go with it: its team's, and the reader's own."""
     membership = (place.project or place).membership
     team_profile = membership and access.team_profile(call, membership)
     found = (place.project, team_profile, access.resolve_in(call, None, PROFILE).project)
     projects = list({project.id: project for project in found if project}.values())
-    if place.project:
+    if place.project and not is_free:
         check_can_read(call, membership)
     with open_all_cached(call.runtime, projects) as all_cached:
         yield [
-            Selection(project, view_of(call, cached), call.account.display_name, loaded)
+            Selection(project, view_of(call, cached), call.account.display_name, files or RulesFiles())
             for project, cached in zip(projects, all_cached, strict=True)
         ]
 

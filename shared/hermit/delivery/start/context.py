@@ -1,18 +1,19 @@
 """What an agent loads at the start of a session."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from typing import Literal, NamedTuple
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
-from hermit.delivery.digest import Shown
+from hermit.delivery.checkout import RulesFiles
+from hermit.delivery.layout import Shown, set_out
 from hermit.delivery.selection import Selection, check_paths, open_selections
 from hermit.delivery.start.left_out import closing_line, topics_left_out
 from hermit.delivery.start.shares import Wanted, all_of, best_of, best_of_profiles
 from hermit.delivery.token_count import count_tokens
+from hermit.delivery.watchlist import Scope, revision_of, scopes_of
 from hermit.delivery.work.relevant import Match, for_prompt
 from hermit.errors import InvalidRequest
 from hermit.memories.reading.recall import check_query
@@ -28,7 +29,6 @@ MIN_TOKENS = 20
 MAX_TOKENS = 500_000
 
 _MAX_OTHER_NAMES = 10
-_MAX_SCOPES = 300
 _MAX_WAITING_NAMED = 5
 # Each is one part in so many.
 _PROFILE_SHARE = 5
@@ -36,27 +36,31 @@ _TOPICS_SHARE = 30
 
 
 @dataclass(frozen=True)
-class Scope:
-    id: str
-    paths: Sequence[str]
-
-
-@dataclass(frozen=True)
 class Context:
-    text: str
+    opening: Sequence[str]
+    memories: Sequence[Shown]
+    closing: Sequence[str]
     mode: Literal["full", "digest"]
-    tokens: int
     shown: int
     total: int
     """The project's memories in force. Neither this nor `shown` counts the profiles'."""
-    project: str = ""
-    memories: Sequence[Shown] = ()
-    scopes: Sequence[Scope] = ()
-    """What waits for a path. If cut short, the last one matches every path."""
+    project: str
+    revision: str
+    scopes: Sequence[Scope]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self._lines())
+
+    @property
+    def tokens(self) -> int:
+        return _tokens(self._lines())
+
+    def _lines(self) -> list[str]:
+        return [*self.opening, *set_out(self.memories), *self.closing]
 
 
 class _Body(NamedTuple):
-    lines: list[str]
     shown: list[Shown]
     closing: list[str]
     mode: Literal["full", "digest"]
@@ -71,7 +75,7 @@ def load_context(
     max_tokens: int | None = None,
     task: str | None = None,
     paths: str | Sequence[str] = (),
-    loaded: Sequence[str] = (),
+    rules_files: RulesFiles | None = None,
     rules_only: bool = False,
     also_known_as: Sequence[str] = (),
 ) -> Context:
@@ -79,7 +83,7 @@ def load_context(
     limit, files = _limit(budget, max_tokens), check_paths(paths, "paths")
     place = access.locate(call, project, team)
     opening = _opening(call, place, also_known_as)
-    with open_selections(call, place, check_paths(loaded, "loaded")) as selections:
+    with open_selections(call, place, rules_files) as selections:
 
         def task_matches() -> list[Match]:
             return for_prompt(selections[:1], task, vector_of(call, task), asked=True) if task else []
@@ -94,25 +98,27 @@ def _compose(
     selections: Sequence[Selection], place: ResolvedName, opening: list[str], limit: int, wanted: Wanted
 ) -> Context:
     profiles = selections[1:] if place.project else selections
-    about, shown_about = best_of_profiles(profiles, limit // _PROFILE_SHARE, wanted).set_out()
-    room = limit - _tokens(about)
+    about = best_of_profiles(profiles, limit // _PROFILE_SHARE, wanted).shown()
+    room = limit - _tokens(set_out(about))
     if place.project:
         own = selections[0]
         # Half of what is left at most: a long name must not leave a small budget with no memory in it.
         opening = _fitting([*opening, *_waiting(own), *own.view.damage()], room // 2)
         body = _body(own, room - _tokens(opening), wanted)
     else:
-        opening, body = _fitting(opening, room), _Body([], [], [], "full")
-    lines, memories = [*opening, *body.lines, *about, *body.closing], [*body.shown, *shown_about]
+        opening, body = _fitting(opening, room), _Body([], [], "full")
+    memories = [*body.shown, *about]
+    ids = {each.id for each in memories}
     return Context(
-        "\n".join(lines),
+        opening,
+        memories,
+        body.closing,
         body.mode,
-        _tokens(lines),
         len(body.shown),
         selections[0].view.count_in_force() if place.project else 0,
         (place.project or place).ref,
-        memories,
-        _scopes(selections, {each.id for each in memories}),
+        revision_of(selections),
+        [scope for scope in scopes_of(selections) if scope.id not in ids],
     )
 
 
@@ -126,9 +132,9 @@ def _body(own: Selection, room: int, wanted: Wanted) -> _Body:
     if everything and everything.used > everything.room:
         everything = None
     digest = everything or best_of(own, room - least - for_topics, wanted)
-    lines, shown = digest.set_out()
+    shown = digest.shown()
     if len(shown) < available:
-        left = min(room - _tokens(lines), least + 2 * for_topics)
+        left = min(room - _tokens(set_out(shown)), least + 2 * for_topics)
         topics, shortened = topics_left_out(own, digest.chosen), any(each.shortened for each in shown)
         closing = [closing_line(available - len(shown), left, topics, shortened=shortened)]
     elif shown:
@@ -138,7 +144,7 @@ def _body(own: Selection, room: int, wanted: Wanted) -> _Body:
             ["Nothing beyond the files that you have loaded." if own.count_loaded() else "No memories yet."],
             room,
         )
-    return _Body(lines, shown, closing, "full" if everything else "digest")
+    return _Body(shown, closing, "full" if everything else "digest")
 
 
 def _limit(budget: str, max_tokens: int | None) -> int:
@@ -183,14 +189,6 @@ def _waiting(own: Selection) -> list[str]:
     more = f" and {len(ids) - _MAX_WAITING_NAMED} more" if len(ids) > _MAX_WAITING_NAMED else ""
     named = ", ".join(ids[:_MAX_WAITING_NAMED]) + more
     return [f"Until an owner approves, only your own agents see: {named}."] if ids else []
-
-
-def _scopes(selections: Sequence[Selection], shown: Collection[str]) -> list[Scope]:
-    cards = (card for source in selections for card in source.with_globs() if card.memory.id not in shown)
-    scopes = [Scope(card.memory.id, card.globs) for card in islice(cards, _MAX_SCOPES + 1)]
-    if len(scopes) > _MAX_SCOPES:
-        scopes[-1] = Scope(scopes[-1].id, ["**"])
-    return scopes
 
 
 def _fitting(lines: Sequence[str], room: int) -> list[str]:

@@ -1,14 +1,17 @@
 """What an agent is handed while it works: with a prompt, on touching a file, or after a failed command."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
-from hermit.delivery.digest import Digest, Entry, Shown
+from hermit.delivery.checkout import RulesFiles
+from hermit.delivery.digest import Digest, Entry
 from hermit.delivery.features import Card
+from hermit.delivery.layout import Shown, set_out
 from hermit.delivery.selection import Selection, check_paths, open_selections
+from hermit.delivery.watchlist import revision_of
 from hermit.delivery.work.prompts import folder_names, intent
 from hermit.errors import InvalidRequest
 from hermit.memories.reading.recall import check_query
@@ -33,9 +36,13 @@ _LINES_TO_SHARE_A_HEADING = 3
 
 @dataclass(frozen=True)
 class Delivery:
-    text: str
     project: str
-    memories: Sequence[Shown] = ()
+    revision: str
+    memories: Sequence[Shown]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(set_out(self.memories))
 
 
 @dataclass(frozen=True)
@@ -57,27 +64,55 @@ def relevant(
     error: str | None = None,
     paths: str | Sequence[str] = (),
     exclude: Sequence[str] = (),
-    loaded: Sequence[str] = (),
+    rules_files: RulesFiles | None = None,
+    opens_task: bool = True,
+    actions: Sequence[str] = (),
 ) -> Delivery:
-    """`exclude` holds the ids that the agent has been given already."""
-    if prompt is None and error is None and not paths:
+    """`exclude` holds what the agent has, as `id` or `id:version`. `actions` holds the ids that are due."""
+    if prompt is None and error is None and not paths and not actions:
         raise InvalidRequest("Give a `prompt`, an `error` or `paths`.")
-    if len(exclude) > MAX_EXCLUDED:
+    if len(exclude) + len(actions) > MAX_EXCLUDED:
         raise InvalidRequest(f"`exclude` holds up to {MAX_EXCLUDED:,} ids.")
     prompt, error = check_query(prompt or "", "prompt"), check_query(error or "", "error")
-    files, given = check_paths(paths, "paths"), {each.strip("[] ").lower() for each in exclude}
+    files = check_paths(paths, "paths")
+    had = dict(each.strip("[] ").lower().partition(":")[::2] for each in exclude)
     place = access.locate(call, project, team)
     # Before the projects are locked, as the model may have to load.
     prompt_vector, error_vector = (vector_of(call, text) if text else None for text in (prompt, error))
-    with open_selections(call, place, check_paths(loaded, "loaded")) as selections:
+    with open_selections(call, place, rules_files) as selections:
         digest = Digest(0, shares_from=_LINES_TO_SHARE_A_HEADING, is_ranked=True)
-        _add(digest, for_error(selections, error, error_vector), given, _ERROR)
+        changed = _changed(selections, had)
+        given = had.keys() - {match.card.memory.id for match in changed}
+        # A lesson is wanted at its error, however long ago it was read.
+        _add(digest, for_error(selections, error, error_vector), (), _ERROR)
+        _add(digest, changed, (), _PATHS)
+        _add(digest, _by_id(selections, actions, "Comes with this action"), given, _PATHS)
         _add(digest, for_paths(selections, files), given, _PATHS)
         _add(digest, for_prompt(selections, prompt, prompt_vector, given), given, _PROMPT)
-        lines, shown = digest.set_out()
+        shown = digest.shown()
     if selections:
         pay_for_read(call, place.project.membership if place.project else None)
-    return Delivery("\n".join(lines), (place.project or place).ref, shown)
+    return Delivery((place.project or place).ref, revision_of(selections), shown)
+
+
+def _by_id(selections: Sequence[Selection], ids: Iterable[str], why: str) -> list[Match]:
+    return [
+        Match(source, card, why) for each in ids for source in selections if (card := source.offered(each))
+    ]
+
+
+def _changed(selections: Sequence[Selection], had: Mapping[str, str]) -> list[Match]:
+    """Otherwise the agent would go on by the old wording."""
+    stale = (
+        memory_id
+        for source in selections
+        for memory_id, version in had.items()
+        if version
+        and (memory := source.view.get(memory_id))
+        and memory.rewrites
+        and str(memory.version) != version
+    )
+    return _by_id(selections, stale, "Changed since it was given")
 
 
 def for_paths(selections: Sequence[Selection], paths: Sequence[str]) -> list[Match]:

@@ -1,0 +1,87 @@
+"""What a hook keeps on the machine, so that it can tell without a request whether a tool call needs one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import islice
+
+from hermit import __version__
+from hermit.accounts.calls import Call
+from hermit.delivery.selection import Selection, open_selections
+from hermit.memories.formatting import context_line
+from hermit.memories.memory import Memory
+from hermit.projects import access
+from hermit.sync.sources import Source, load_sources
+
+_MAX_SCOPES = 300
+
+
+@dataclass(frozen=True)
+class Scope:
+    id: str
+    version: int
+    paths: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    version: int
+    when: Sequence[str]
+    """In the forms of a guard: `run git commit`, `edit package.json`."""
+
+
+@dataclass(frozen=True)
+class Guarded:
+    memory: Memory
+    line: str
+
+
+@dataclass(frozen=True)
+class Watchlist:
+    project: str
+    revision: str
+    scopes: Sequence[Scope]
+    actions: Sequence[Action]
+    guards: Sequence[Guarded]
+    sources: dict[str, Source]
+
+
+def load_watchlist(call: Call, project: str, team: str | None = None) -> Watchlist:
+    """Free, like an export: a guard must not stop holding because credit ran out."""
+    place = access.locate(call, project, team)
+    with open_selections(call, place, is_free=True) as selections:
+        scopes = scopes_of(selections)
+        actions = [
+            Action(card.memory.id, card.memory.version, when)
+            for selection in selections
+            for card, when in selection.with_actions()
+        ]
+        guards = [each for selection in selections for each in _guarded(selection)]
+    sources = {
+        name: source
+        for selection in reversed(selections)
+        for name, source in load_sources(call, selection.project).named.items()
+        if source.entries and selection.has_files_like(name)
+    }
+    return Watchlist((place.project or place).ref, revision_of(selections), scopes, actions, guards, sources)
+
+
+def revision_of(selections: Sequence[Selection]) -> str:
+    """It changes whenever the watchlist may have."""
+    parts = (f"{each.project.id} {each.project.head.revision} {each.view.viewer}" for each in selections)
+    return blake2b(" ".join([__version__, *parts]).encode(), digest_size=8).hexdigest()
+
+
+def scopes_of(selections: Sequence[Selection]) -> list[Scope]:
+    """What waits for a path. If cut short, the last has no id and matches every path."""
+    cards = (card for selection in selections for card in selection.with_globs())
+    scopes = [Scope(card.memory.id, card.memory.version, card.globs) for card in islice(cards, _MAX_SCOPES)]
+    return [*scopes, Scope("", 0, ["**"])] if next(cards, None) else scopes
+
+
+def _guarded(selection: Selection) -> Iterator[Guarded]:
+    view = selection.view
+    for memory in view.oldest_first():
+        if memory.guards and memory.stands_for(view.viewer) and selection.offered(memory.id):
+            yield Guarded(memory, context_line(memory, by=memory.author_login))
