@@ -8,10 +8,10 @@ from aws_lambda_powertools.event_handler.router import Router
 from pydantic import Field
 
 from hermit.delivery.checkout import ChangedFile, RulesFiles
-from hermit.delivery.selection import MAX_PATHS, check_paths
+from hermit.delivery.selection import check_paths
 from hermit.delivery.start.context import load_context
 from hermit.delivery.watchlist import load_watchlist
-from hermit.delivery.work.relevant import MAX_EXCLUDED, relevant
+from hermit.delivery.work.relevant import relevant
 from hermit.memories.memory import Found
 from hermit.sync.source_list import Listed
 from hermit.sync.sources import MAX_RULES, MAX_SOURCES
@@ -38,8 +38,8 @@ class ChangedSource(Shape):
 
 
 class FromCheckout(Shape):
-    paths: list[str] | None = Field(None, max_length=MAX_PATHS, description=_PATHS)
-    loaded: list[str] | None = Field(None, max_length=MAX_PATHS, description=_LOADED)
+    paths: list[str] | None = Field(None, description=_PATHS)
+    loaded: list[str] | None = Field(None, description=_LOADED)
     changed: dict[str, ChangedSource] | None = Field(None, max_length=MAX_SOURCES, description="By source.")
 
     def arguments(self) -> dict[str, Any]:
@@ -63,12 +63,10 @@ class RelevantRequest(FromCheckout):
     prompt: str | None = Field(None, description="What the user has asked for.")
     error: str | None = Field(None, description="A failed command and its output.")
     exclude: list[str] | None = Field(
-        None, max_length=MAX_EXCLUDED, description="What the agent already has, as `id` or `id:version`."
+        None, description="What the agent already has, as `id` or `id:version`."
     )
     opens_task: bool | None = Field(None, description="False for a follow-up, which gets only what is sure.")
-    actions: list[str] | None = Field(
-        None, max_length=MAX_EXCLUDED, description="Ids from the watchlist whose action has come."
-    )
+    actions: list[str] | None = Field(None, description="Ids from the watchlist whose action has come.")
 
 
 class ShownMemory(Shape):
@@ -82,8 +80,11 @@ class ShownMemory(Shape):
 
 class WaitingScope(Shape):
     id: str
-    version: int
     paths: list[str]
+
+
+class WatchedScope(WaitingScope):
+    version: int
 
 
 class WaitingAction(Shape):
@@ -109,7 +110,7 @@ class Watchlist(Shape):
 
     project: str
     revision: str
-    scopes: list[WaitingScope]
+    scopes: list[WatchedScope]
     actions: list[WaitingAction]
     guards: list[GuardedRule]
     sources: list[ImportedSource]
