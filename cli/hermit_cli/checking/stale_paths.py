@@ -2,32 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-_CHARACTER = r"[\w.@+~$/\\-]"
-# A URL is matched only to be passed over. Brackets are part of a path in `app/[id]/page.tsx`.
-_WORD = re.compile(
-    rf"\w+://\S+|`(?P<spaced>[^`\s]+(?: [^`\s]+){{1,4}})`"
-    rf"|(?P<word>{_CHARACTER}(?:{_CHARACTER}|(?<=/)[\[(]+[\w.-]+[\])]+)*)"
-)
+from hermit.wording.paths import Mention, is_placeholder, mentions_in
+
 _EXTENSION = re.compile(r"[^/]\.[A-Za-z]\w{0,9}$", re.ASCII)
-_EXAMPLE = re.compile(
-    r"(?<![a-z])(?:foo|bar|baz|path/to|my|your|some|example|xxx|name|file|yyyy|n{3})(?![a-z])", re.I
-)
-# Chinese and Japanese put no space around a path, and Korean none after it.
-_AMID_CJK = re.compile(r"(?:\A|(?<=[\u3040-\ud7af]))[A-Za-z0-9_.][!-~]*[A-Za-z0-9](?=[\u3040-\ud7af]|\Z)")
-
-
-@dataclass(frozen=True)
-class Mention:
-    written: str
-    start: int
-
-    @property
-    def path(self) -> str:
-        return self.written.replace("\\", "/").removeprefix("./").rstrip("/")
 
 
 @dataclass(frozen=True)
@@ -44,21 +25,6 @@ def follow_renames(changes: Iterable[tuple[str, str | None]]) -> dict[str, str |
         afterwards[old] = afterwards.get(new, new) if new else None
         fates.setdefault(old, afterwards[old])
     return fates
-
-
-def mentions_in(text: str, offset: int = 0) -> Iterator[Mention]:
-    for found in _WORD.finditer(text):
-        if spaced := found["spaced"]:
-            # Either a path with spaces or a command with paths in it.
-            yield Mention(spaced, offset + found.start("spaced"))
-            yield from mentions_in(spaced, offset + found.start("spaced"))
-        elif word := (found["word"] or "").rstrip("."):
-            is_code = text[max(found.start() - 1, 0) : found.end() + 1] == f"`{word}`"
-            if (is_code or re.search(r"[./\\]", word)) and not word.startswith(("/", "\\", "~", "$", "..")):
-                yield Mention(word, offset + found.start())
-                for part in _AMID_CJK.finditer(word):
-                    if part[0] != word and "." in part[0]:
-                        yield Mention(part[0], offset + found.start() + part.start())
 
 
 def corrected(text: str, stale: Iterable[Stale]) -> str:
@@ -80,7 +46,7 @@ class Tree:
         self._old_folders = {folder for old in fates for folder in _folders(old)}
 
     def stale_in(self, text: str) -> list[Stale]:
-        mentions, found, end = list(mentions_in(text)), [], 0
+        mentions, found, end = [mention for mention in mentions_in(text) if mention.is_relative], [], 0
         named = {mention.path for mention in mentions}
         for mention in mentions:
             if mention.start < end:
@@ -106,7 +72,7 @@ class Tree:
         if once := self._old_endings.get(path):
             return Stale(mention, self._fates[once[0]] if len(once) == 1 else None)
         # Git has never seen it, so only a known first folder shows that it is a path of this repository.
-        is_ours = "/" in path and path.partition("/")[0] in self._paths and not _EXAMPLE.search(path)
+        is_ours = "/" in path and path.partition("/")[0] in self._paths and not is_placeholder(path)
         return Stale(mention, None) if is_ours else None
 
     def _folder_fate(self, folder: str) -> str | None:

@@ -1,24 +1,19 @@
 """Which paths that memories name are not in this checkout. A word that may be something else is let be."""
 
 import os
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from hermit.wording.paths import is_placeholder
 from hermit_cli.machine.repository import git
 
 # A file under one of these is the project's own, even where the whole folder has gone.
 _SOURCE_FOLDERS = frozenset("app apps cmd docs internal lib packages pkg scripts src test tests".split())  # noqa: SIM905
-_PLACEHOLDER = re.compile(
-    r"(?<![a-z])(?:foo|bar|baz|example|your|my|some|specific|name|path/to|x{3,}|y{4})(?![a-z])"
-    r"|/(?:test_)?(?:file|module)\.|\.\.",
-    re.I,
-)
 _RECENT_COMMITS = 200
 
 
 def missing_paths(root: Path, mentions: Iterable[str]) -> set[str]:
-    absent = {path for path in mentions if not (os.path.lexists(root / path) or _PLACEHOLDER.search(path))}
+    absent = {path for path in mentions if not (os.path.lexists(root / path) or is_placeholder(path))}
     if not absent:
         return set()
     # Memories name files from within a package, and a sparse checkout has files that are not on disk.

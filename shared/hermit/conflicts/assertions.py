@@ -4,9 +4,12 @@ import re
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from hermit.conflicts.turns_of_phrase import CHANGE, REJECTION
 from hermit.search.query import is_filler
 from hermit.search.terms import fold, term_of, tokens
-from hermit.wording.cues import CHANGE, NEGATION, PRESCRIPTION, REJECTION
+from hermit.wording.directives import NEGATIONS, is_ban, is_must, is_order
+from hermit.wording.paths import is_path
+from hermit.wording.vocabulary import Vocabulary
 
 _MAX_CHUNKS = 128
 _MAX_LABELS = 5
@@ -22,7 +25,9 @@ _PLAIN = """always never must may need require use used using run go goes keep k
 through new now old longer instead change move replace switch stop please only every each rather"""
 _EMPTY_TERMS = frozenset(map(term_of, f"{_UNITS} {_PLAIN}".split()))
 _LABEL = re.compile(r"[^:\n]{1,80}:\s+(?=\S)")
-_FILE = re.compile(r"(?:[\w.@-]*/)*[\w.-]*\w\.[a-z]{1,5}|(?:[\w.@-]+/)+[\w.@-]*")
+_DENIALS = NEGATIONS | Vocabulary("stop omit skip without disable disabled off false")
+_RULINGS = Vocabulary("""should may can_be prefer prefers preferred allowed welcome acceptable fine ok okay optional
+instead_of rather_than statt require belong belongs has_to have_to""")
 _PUNCTUATION = ".,:;!?()[]{}<>\"'`*"
 
 
@@ -61,7 +66,7 @@ class Claim:
     def file(self) -> str | None:
         """The file that it opens with, and so is a note on."""
         parts = (part.split(maxsplit=1) for part in (self._body, *reversed(self._labels)))
-        return next(filter(_FILE.fullmatch, (part[0].strip(_PUNCTUATION) for part in parts if part)), None)
+        return next(filter(is_path, (part[0].strip(_PUNCTUATION) for part in parts if part)), None)
 
     @cached_property
     def rejected(self) -> list[set[int]]:
@@ -73,11 +78,11 @@ class Claim:
     def negated(self) -> bool:
         """A short heading can do it too: "Don't: …"."""
         parts = [self._body, *(label for label in self._labels[-1:] if len(label.split()) <= 4)]
-        return any(NEGATION.search(part.lower()) for part in parts)
+        return any(map(_DENIALS.found_in, parts))
 
     @cached_property
     def prescribes(self) -> bool:
-        return bool(PRESCRIPTION.search(self._body.lower()))
+        return any(judge(self._body) for judge in (is_ban, is_must, is_order, _RULINGS.found_in))
 
     @cached_property
     def tells_of_change(self) -> bool:

@@ -12,7 +12,8 @@ from hermit.rules_files import paragraphs, tables
 from hermit.rules_files.findings import Findings
 from hermit.rules_files.lines import Line
 from hermit.rules_files.shell_blocks import commands_in
-from hermit.wording.sentences import COLONS, ends_sentence, has_words, is_ban, is_title, word_count
+from hermit.wording.directives import heads_bans
+from hermit.wording.sentences import COLONS, ends_sentence, has_words, is_title, word_count
 
 
 class Shape(Enum):
@@ -199,7 +200,7 @@ class _Scanner:
         if declaration := _DECLARATION.fullmatch(line.text):
             self._flush()
             named = bool(self.blocks) and self.blocks[-1].shape is Shape.HEADING
-            if not named or is_ban(declaration[1]):
+            if not named or heads_bans(declaration[1]):
                 self._add(Shape.PARAGRAPH, line, declaration[1] + ":")
             self.in_data = True
         elif (string := _STRING.fullmatch(line.text)) and (self.in_data or (string[3] and not self.open)):

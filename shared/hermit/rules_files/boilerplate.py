@@ -3,7 +3,8 @@
 import re
 
 from hermit.rules_files.inline import is_only_images
-from hermit.wording.sentences import is_ban, is_order, is_sentence, word_count
+from hermit.wording.directives import heads_bans, is_order
+from hermit.wording.sentences import is_sentence, word_count
 
 _IMPORT = re.compile(r"@(?:[~.]{0,2}/\S+|\.\w[\w./-]*|[\w./-]+\.[A-Za-z]{1,5}|[A-Z]{4,})")
 _ANCHOR_LINK = re.compile(r"(?:[\d.]+ )?\**\[[^\[\]]+\]\(#[^()]*\)\**")
@@ -40,6 +41,6 @@ def says_nothing_without_code(lead_in: str) -> bool:
     if words <= 14 and "`" not in lead_in and _POINTS_AT_CODE.search(lead_in):
         return True
     if _SHOWS_CODE.search(lead_in) or _BREAKS_OFF.search(lead_in):
-        still_instructs = "`" in lead_in or is_ban(lead_in) or is_order(lead_in)
+        still_instructs = "`" in lead_in or heads_bans(lead_in) or is_order(lead_in)
         return words <= (5 if still_instructs else 9)
     return words <= 3 and "`" not in lead_in and not is_order(lead_in) and not _SAYS_WHEN.search(lead_in)

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from hermit.rules_files.findings import Draft, Findings
 from hermit.rules_files.masking import mask, short_label
+from hermit.wording.directives import heads_bans
 from hermit.wording.sentences import (
     changes_meaning,
-    is_ban,
     is_sentence,
     limits_scope,
     sentences,
@@ -52,7 +52,7 @@ def heading_text(text: str) -> str:
     if numbering := _NUMBERING.match(bare):
         bare = _undecorated(bare[numbering.end() :])
     bare = without_colon(bare)
-    return without_colon(text) if is_ban(text) and not is_ban(bare) else bare
+    return without_colon(text) if heads_bans(text) and not heads_bans(bare) else bare
 
 
 def _undecorated(text: str) -> str:
@@ -158,7 +158,7 @@ class Headings:
             for key, _, value in _CONDITION.findall(tag[:2000])
         ]
         words = re.sub(r"[_-]", " ", name)
-        if is_ban(words):
+        if heads_bans(words):
             conditions.append(words)
         label = ", ".join(conditions) or ("" if _VAGUE_TAG.fullmatch(name) else words)
         self._tags.append(_Tag(name, short_label(mask(label)), bool(conditions), self._open.copy()))

@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from hermit.wording.sentences import is_order
+from hermit.wording.directives import is_order
+from hermit.wording.paths import is_path, mentions_in
 
 KINDS = ("fact", "decision", "file", "preference", "note", "lesson", "procedure")
 
@@ -31,28 +32,17 @@ _TOOLING = re.compile(
 )
 _STANDING_ORDER = re.compile(r"(?:^|: )\W{0,3}(?:always|never|avoid|don['’]t|do not|use|utili[sz]e)\b")
 _MODAL = re.compile(r"\b(?:must|should|always|never)\b")
-_WORD = re.compile(r"[\w~.@$*{}<>\[\]/\\:-]+", re.ASCII)
-_EXTENSIONS = (
-    "md|mdx|mdc|txt|rst|json|jsonc|ya?ml|toml|ini|cfg|conf|lock|xml|html|s?css|[cm]?[jt]sx?|vue|svelte|py|pyi|rs|"
-    "go|mod|rb|php|java|kts?|swift|cs|cpp|c|h|sh|sql|proto|tf|gradle|prisma"
-)
-_FILE = re.compile(rf"[\w.*<>{{}}\\-]*[\w*>}}]\.(?:{_EXTENSIONS})|\.(?:env|gitignore|editorconfig)[\w.]*")
-_FRAMEWORK = re.compile(r"(?:(?:node|next|nuxt|vue|react|express|three|d3|chart|nest|alpine|solid)\.js/?)+")
-_FOLDER = re.compile(
-    r"(?:\.{1,2}|~|\.[\w-]+|src|lib|apps?|docs?|tests?|packages|scripts|crates|cmd|pkg|internal|config|public|"
-    r"components|bin|dist|infra|services|migrations|/(?:etc|usr|var|opt|home|tmp|srv))/"
-)
 
 
 def guess_kind(context: str, body: str) -> str:
     """In the order of the product's rules: decision, preference, file, otherwise fact."""
-    body = body.lower()
+    names_path, body = any(is_path(mention.written) for mention in mentions_in(body)), body.lower()
     under_decisions, under_style, under_order = _read_context(context)
     if under_decisions or _DECISION.search(body) or ("because" in body and _CHOICE.search(body)):
         return "decision"
     if _TASTE.search(body):
         return "preference"
-    if _names_path(body):
+    if names_path:
         return "file"
     if under_style or under_order or _STANDING_ORDER.search(body):
         return "preference"
@@ -67,16 +57,3 @@ def _read_context(context: str) -> tuple[bool, bool, bool]:
         _STYLE_HEADING.search(context) is not None,
         _STANDING_ORDER.search(context) is not None,
     )
-
-
-def _names_path(body: str) -> bool:
-    words = (word.rstrip(".:") for word in _WORD.findall(body) if "/" in word or "." in word)
-    return any(_is_path(word) for word in words if len(word) < 300)
-
-
-def _is_path(word: str) -> bool:
-    if word == "./" or "://" in word or word.startswith(("@", "www.")) or _FRAMEWORK.fullmatch(word):
-        return False
-    if _FILE.fullmatch(word.rpartition("/")[2]) or _FOLDER.match(word):
-        return True
-    return word.endswith("/") and len(word) > 2 and not word.startswith("/")

@@ -8,7 +8,8 @@ import re
 import unicodedata
 
 from hermit.redaction import REDACTED, redact, strip_invisible
-from hermit.wording.sentences import is_ban, sentences, shorten, word_count
+from hermit.wording.directives import heads_bans
+from hermit.wording.sentences import sentences, shorten, word_count
 
 LONGEST_LABEL = 160
 
@@ -75,7 +76,7 @@ def gist(parent: str) -> str:
     """What a long parent is shortened to, since each child repeats it."""
     if len(parent) > 100:
         parent = sentences(mask(parent))[0]
-    if len(parent) > 100 and (named := _NAMED_PART.match(parent)) and not is_ban(parent):
+    if len(parent) > 100 and (named := _NAMED_PART.match(parent)) and not heads_bans(parent):
         parent = named[1] if named[1].count("`") % 2 == 0 and word_count(named[1]) > 1 else parent
     return parent.rstrip(".。;, ")
 

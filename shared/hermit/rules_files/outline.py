@@ -13,12 +13,12 @@ from hermit.rules_files.joining import joined
 from hermit.rules_files.lines import visible_lines
 from hermit.rules_files.masking import LONGEST_LABEL, gist, is_masked, short_label
 from hermit.rules_files.scopes import LISTED, Role, Scope, Style, holds
+from hermit.wording.directives import heads_bans
 from hermit.wording.sentences import (
     COLONS,
     changes_meaning,
     ends_sentence,
     has_words,
-    is_ban,
     is_sentence,
     is_title,
     sentences,
@@ -232,7 +232,7 @@ class _Outline:
             spare = next((i for i, kept in enumerate(labels) if not changes_meaning(kept)), 0)
             self.found.omit("context nested too deeply to repeat", block.line, labels[spare])
             labels = labels[:spare] + labels[spare + 1 :]
-        self.scopes.append(Scope(role, block, labels, pending, style, is_ban(label)))
+        self.scopes.append(Scope(role, block, labels, pending, style, heads_bans(label)))
 
     def _enter(
         self,
@@ -291,7 +291,7 @@ def _introduces(text: Block, code: Block) -> bool:
 
 def _lead_in_to_code(text: str) -> str:
     *earlier, last = sentences(text)
-    if earlier and not is_ban(earlier[-1]):
+    if earlier and not heads_bans(earlier[-1]):
         text = last if word_count(last) > 4 else earlier[-1] + last
     return text.rstrip(".。 ")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from textwrap import dedent
 
-from hermit.wording.sentences import is_ban
+from hermit.wording.directives import heads_bans
 
 # Up to this many characters, commands that were written together stay together.
 _SMALL = 200
@@ -192,7 +192,7 @@ def _parts(runs: list[_Run]) -> list[list[_Run]]:
     parts: list[list[_Run]] = []
     for run in runs:
         # Without its "# Wrong", a command would read as advice.
-        if parts and not run.comments and is_ban(" ".join(parts[-1][-1].comments[:3])[:300]):
+        if parts and not run.comments and heads_bans(" ".join(parts[-1][-1].comments[:3])[:300]):
             run.comments = parts[-1][-1].comments[:3]
         if run.opens_part:
             parts.append([])

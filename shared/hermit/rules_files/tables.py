@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from hermit.rules_files.inline import blank_code
-from hermit.wording.sentences import is_ban, shorten
+from hermit.wording.directives import heads_bans
+from hermit.wording.sentences import shorten
 
 _RULE_CELL = re.compile(r":?-+:?")
 _SEPARATOR = re.compile(r"(?<!\\)\|")
@@ -31,7 +32,7 @@ def cells(row: str) -> list[str]:
 
 def column_names(header: Sequence[str]) -> list[str]:
     names = [shorten(name.strip("*: "), 80) for name in header]
-    if len(names) == 2 and _EXPLAINS.fullmatch(names[1]) and not is_ban(names[0]):
+    if len(names) == 2 and _EXPLAINS.fullmatch(names[1]) and not heads_bans(names[0]):
         return []
     return names
 

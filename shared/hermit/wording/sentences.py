@@ -1,6 +1,8 @@
-"""Judgements about wording: is this a sentence or a title, a ban or a topic?"""
+"""Sentences and titles: telling them apart, splitting and shortening them."""
 
 import re
+
+from hermit.wording.directives import heads_bans, is_order
 
 CJK = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 COLONS = (":", "：")
@@ -8,22 +10,8 @@ COLONS = (":", "：")
 _CJK_CHARACTER = re.compile(f"[{CJK}]")
 # A masked secret, which `masking` writes with U+FDD0, counts as a word.
 _WORD_CHARACTER = re.compile(r"[^\W_]|\ufdd0")
-_ORDER = re.compile(
-    r"\W{0,4}(?:always|never|do|don['’]t|avoid|use|prefer|keep|run|write|add|ask|make|ensure|follow|be|put|"
-    r"include|implement|create|remove|delete|check|verify|read|set|let|leave|treat|consider|provide|"
-    r"utili[sz]e|favou?r|apply|handle|define|only|please|no|update|pin|prioriti[sz]e|think|explain|validate|"
-    r"respond|reply|answer|return|throw|place|store|wrap|split|stop|try|choose|minimi[sz]e|optimi[sz]e)\s+\S",
-    re.I,
-)
 _STATEMENT = re.compile(r"\s(?:must|should|shall|never|always|cannot|is|are|will|has|uses|requires)\s", re.I)
 _QUESTION_WORD = re.compile(r"(?:what|why|how|who|where|when|if|things)\b", re.I)
-_BAN = re.compile(
-    r"\b(?:never|not|no|don['’]?ts?|avoid\w*|forbid\w*|prohibit\w*|banned|disallow\w*|deprecated|bad|wrong|"
-    r"incorrect|anti-?patterns?|mistakes|pitfalls|out of scope|non-goals|off.limits|"
-    r"nie|niemals|nicht|verbot\w*|vermeide\w*|jamais|interdit\w*|[eé]vit[ae]r|nunca|prohibido|proibido)\b|"
-    r"禁止|不要|避免|严禁|不得|しない|금지|нельзя|запрещ|никогда|[❌🚫⛔✗✘]",
-    re.I,
-)
 _UNFINISHED = re.compile(
     r"\b(?:left to \w+|what['’]?s (?:left|next|missing)|to-?dos?|to do$|roadmap|backlog|planned|"
     r"upcoming|wish ?list|next steps|in progress|proposed|ideas|yet to|(?:still )?to be (?:built|done|"
@@ -54,10 +42,6 @@ def ends_sentence(text: str) -> bool:
     return text.endswith((".", "!", "?", "。", "！", "？")) and not text.endswith(("e.g.", "i.e.", " vs."))
 
 
-def is_order(text: str) -> bool:
-    return _ORDER.match(text) is not None
-
-
 def is_sentence(text: str) -> bool:
     if ends_sentence(text):
         return not text.endswith(("?", "？"))
@@ -68,14 +52,9 @@ def is_title(text: str) -> bool:
     return len(text) <= 70 and word_count(text) <= 7 and ": " not in text and not is_sentence(text)
 
 
-def is_ban(label: str) -> bool:
-    """Whether the things under this label would say the opposite without it."""
-    return _BAN.search(label.replace("_", " ")) is not None
-
-
 def changes_meaning(label: str) -> bool:
     """A ban, or a list of what is not built yet."""
-    return is_ban(label) or _UNFINISHED.search(label) is not None
+    return heads_bans(label) or _UNFINISHED.search(label) is not None
 
 
 def limits_scope(label: str) -> bool:

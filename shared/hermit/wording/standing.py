@@ -4,7 +4,8 @@ import re
 from string import punctuation
 from typing import NamedTuple
 
-from hermit.wording.sentences import is_ban, sentences
+from hermit.wording.directives import heads_bans
+from hermit.wording.sentences import sentences
 
 ELLIPSIS = "…"
 MOST_PROMISE = 8
@@ -113,7 +114,7 @@ def split_labels(text: str, most: int = _MAX_LABELS) -> tuple[tuple[str, ...], s
     start = 0
     while len(labels) < most and (label := _LABEL.match(text, start)):
         # A line under `Never:` says the opposite without it, so so short a lead-in is not worth sharing.
-        is_short_ban = len(label[0]) <= _SHORT_LEAD_IN and is_ban(label[0])
+        is_short_ban = len(label[0]) <= _SHORT_LEAD_IN and heads_bans(label[0])
         if len(label[0]) > _LONGEST_LABEL or (is_short_ban and not _OPENS_WITH_BAN.match(text, label.end())):
             break
         labels.append(label[0])

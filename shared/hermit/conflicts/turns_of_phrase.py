@@ -1,4 +1,4 @@
-"""Turns of phrase that show a change, a denial or a rule, in lower case and without accents."""
+"""Turns of phrase that tell of a change, or reject one thing for another, in lower case and without accents."""
 
 import re
 
@@ -21,20 +21,8 @@ CHANGE = re.compile(
     |改为|改用|改成|换成|不再|现在|迁移到|废弃|弃用|変更し|移行し|廃止|今後|이제|더\ 이상|변경했|전환""",
     re.VERBOSE,
 )
-NEGATION = re.compile(
-    r"""\b(?:no|not|never|cannot|avoid|stop|omit|skip|without|disabled?|forbidden|banned|prohibited|off|false
-    |nicht|nie|niemals|keine?n?|nunca|nao|pas|jamais|non|mai|niet|не|нельзя|никогда|لا|לא)\b
-    |n't\b|\bdon'ts\b|[❌✗🚫]|不|禁止|避免|勿|ない|ません|않|금지""",
-    re.VERBOSE,
-)
 REJECTION = re.compile(
     r"""(?:\b(?:no|not|never|avoid|stop|omit|over|instead\ of|rather\ than
     |statt|nicht|en\ vez\ de|au\ lieu\ de|вместо)|n't)\ (?P<what>(?:[^,.;:()—\n]|[.:(](?=\S)){1,80})""",
-    re.VERBOSE,
-)
-PRESCRIPTION = re.compile(
-    r"""\b(?:should|must|may|can\ be|always|never|prefer\w*|allowed|welcome|acceptable|fine|ok|okay|optional
-    |instead\ of|rather\ than|statt|mandatory|required?|forbidden|banned|belongs?|(?:has|have)\ to)\b
-    |^(?:use|run|write|put|add|keep|do|don't|avoid|install|name)\b""",
     re.VERBOSE,
 )
