@@ -195,7 +195,7 @@ def test_front_matter_gives_the_scope(settings, paths):
 
 
 def test_a_scope_too_long_to_keep_is_refused():
-    with pytest.raises(UnreadableFile, match="20 globs"):
+    with pytest.raises(UnreadableFile, match="20 paths"):
         read_rules(f"---\nglobs: {','.join(f'{n}/*' for n in range(21))}\n---\n- One")
 
 

@@ -26,8 +26,10 @@ through new now old longer instead change move replace switch stop please only e
 _EMPTY_TERMS = frozenset(map(term_of, f"{_UNITS} {_PLAIN}".split()))
 _LABEL = re.compile(r"[^:\n]{1,80}:\s+(?=\S)")
 _DENIALS = NEGATIONS | Vocabulary("stop omit skip without disable disabled off false")
-_RULINGS = Vocabulary("""should may can_be prefer prefers preferred allowed welcome acceptable fine ok okay optional
-instead_of rather_than statt require belong belongs has_to have_to""")
+_RULINGS = Vocabulary("""
+should may can_be prefer prefers preferred allowed welcome acceptable fine ok okay optional
+instead_of rather_than statt require belong belongs has_to have_to
+""")
 _PUNCTUATION = ".,:;!?()[]{}<>\"'`*"
 
 

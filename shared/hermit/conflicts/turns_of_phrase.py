@@ -1,4 +1,4 @@
-"""Turns of phrase that tell of a change, or reject one thing for another, in lower case and without accents."""
+"""Phrases that tell of a change, or reject one thing for another, in lower case and without accents."""
 
 import re
 

@@ -18,9 +18,8 @@ avoid avoids avoiding avoided vermeide vermeiden évitez éviter eviter evita ev
 """)
 MUSTS = Vocabulary("""
 always must shall mandatory required enforced immer muss müssen toujours doit doivent siempre sempre debe
-deben deve всегда обязательно должен должны
-必须 必須 务必 務必 始终 始終 一律 总是 确保 確保 要求 必ず 常に 絶対 厳守 遵守 徹底 要承認 なければ ること うこと
-すこと くこと 반드시 항상 필수
+deben deve всегда обязательно должен должны 必须 必須 务必 務必 始终 始終 一律 总是 确保 確保 要求 必ず 常に
+絶対 厳守 遵守 徹底 要承認 なければ ること うこと すこと くこと 반드시 항상 필수
 """)
 ADVICE = Vocabulary("""
 should prefer prefers preferred ensure make_sure only every all require requires needs need_to has_to have_to
@@ -40,10 +39,10 @@ no not nicht bad wrong incorrect deprecated mistakes pitfalls antipattern antipa
 anti_patterns non_goals out_of_scope
 """)
 _ORDERS = Vocabulary("""
-always never do dont avoid use prefer keep run write add ask make ensure follow be put include implement create
-remove delete check verify read set let leave treat consider provide utilize utilise favor favour apply handle
-define only please no update pin prioritize prioritise think explain validate respond reply answer return throw
-place store wrap split stop try choose minimize minimise optimize optimise
+always never do dont avoid use prefer keep run write add ask make ensure follow be put include implement
+create remove delete check verify read set let leave treat consider provide utilize utilise favor favour
+apply handle define only please no update pin prioritize prioritise think explain validate respond reply
+answer return throw place store wrap split stop try choose minimize minimise optimize optimise
 """)
 # Chinese opens an order with its verb, and Japanese closes one with it.
 _UNSPACED_ORDER = (
