@@ -2,6 +2,7 @@
 
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "fish"))
 
+_SHELL_OPTIONS = "-o -O -eo -euo -euxo"
 _UV = (
     "-p --python -w --with --with-editable --with-requirements --from --project --directory --package"
     " --extra --group --only-group --no-group --env-file --index"
@@ -37,7 +38,7 @@ _WRAPPERS = {
 }
 # A duration, a lock file or a folder comes before the command.
 _WITH_OPERAND = ("timeout", "flock", "direnv exec")
-_FIRST_WORDS = frozenset(name.partition(" ")[0] for name in _WRAPPERS) | {"find"}
+_FIRST_WORDS = frozenset(name.partition(" ")[0] for name in _WRAPPERS) | SHELLS | {"find"}
 
 
 def program(word: str) -> str:
@@ -62,6 +63,9 @@ def wrapper_length(words: list[str]) -> int:
         return 0
     if name == "find":
         return next((at + 1 for at, word in enumerate(words) if word in ("-exec", "-execdir")), 0)
+    if name in SHELLS:
+        at = _past_options(words, 1, _SHELL_OPTIONS)
+        return 0 if at >= len(words) or script_start(words) or "-n" in words[:at] else at
     at = 1
     if name not in _WRAPPERS:
         if words[1:2] != ["-m"]:
@@ -82,7 +86,7 @@ def script_start(words: list[str]) -> int:
         return 1
     if program(words[0]) not in SHELLS:
         return 0
-    at = _past_options(words, 1, "-o -O -eo -euo -euxo")
+    at = _past_options(words, 1, _SHELL_OPTIONS)
     return at if any("c" in word and word[:2] != "--" for word in words[1:at]) else 0
 
 

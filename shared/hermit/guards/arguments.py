@@ -1,0 +1,85 @@
+"""The ways in which one argument can be spelled, so that a guard need name only one of them."""
+
+from hermit.guards.wrappers import program
+
+# Their first operand says what they do. Each has its options that take a value and may come before it.
+_WITH_SUBCOMMANDS = {
+    "git": ("-C", "-c", "--git-dir", "--work-tree"),
+    "gh": ("-R", "--repo"),
+    "npm": ("-w", "--workspace", "--prefix", "--registry", "--loglevel"),
+    "pnpm": ("-C", "-F", "--dir", "--filter"),
+    "yarn": ("--cwd", "workspace"),
+    "bun": ("--cwd", "--filter"),
+    "cargo": ("-C", "-Z", "--config", "--color"),
+    "go": ("-C",),
+    "uv": ("--directory", "--project"),
+    "pip": ("--python", "--proxy"),
+    "poetry": ("-C", "--directory"),
+}
+# `pnpm run build` is `pnpm build`. That does not hold for bun, which has a `test` and a `build` of its own.
+_RUN_SCRIPTS = ("npm", "pnpm", "yarn")
+_LONG_OPTIONS_WITH_ONE_DASH = ("find", "go", "java", "terraform", "gcc", "clang", "ffmpeg", "xcodebuild")
+_MOST_BUNDLED = 5
+# What follows these is prose, for git and gh.
+_MESSAGES = ("-m", "-am", "--message", "--grep", "--title", "--body", "--search", "--notes")
+_SYNONYMS = {
+    "git push": {"-f": "--force", "-d": "--delete"},
+    "git commit": {"-n": "--no-verify", "-a": "--all"},
+    "git add": {"-A": "--all", "-f": "--force"},
+    "git clean": {"-f": "--force"},
+    "git rebase": {"-i": "--interactive"},
+    "rm": {"-r": "--recursive", "-R": "--recursive", "-f": "--force"},
+    **dict.fromkeys(("npm", "pnpm", "bun"), {"i": "install", "-g": "--global", "-D": "--save-dev"}),  # noqa: RUF024
+}
+
+
+class Arguments:
+    """A command's arguments, each in one spelling: `rm -rf ./a/` has `--recursive`, `--force` and `a`."""
+
+    __slots__ = ("subcommand", "words")
+
+    def __init__(self, words: list[str], name: str = "") -> None:
+        """`name` is the program whose habits to assume, if not the first word."""
+        name = name or program(words[0])
+        subcommand = _subcommand(name, words)
+        synonyms = _SYNONYMS.get(f"{name} {subcommand}") or _SYNONYMS.get(name, {})
+        self.subcommand = synonyms.get(subcommand, subcommand)
+        self.words: list[str] = []
+        before = ""
+        for word in words[1:]:
+            if before in _MESSAGES and name in ("git", "gh"):
+                self.words.append(f"{self.words[-1]}={word}")
+            elif word == "run" and name in _RUN_SCRIPTS and subcommand:
+                continue
+            elif word[:1] != "-":
+                is_pushed = (name, subcommand) == ("git", "push")
+                self.words += _refspec(word) if is_pushed else [synonyms.get(word) or _path(word)]
+            elif word[1:].isalpha() and len(word) <= _MOST_BUNDLED + 1:
+                flags = (
+                    [word] if name in _LONG_OPTIONS_WITH_ONE_DASH else [f"-{letter}" for letter in word[1:]]
+                )
+                self.words += [synonyms.get(flag, flag) for flag in flags]
+            else:
+                self.words += [word, *word.split("=", 1)] if "=" in word else [word]
+            before = word
+
+
+def _subcommand(name: str, words: list[str]) -> str:
+    valued, at = _WITH_SUBCOMMANDS.get(name), 1
+    while valued and at < len(words):
+        is_run = words[at] == "run" and name in _RUN_SCRIPTS
+        if not (is_run or words[at] in valued or words[at].startswith(("-", "+"))):
+            return words[at]
+        at += 2 if words[at] in valued else 1
+    return ""
+
+
+def _path(word: str) -> str:
+    return word.removeprefix("./").rstrip("/") or word[:1]
+
+
+def _refspec(word: str) -> list[str]:
+    """`+topic:refs/heads/main` forces a push to `main`."""
+    return ["--force"] * word.startswith("+") + [
+        word.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
+    ]

@@ -1,0 +1,140 @@
+"""Whether a command line, or the text of an edit, is what a guard describes."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from hermit.globs import applies
+from hermit.guards.arguments import Arguments
+from hermit.guards.forms import Guard
+from hermit.guards.shell import Command, commands
+from hermit.guards.wrappers import program
+
+# With one of these a command does nothing.
+_HARMLESS = ("--help", "--version", "--dry-run")
+
+
+class Line:
+    """A command line, read once for any number of guards."""
+
+    def __init__(self, text: str) -> None:
+        self.commands = commands(text)
+        # For each program, the commands that run it, as itself or as a wrapper.
+        self._runs: dict[str, list[tuple[int, int]]] = {}
+        self._read: dict[str, tuple[str, list[Arguments]]] = {}
+        for place, command in enumerate(self.commands):
+            for layer, words in enumerate((*command.wrappers, command.words)):
+                if words:
+                    self._runs.setdefault(program(words[0]), []).append((place, layer))
+
+    def held_by(self, guard: Guard) -> list[Command]:
+        """The commands that a `run` guard holds, if no earlier line has met its `before`."""
+        places = list(self.places_of(guard.words))
+        if places and guard.condition == "before":
+            met_at = min(self.places_of(guard.others), default=len(self.commands))
+            places = [place for place in places if place <= met_at]
+        found = [self.commands[place] for place in places]
+        return [each for each in found if guard.condition != "without" or not _has(each, guard.others)]
+
+    def places_of(self, words: list[str]) -> Iterator[int]:
+        """Which of the commands run the first word, with the others among their arguments."""
+        pattern = program(words[0])
+        names = [name for name in self._runs if _fits(pattern, name)] if "*" in pattern else [pattern]
+        for name in filter(self._runs.__contains__, names):
+            wanted = Arguments(words, name)
+            everything, each = self._arguments(name)
+            # Most guards end here, so that many guards and many commands do not multiply.
+            if not all(piece in everything for word in wanted.words for piece in word.split("*")):
+                continue
+            for (place, layer), given in zip(self._runs[name], each, strict=True):
+                if _includes(given, wanted) and _is_program(words[0], self.commands[place], layer):
+                    yield place
+
+    def _arguments(self, name: str) -> tuple[str, list[Arguments]]:
+        if name not in self._read:
+            each = [Arguments(_words(self.commands[place], layer)) for place, layer in self._runs[name]]
+            self._read[name] = "\n".join({word for given in each for word in given.words}), each
+        return self._read[name]
+
+
+def holds_command(guard: str, command: str) -> bool:
+    """Whether a stored guard would hold this command line at the start of a conversation."""
+    parsed = Guard(guard)
+    return parsed.action == "run" and bool(Line(command).held_by(parsed))
+
+
+def holds_edit(guard: str, paths: Sequence[str], file: str, added: str = "", removed: str = "") -> bool:
+    """`paths` are the memory's, and `file` is named from the top of the repository."""
+    parsed = Guard(guard)
+    text = parsed.words[0]
+    if parsed.action == "edit":
+        return applies([text.removeprefix("./")], file)
+    times = times_written(text, added) if parsed.action == "write" else 0
+    return times > 0 and times > times_written(text, removed) and (not paths or applies(paths, file))
+
+
+def times_written(text: str, content: str) -> int:
+    """How often a `write` guard's text is there. `print(` is not in `pprint(`, nor `: any` in `: anyone`."""
+    # A star that stands alone, as in `import *`, is itself.
+    pieces = [piece for piece in re.split(r"(?<=\S)\*+|\*+(?=\S)", text) if piece] if "*" in text else [text]
+    if not all(piece in content for piece in pieces):
+        return 0
+    patterns = [re.escape(piece) for piece in pieces]
+    if text[0].isalnum():
+        patterns[0] = rf"(?<!\w){patterns[0]}"
+    if text[-1].islower():
+        patterns[-1] += "(?![a-z])"
+    if len(patterns) == 1:
+        return len(re.findall(patterns[0], content))
+    return len(re.findall("(?m)^" + "".join(f"(?>.*?{pattern})" for pattern in patterns), content))
+
+
+def _words(command: Command, layer: int) -> list[str]:
+    """A wrapper's arguments include the command that it runs."""
+    if layer == len(command.wrappers):
+        return command.words
+    return [word for words in command.wrappers[layer:] for word in words] + command.words
+
+
+def _is_program(wanted: str, command: Command, layer: int) -> bool:
+    """`script/test` is not the shell's `test`, and `python3` is not `python2`."""
+    given = (*command.wrappers, command.words)[layer][0]
+    if "/" in (path := wanted.removeprefix("./")):
+        return _fits(f"*/{path.lstrip('/')}", f"/{command.folder}/{given.removeprefix('./')}")
+    return not path[-1:].isdigit() or given.rpartition("/")[2].startswith(path) or "*" in path
+
+
+def _includes(given: Arguments, wanted: Arguments) -> bool:
+    return (
+        (wanted.subcommand in ("", given.subcommand) or "*" in wanted.subcommand)
+        and _all_among(wanted.words, given.words)
+        and not any(word in given.words and word not in wanted.words for word in _HARMLESS)
+    )
+
+
+def _has(command: Command, wanted: list[str]) -> bool:
+    words = _words(command, 0)
+    programs = [layer[0].rpartition("/")[2] for layer in (*command.wrappers, command.words) if layer]
+    own = command.words or words
+    return _all_among(wanted, words + programs) or _all_among(
+        Arguments([*own[:2], *wanted]).words, Arguments(own).words
+    )
+
+
+def _all_among(patterns: list[str], words: list[str]) -> bool:
+    return all(
+        any(_fits(pattern, word) for word in words) if "*" in pattern else pattern in words
+        for pattern in patterns
+    )
+
+
+def _fits(pattern: str, word: str) -> bool:
+    """Of a pattern with at least one star."""
+    first, *middle, last = pattern.split("*")
+    if not word.startswith(first):
+        return False
+    at = len(first)
+    for piece in middle:
+        if (at := word.find(piece, at)) < 0:
+            return False
+        at += len(piece)
+    return word.endswith(last, at)
