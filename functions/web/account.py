@@ -1,12 +1,11 @@
 """The account: its identities, its browsers, and deleting it."""
 
 from aws_lambda_powertools.event_handler.router import Router
-from markupsafe import Markup
 
 from hermit.accounts.accounts import Provider
 from hermit.admin.account_deletion import delete_account
 from hermit.api_keys import list_held, revoke_held
-from hermit.credit.charging import own_credit
+from hermit.burns.watching import is_watched
 from hermit.errors import NotFound
 from hermit.signin.browser import sign_out, sign_out_all
 from hermit.signin.identities import can_unlink, unlink_identity
@@ -18,6 +17,10 @@ from .responses import Page, confirmation, done, or_back_to, pages, show
 router = Router()
 
 _UNLINKABLE: dict[Provider, str] = {"github": "GitHub account", "wallet": "wallet"}
+_STILL_SEARCHING = (
+    " Hermit is looking for a burn from this wallet, and will still credit what it finds. "
+    "To claim one by its signature, you would have to link the wallet again."
+)
 
 
 @router.get("/app/account")
@@ -36,10 +39,11 @@ def account() -> Page:
 def unlink(provider: Provider) -> Page:
     if provider not in _UNLINKABLE:
         raise NotFound("There is no such way to sign in.")
+    searching = _STILL_SEARCHING if provider == "wallet" and is_watched(current_call()) else ""
     if question := confirmation(
         f"Unlink this {_UNLINKABLE[provider]}?",
         "It will not open this account any more, and your other browsers are signed out. "
-        "Your projects, keys and connected apps stay.",
+        f"Your projects, keys and connected apps stay.{searching}",
         "Unlink",
         back="/app/account",
     ):
@@ -73,15 +77,14 @@ def sign_out_everywhere() -> Page:
 @or_back_to(account)
 def delete() -> Page:
     visit = current_visit()
-    consequence = pages.environment.get_template("account/deleting.html").render(
-        settings=visit.call.runtime.settings, credit=own_credit(visit.call)
-    )
     if question := confirmation(
         "Delete your account?",
-        Markup(consequence),
+        "Your personal projects, keys and connected apps are erased. What you wrote in a team's projects "
+        "stays with the team.",
         "Delete account",
         back="/app/account",
         phrase="delete my account",
+        template="account/deleting.html",
     ):
         return question
     delete_account(visit.call)

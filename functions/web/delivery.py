@@ -1,7 +1,7 @@
 """The Context page: what an agent is handed and why, at the start of a session and during the work."""
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from aws_lambda_powertools.event_handler.router import Router
 
@@ -9,10 +9,12 @@ from hermit.delivery.layout import Shown, with_headings
 from hermit.delivery.start.context import DEFAULT_TOKENS, MIN_TOKENS, Context, load_context
 from hermit.delivery.work.relevant import Delivery, relevant
 from hermit.errors import InvalidRequest
-from hermit.memories.memory import MAX_CHARACTERS
+from hermit.memories.memory import MAX_CHARACTERS, Memory
+from hermit.memories.reading.view import open_view
+from hermit.projects.project import Project
 
 from .forms import Fields
-from .projects import show_project
+from .projects import PAGE_SIZE, addressed_project, show_project
 from .request import current_call, current_visit, named_project
 from .responses import Page, or_back_to
 
@@ -53,11 +55,22 @@ def _show(asked: Fields, handed: Delivery | None = None) -> Page:
         "projects/context.html",
         context=loaded,
         handed=handed,
+        waiting_pins=_waiting_pins(loaded.memories),
         explained=_explained,
         asked=current_visit().form if current_visit().refusal else asked,
         tokens={"least": MIN_TOKENS, "usual": DEFAULT_TOKENS, "most": _MOST_TOKENS},
         longest=MAX_CHARACTERS,
     )
+
+
+def _waiting_pins(shown: Sequence[Shown]) -> list[Memory]:
+    """A pin leads a person to expect the memory here, and one with paths is not."""
+    project, given = addressed_project(), {each.id for each in shown}
+    if not isinstance(project, Project):
+        return []
+    with open_view(current_call(), project) as view:
+        waiting = (memory for memory in view.latest_scoped() if memory.pinned and memory.id not in given)
+        return list(islice(waiting, PAGE_SIZE))
 
 
 def _explained(handed: Context | Delivery) -> Iterator[tuple[str, Shown | None]]:

@@ -31,9 +31,8 @@ def add() -> Page:
     form, (name, team) = current_visit().form, named_project()
     # A control that was left alone says nothing: repeating a pinned decision must not make it a plain fact.
     kind = None if form["kind"] == KINDS[0] else form["kind"]
-    saved = remember(
-        current_call(), name, parse_changes(form["text"], kind, "pinned" in form or None), team=team
-    )
+    changes = parse_changes(form["text"], kind, "pinned" in form or None, paths=form["paths"].strip() or None)
+    saved = remember(current_call(), name, changes, team=team)
     if saved.duplicate:
         outcome = "merged" if saved.changed else "duplicate"
     else:
@@ -77,7 +76,8 @@ def edit(memory_id: str) -> Page:
 def pin(memory_id: str) -> Page:
     pinned = current_visit().form["pinned"] == "yes"
     changed = update_memory(current_call(), memory_id, parse_changes(pinned=pinned))
-    outcome = _unless_waiting(changed, "pinned" if pinned else "unpinned")
+    outcome = "pinned-scoped" if changed.memory.paths else "pinned"
+    outcome = _unless_waiting(changed, outcome if pinned else "unpinned")
     return done(_back(memory_id), outcome, f"memory-{changed.memory.id}")
 
 
@@ -91,9 +91,21 @@ def renew(memory_id: str) -> Page:
 @router.post("/app/memories/<memory_id>/restore")
 @or_back_to(memory)
 def restore(memory_id: str) -> Page:
-    version = current_visit().form.number("restore", "The version")
+    visit = current_visit()
+    version = visit.form.number("restore", "The version")
+    # After a restore, the wording that it replaced lies where its button was. A double-click would undo it.
+    if "again" in visit.form and (
+        question := confirmation(
+            f"Restore version {version}?",
+            "You have just restored another version, and this replaces it.",
+            "Restore",
+            back=url(f"/app/memories/{parse_memory_id(memory_id)}", back=visit.query["back"]),
+            is_final=False,
+        )
+    ):
+        return question
     restored = restore_version(current_call(), memory_id, version)
-    return done(_page_of(restored), _unless_waiting(restored, "reverted"))
+    return done(_page_of(restored), _unless_waiting(restored, "reverted"), restored="yes")
 
 
 @router.post("/app/memories/<memory_id>/forget")

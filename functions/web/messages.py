@@ -15,6 +15,7 @@ _OUTCOMES = {
     "merged": "This project already had that memory, so it was updated.",
     "edited": "Changes saved.",
     "pinned": "Pinned. Pinned memories lead every context.",
+    "pinned-scoped": "Pinned. It waits for a matching path, and then comes first.",
     "unpinned": "Unpinned.",
     "forgotten": "Memory forgotten.",
     "reverted": "That version is the current one again.",

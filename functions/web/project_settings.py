@@ -3,7 +3,7 @@
 from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.errors import Conflict, InvalidRequest, NotFound
-from hermit.exports.sharing import choices, personal_project, share_memories
+from hermit.exports.sharing import choices, personal_project, share_memories, team_project
 from hermit.projects.access import existing_project, visible_projects
 from hermit.projects.copies import counterparts
 from hermit.projects.lifecycle import (
@@ -15,6 +15,7 @@ from hermit.projects.lifecycle import (
     rename_project,
     repository_names,
 )
+from hermit.projects.names import near_names
 from hermit.teams.teams import list_teams
 
 from .messages import counted
@@ -92,10 +93,12 @@ def sharing() -> Page:
     project = personal_project(call, query["project"])
     suggested = counterparts(call, project)
     to = query["to"].strip() or next(iter(suggested), "")
+    listed, near = None, None
     try:
-        listed = choices(call, project, to, query["cursor"]) if to else None
+        if to:
+            listed, near = choices(call, project, to, query["cursor"]), _near_if_new(to)
     except (InvalidRequest, NotFound, Conflict) as refusal:
-        current_visit().refusal, listed = refusal, None
+        current_visit().refusal = refusal
     return show(
         "projects/share.html",
         project=project,
@@ -104,6 +107,7 @@ def sharing() -> Page:
         known=[one.ref for one in visible_projects(call) if one.team],
         to=to,
         choices=listed,
+        near=near,
     )
 
 
@@ -112,9 +116,35 @@ def sharing() -> Page:
 def share() -> Page:
     call, visit = current_call(), current_visit()
     project, to = personal_project(call, visit.query["project"]), visit.query["to"]
-    saved = share_memories(call, visit.query["project"], visit.form.all("keep"), to).saved
+    ticked, near = visit.form.all("keep"), _near_if_new(to)
+    if (
+        ticked
+        and near is not None
+        and (
+            question := confirmation(
+                f"Create {to}?",
+                "The team has no project of that name. Bringing these memories across creates it.",
+                "Create it",
+                back=project_url(project, "share", to=to),
+                template="projects/creating.html",
+                is_final=False,
+                project=project,
+                near=near,
+            )
+        )
+    ):
+        return question
+    saved = share_memories(call, visit.query["project"], ticked, to).saved
     outcome = "proposed" if any(memory.awaits_approval for memory in saved) else "shared"
     return done(project_url(project, "share", to=to, cursor=visit.query["cursor"]), outcome, count=len(saved))
+
+
+def _near_if_new(to: str) -> list[str] | None:
+    """The team's projects for which this name may be a typo, or None if it has one of this name."""
+    call = current_call()
+    if (target := team_project(call, to)).exists or target.is_team_profile:
+        return None
+    return near_names(target.ref, (one.ref for one in visible_projects(call) if one.team == target.team))
 
 
 @router.post("/app/project/delete")

@@ -115,16 +115,27 @@ def or_back_to(page: Callable[P, Page]) -> Callable[[Callable[P, Page]], Callabl
 
 
 def confirmation(
-    question: str, consequence: str, button: str, *, back: str, quote: str = "", phrase: str = ""
+    question: str,
+    consequence: str,
+    button: str,
+    *,
+    back: str,
+    quote: str = "",
+    phrase: str = "",
+    template: str = "confirm.html",
+    **values: object,
 ) -> Page | None:
-    """The page that asks, or None once this form has been confirmed (by typing `phrase`, if there is one)."""
+    """The page that asks, or None once this form has been confirmed (by typing `phrase`, if there is one).
+
+    A `template` that extends confirm.html says more, from `values`.
+    """
     visit = current_visit()
     if "confirmed" in visit.form:
         if visit.form["phrase"].strip() == phrase:
             return None
         visit.refusal = messages.mismatch(phrase)
     return show(
-        "confirm.html",
+        template,
         question=question,
         consequence=consequence,
         button=button,
@@ -133,6 +144,7 @@ def confirmation(
         phrase=phrase,
         action=f"{visit.event['rawPath']}?{urlencode(visit.query.pairs)}",
         carried=[pair for pair in visit.form.pairs if pair[0] not in ("csrf", "confirmed", "phrase")],
+        **values,
     )
 
 

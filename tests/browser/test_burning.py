@@ -108,3 +108,20 @@ def test_the_wallets_own_reason_is_shown(chain, wallet, page):
     page.evaluate("() => window.approve()")
     expect(page.locator("#signing")).to_contain_text("expired before it was sent")
     assert chain.token.supply() == 2000
+
+
+@pytest.mark.parametrize(
+    ("refuses", "outcome", "supply"),
+    [(True, "You cancelled in Test Wallet", 2000), (False, "Waiting for Solana", 1995)],
+    ids=["rejected", "approved"],
+)
+def test_cancelling_during_the_prompt_points_to_the_wallet(chain, wallet, page, refuses, outcome, supply):
+    page.evaluate(HOLD_THE_PROMPT)
+    burn(page, "5")
+    page.wait_for_function("() => window.approve !== undefined")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#progress")).to_contain_text("To stop the burn, reject it there")
+    wallet.refuses = refuses
+    page.evaluate("() => window.approve()")
+    expect(page.locator("#progress")).to_contain_text(outcome)
+    assert chain.token.supply() == supply

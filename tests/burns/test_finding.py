@@ -3,9 +3,12 @@
 import httpx
 
 from hermit.burns import finding
+from hermit.signin.identities import link_identity
 from hermit_local.queues import queue_event
-from tests.support.burners import deliver_all, deliver_next
+from tests.support.app import Visitor
+from tests.support.burners import Burner, deliver_all, deliver_next
 from tests.support.faults import Fault
+from tests.support.wallet import Wallet
 
 
 def find(hermit, burner):
@@ -179,3 +182,23 @@ def test_a_look_that_arrives_before_its_search_is_stored_still_finds_the_burn(he
     early = hermit.faults.before("TransactWriteItems", lambda: deliver_next(hermit))
     find(hermit, burner)
     assert early.fired and burner.burned_credit() == 4
+
+
+def test_unlinking_the_wallet_warns_and_its_search_still_finishes(hermit, chain, burner):
+    burner.sign(burner.prepare(7))
+    visitor = Visitor(hermit, burner.name)
+    assert "will still credit what it finds" in visitor.post("/app/account/unlink/wallet").text
+    visitor.confirm("/app/account/unlink/wallet")
+    link_identity(hermit.runtime, burner.user.id, "wallet", Wallet().address)
+    find(hermit, burner)
+    assert burner.burned_credit() == 7
+
+
+def test_a_search_ends_once_the_wallet_is_another_accounts(hermit, chain, burner):
+    burner.prepare(7)
+    Visitor(hermit, burner.name).confirm("/app/account/unlink/wallet")
+    heir = Burner(hermit, chain, "heir", keypair=burner.keypair)
+    signature = heir.burn(5)
+    chain.finalize()
+    deliver_all(hermit)
+    assert burner.burned_credit() == 0 and heir.settle(signature)["credits"] == 5

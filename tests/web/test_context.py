@@ -86,3 +86,12 @@ def test_a_refused_try_says_why_and_keeps_its_words(demo, form, reason):
     assert (
         page.status_code == 400 and reason in page.text and all(each in page.text for each in form.values())
     )
+
+
+def test_a_pinned_memory_with_paths_is_said_to_wait_for_one(demo):
+    memory = demo.remember("api", "Seed from factories", paths=["tests/**"])
+    pinned = text_of(demo.post(f"/app/memories/{memory}/pin", pinned="yes"))
+    assert "It waits for a matching path" in pinned and "lead every context" not in pinned
+    waiting = text_of(demo.get(CONTEXT)).partition("Pinned, and waiting for a matching path")[2]
+    assert "Seed from factories" in waiting and "waits for a path in tests/**" in waiting
+    assert "Never call the network" not in waiting and "<pnpm>" not in waiting

@@ -176,7 +176,7 @@ def test_refusals_name_no_field_of_the_api(demo):
     memory = demo.remember("api", "Use pnpm")
     assert "The text is empty." in text_of(demo.post(API, text=" "))
     assert "Say when it expires as a date" in text_of(edit(demo, memory, expires="soon"))
-    assert "The list of paths holds up to" in text_of(edit(demo, memory, paths="x" * 300))
+    assert "paths of 200 characters each" in text_of(edit(demo, memory, paths="x" * 300))
     assert "<code>acme/api</code>" in demo.post("/app/new", name="a/b/c").text
     script = demo.http.get("/app/project/export?project=api&format=x", headers={"Accept": "application/json"})
     assert script.json()["error"]["message"] == "The format must be json or md."
@@ -288,3 +288,38 @@ def test_a_personal_and_a_team_project_of_one_name_stay_apart(demo):
     assert [one["text"] for one in demo.memories("@me/acme/api")] == ["Private"]
     assert [one["text"] for one in demo.memories("acme/api")] == ["Shared"]
     assert re.search("Personal.*@me/acme/api.*Acme team acme/api", text_of(demo.get("/app")))
+
+
+def test_a_memory_is_added_with_its_paths_for_one_write(demo):
+    demo.post(API, text="Never call the network", paths="tests/**")
+    demo.post(API, text="Never call the network", paths="")
+    assert demo.user.credit() == 49.95
+    assert [memory["paths"] for memory in demo.memories("api")] == [["tests/**"]]
+    assert 'name="paths" value="db/**"' in demo.post(API, text=" ", paths="db/**").text
+
+
+def test_a_second_click_on_restore_does_not_undo_the_first(demo):
+    def click_the_first_restore(page):
+        action, form = re.search(r'action="([^"]+/restore)"(.*?)</form>', page.text, re.DOTALL).groups()
+        return demo.post(action, **dict(re.findall(r'name="(\w+)" value="([^"]*)"', form)))
+
+    memory = demo.remember("api", "Use pnpm")
+    question = click_the_first_restore(click_the_first_restore(edit(demo, memory, text="Use bun")))
+    assert (demo.user.credit(), demo.memories("api")[0]["text"]) == (49.85, "Use pnpm")
+    demo.post(f"/app/memories/{memory}/restore", **fields_of(question))
+    assert demo.memories("api")[0]["text"] == "Use bun"
+
+
+def test_bringing_memories_to_a_misspelt_project_asks_first(demo):
+    memory, share = demo.remember("notes", "Use pnpm"), "/app/project/share?project=notes&to="
+    demo.remember(f"{demo.make_team()}/api", "Deploy on push")
+    for page in (demo.get(share + "acme/apii"), demo.post(share + "acme/apii", keep=memory)):
+        assert "Did you mean acme/api?" in text_of(page) and 'to=acme/api"' in page.text
+    assert demo.memories("acme/apii") is None
+    assert "Brought 1 memory across" in demo.post(share + "acme/api", keep=memory).text
+    assert "Brought 1 memory across" in demo.confirm(share + "acme/web", keep=memory).text
+
+
+def test_code_is_shown_as_code_and_stays_text(demo):
+    demo.remember("api", "Wrap it in `<b>`, not ``a`b``")
+    assert "Wrap it in <code>&lt;b&gt;</code>, not ``a`b``" in demo.get(API).text

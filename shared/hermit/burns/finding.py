@@ -32,7 +32,7 @@ def look_for_burns(runtime: Runtime, look: Look) -> None:
         if look.attempt == 0:
             replace(look, attempt=1).send(runtime, FIRST_DELAY_SECONDS)
         return
-    if (watch["wallet"], watch["mint"]) != (account.get("wallet"), runtime.settings.mint):
+    if watch["mint"] != runtime.settings.mint or _has_changed_hands(runtime, look.account, watch["wallet"]):
         return
     is_last, wait = look.attempt + 1 >= MAX_CHAIN, 0
     try:
@@ -44,6 +44,12 @@ def look_for_burns(runtime: Runtime, look: Look) -> None:
     if not (is_done or is_last):
         delay = next_delay(FIRST_DELAY_SECONDS, look.attempt, wait)
         replace(look, attempt=look.attempt + 1).send(runtime, delay)
+
+
+def _has_changed_hands(runtime: Runtime, account_id: str, wallet: str) -> bool:
+    """Unlinking ends no search, as the burn may be signed already. Another account's wallet is its own."""
+    holder = runtime.table.get(keys.identity("wallet", wallet))
+    return holder is not None and holder["account"] != account_id
 
 
 def _examine(runtime: Runtime, account_id: str, watch: Item) -> bool:

@@ -41,7 +41,14 @@ def find_burns(call: Call) -> None:
     wallet, earlier = burning_wallet(call), call.reads.get(keys.burn_watch(call.account.id))
     if earlier and earlier["wallet"] == wallet and 0 <= call.now - earlier["startedAt"] < _AFTER_ASKING:
         return
-    _watch(call, _AFTER_ASKING, 0)
+    # An account has one search at a time, and the one for a wallet that was just unlinked must finish.
+    if not (earlier and earlier["wallet"] != wallet and is_watched(call)):
+        _watch(call, _AFTER_ASKING, 0)
+
+
+def is_watched(call: Call) -> bool:
+    watch = call.reads.get(keys.burn_watch(call.account.id))
+    return watch is not None and call.now < watch["deadline"]
 
 
 def _watch(call: Call, duration: int, delay_seconds: int, *token_accounts: str) -> None:

@@ -36,7 +36,7 @@ def export_project(
     """Oldest first. With no cursor, the whole project; with an empty one, the first page."""
     format, after = (format or "json").lower(), parse_position(cursor)
     if format not in ("json", "md"):
-        raise InvalidRequest("`format` must be json or md.")
+        raise InvalidRequest("The format must be json or md.", field="format")
     opened = existing_project(call, project, team)
     with open_view(call, opened) as view:
         damaged, warning = sorted(view.cached.damaged), view.damage()

@@ -43,8 +43,13 @@ def personal_project(call: Call, written: str) -> Project:
     return place.project
 
 
+def team_project(call: Call, to: str) -> Project:
+    """Where the memories would go. It need not exist yet."""
+    return destination.project_to_write(call, *_in_team(to))
+
+
 def choices(call: Call, source: Project, to: str, cursor: str | None = None) -> Choices:
-    target, before = destination.project_to_write(call, *_in_team(to)), parse_position(cursor)
+    target, before = team_project(call, to), parse_position(cursor)
     with open_view(call, source) as view:
         found = list(islice((one for one in view.newest_first(before) if _may_go(call, one)), MAX_BATCH + 1))
     page = found[:MAX_BATCH]

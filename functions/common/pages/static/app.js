@@ -3,13 +3,18 @@
 const address = new URL(location);
 if (address.searchParams.has("done")) {
   // A reload must not announce the change again.
-  for (const name of ["done", "count"]) address.searchParams.delete(name);
+  for (const name of ["done", "count", "restored"]) address.searchParams.delete(name);
   history.replaceState(null, "", address);
 }
 if (document.querySelector("[data-posted]") && document.referrer.startsWith(`${origin}/`)) {
   // Nor may it send the form again, which would make a second key or pay for a second preview.
   history.replaceState(null, "", document.referrer);
 }
+
+// The second click of a double-click may land on the next page, where another button has moved under it.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
+});
 
 // The form that is being sent the browser's own way, after its script has had its turn.
 let passing = null;

@@ -21,6 +21,8 @@ const stateOf = (one) => (isChecking(one) ? "checking" : one.status);
 const shown = new Map(Object.entries(JSON.parse(knownAtFirst)));
 let reviewed;
 let following;
+// The wallet whose prompt is open. A page cannot take a prompt back.
+let prompting;
 
 watchWallets([SEND], (wallet) => {
   document.getElementById("no-wallet").hidden = true;
@@ -36,6 +38,11 @@ onSubmit(burn, async () => {
   for (const fact of review.querySelectorAll("[data-fact]")) fact.textContent = facts[fact.dataset.fact];
   report("", "info", signing);
   review.showModal();
+});
+
+review.addEventListener("close", () => {
+  if (!prompting) return;
+  report(`${prompting.name} is still asking. To stop the burn, reject it there: approving it burns the tokens.`, "warning");
 });
 
 onSubmit(claim, () => claimBurn(claim.elements.signature.value.trim()));
@@ -64,8 +71,9 @@ async function signWith(wallet) {
   } catch (error) {
     // A wallet may report a failure after it has sent the transaction.
     follow();
-    return report(explain(error, wallet), "error", signing);
+    return report(explain(error, wallet), "error", review.open ? signing : undefined);
   } finally {
+    prompting = null;
     setDisabled(false);
   }
   if (!signature) return;
@@ -93,6 +101,7 @@ async function sign(wallet, agreed) {
   }
   if (!review.open || reviewed !== agreed) return null;
   const transaction = Uint8Array.from(atob(fresh.transaction), (character) => character.charCodeAt(0));
+  prompting = wallet;
   const [sent] = await wallet.features[SEND].signAndSendTransaction({ account, transaction, chain: fresh.chain });
   return base58(sent.signature);
 }

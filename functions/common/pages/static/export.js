@@ -1,6 +1,6 @@
 // Export links. One reply holds about 6 MB, so anything larger is fetched in pages and joined here.
 
-import { ask, report, request } from "./requests.js";
+import { ask, report as reportIn, request } from "./requests.js";
 
 const JOINERS = {
   md: (link) => pagesOf(link.href),
@@ -8,20 +8,48 @@ const JOINERS = {
   account: wholeAccount,
 };
 
-// On the document, as a dialog may bring a link of its own.
+let running = 0;
+
+// The question before an account is deleted, if it is open. It offers an export, and covers the page.
+const deletion = () => document.querySelector("#confirmation:has([data-export])");
+const report = (text, tone) => reportIn(text, tone, deletion()?.querySelector("[data-progress]"));
+
+// The question may have been opened after the export began.
+document.addEventListener(
+  "submit",
+  (event) => {
+    if (!running || event.target !== deletion()) return;
+    event.preventDefault();
+    report("Your export is still being prepared. Wait for it before you delete the account.", "warning");
+  },
+  { capture: true },
+);
+
+function offerDeleting(label) {
+  const button = deletion()?.querySelector("button");
+  if (button) Object.assign(button, { textContent: label, disabled: running > 0 });
+}
+
 document.addEventListener("click", async (event) => {
   const link = event.target.closest("[data-export]");
   if (!link) return;
   event.preventDefault();
   if (link.ariaBusy) return;
   link.ariaBusy = "true";
+  running += 1;
+  offerDeleting("Delete account");
+  let isExported = false;
   try {
     report("Preparing your export…");
     save(await exported(link), link.download);
+    isExported = true;
     report(`Exported as ${link.download}.`, "success");
   } catch (error) {
-    report(`Nothing was exported. ${error.message}`, "error");
+    const risk = deletion() ? " If you delete the account now, you keep no copy of its memories." : "";
+    report(`Nothing was exported. ${error.message}${risk}`, "error");
   }
+  running -= 1;
+  offerDeleting(isExported ? "Delete account" : "Delete without an export");
   link.ariaBusy = null;
 });
 
