@@ -17,6 +17,14 @@ Expires = Annotated[str | None, Field(description="Last valid date (YYYY-MM-DD),
 Paths = Annotated[
     str | list[str] | None, Field(description="Globs it applies to, comma-separated; * for all")
 ]
+Guard = Annotated[
+    str | list[str] | None,
+    Field(
+        description="Stops an agent about to break this rule. One per line: run git push --force* | "
+        "run pytest without uv run | run git commit before make test | edit gen/** | write console.log("
+    ),
+]
+Branch = Annotated[str | None, Field(description="Current git branch, for handoffs")]
 
 # An id of eight digits, or a search for 404, may arrive as a number.
 _AS_TEXT = Field(coerce_numbers_to_str=True)
@@ -44,8 +52,9 @@ class Arguments(BaseModel):
         word = value.strip().lower() if isinstance(value, str) else value
         if name in ("limit", "version", "max_tokens", "expires", "since") and word in (0, "0"):
             return True
-        # Programmers do search for "null".
-        return word in (None, "", "[]", [], {}) or (word in BLANK_WORDS and name != "query")
+        # Programmers do search for "null", and `none` is how guards are cleared.
+        is_meant = name == "query" or (name, word) == ("guard", "none")
+        return word in (None, "", "[]", [], {}) or (word in BLANK_WORDS and not is_meant)
 
     @classmethod
     def flat_schema(cls) -> dict[str, Any]:
@@ -77,9 +86,11 @@ class Remember(Arguments):
     replaces: Annotated[str | None, _AS_TEXT, Field(description="Id of the memory this corrects")] = None
     expires: Expires = None
     paths: Paths = None
+    guard: Guard = None
     handoff: Annotated[bool | None, Field(description="Where unfinished work stands; replaces your last")] = (
         None
     )
+    branch: Branch = None
 
 
 class Recall(Arguments):
@@ -99,6 +110,7 @@ class Update(Arguments):
     expires: Expires = None
     version: Annotated[int | None, Field(description="Fail unless it is still at this version")] = None
     paths: Paths = None
+    guard: Annotated[Guard, Field(description="As in hermit_remember; replaces all; none clears")] = None
 
 
 class Forget(Arguments):

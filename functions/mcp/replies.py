@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from hermit.amounts import format_credits
 from hermit.memories.changes import Changes
-from hermit.memories.formatting import context_line, detailed_line, one_line
+from hermit.memories.formatting import context_line, detailed_line, guard_lines, one_line
 from hermit.memories.memory import Found, Memory
 from hermit.memories.reading.recall import Page
+from hermit.memories.writing.approval import what_holds
 from hermit.memories.writing.remembering import Saved
 from hermit.projects.project import Project
 from hermit.times import age, split_time_words, to_datetime
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from hermit.sync.imports import Import
 
 _REDACTED = "A secret in it was replaced by [redacted] and not stored."
-_WAITS = "It waits for a team owner's approval. Until then only this user's agents see it."
 _PREVIEWED = 20
 
 
@@ -29,15 +29,13 @@ def saved(result: Saved, now: int) -> str:
     if not result.changed:
         lines = [f"Already remembered as [{memory.id}] in {place}; nothing changed."]
     elif memory.handoff:
-        lines = [f"Saved [{memory.id}] as your {'new ' if result.before else ''}handoff in {place}."]
+        lines = _handed_off(memory, result.before, place)
     elif result.before:
         changed = _differences(result.before, memory)
         lines = [f"Updated [{memory.id}] in {place}, now version {memory.version}: {changed}."]
     else:
         lines = [f"Saved [{memory.id}] in {place}."]
-    lines += result.notices
-    if memory.awaits_approval:
-        lines.append(_WAITS)
+    lines += [*guard_lines(memory), *result.notices]
     if result.absorbed:
         lines.append(f"The same text saved as {result.absorbed} was merged into it.")
     if memory.has_expired(now):
@@ -59,16 +57,15 @@ def updated(found: Found, redacted: bool, now: int, before: Memory | None = None
         opening = f"Nothing changed in {found.project}:"
     else:
         opening = f"Updated in {found.project}{f' ({_differences(before, memory)})' if before else ''}:"
-    remarks = [
-        remark for remark, applies in ((_WAITS, memory.awaits_approval), (_REDACTED, redacted)) if applies
-    ]
-    return "\n".join([opening, detailed_line(memory, now), *remarks])
+    return "\n".join([opening, detailed_line(memory, now), *what_holds(memory), *[_REDACTED] * redacted])
 
 
 def beyond_a_handoff(memory: Memory, asked: Changes) -> str:
     is_cut_short = asked.sets_expiry and asked.expires_at != memory.expires_at
-    if memory.handoff and (asked.pinned or asked.paths or is_cut_short):
-        return "\nA handoff takes no pin or paths, and lasts 14 days at most. Save lasting facts apart."
+    if memory.handoff and (asked.pinned or asked.paths or asked.guards or is_cut_short):
+        return (
+            "\nA handoff takes no pin, paths or guard, and lasts 14 days at most. Save lasting facts apart."
+        )
     return ""
 
 
@@ -139,6 +136,14 @@ def imported(done: "Import", *, metered: bool = True) -> str:
     return "\n".join(lines)
 
 
+def _handed_off(memory: Memory, before: Memory | None, place: str) -> list[str]:
+    branch = f" for branch {one_line(memory.branch)}" if memory.branch else ""
+    lines = [f"Saved [{memory.id}] as your {'new ' if before else ''}handoff{branch} in {place}."]
+    if before and before.branch not in (None, memory.branch):
+        lines.append(f"It took the place of that for {one_line(before.branch or '')}, now in its history.")
+    return lines
+
+
 def _differences(old: Memory, new: Memory) -> str:
     until = "no end date" if new.expires_at is None else f"until {to_datetime(new.expires_at):%Y-%m-%d}"
     said = {
@@ -146,6 +151,8 @@ def _differences(old: Memory, new: Memory) -> str:
         f"kind {new.kind}, was {old.kind}": new.kind != old.kind,
         "pinned" if new.pinned else "unpinned": new.pinned != old.pinned,
         "new paths" if new.paths else "applies everywhere": new.paths != old.paths,
+        "new guards" if new.guards else "no guards": new.guards != old.guards,
+        "approved for the team": bool(old.suggester and not (new.suggester or new.proposer)),
         until: new.expires_at != old.expires_at,
     }
     return "; ".join(words for words, happened in said.items() if happened) or "only the model's name"

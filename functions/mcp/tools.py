@@ -31,8 +31,9 @@ Hermit is the user's long-term memory, shared by every model they use.
 hermit_remember, one statement each, without being asked.
 - Save a fix that took effort as a lesson, quoting the error. Give `paths` to a rule that holds only for \
 some files.
-- Before you stop with work unfinished, save where it stands and what is next, with `handoff: true`. It \
-heads the user's next context, in any model.
+- When a rule forbids or requires a command or an edit, pass `guard`: the next agent to try is stopped.
+- Before you stop with work unfinished, save where it stands and what is next, with `handoff: true` \
+and the `branch`. It heads the user's next context there, in any model.
 - What is true of the user in every project goes in the project @me.
 - Never save secrets, file contents, transcripts or passing state.
 - Search with hermit_recall before asking the user something they may have told you before.
@@ -95,7 +96,15 @@ def _context(call: Call, given: arguments.Context) -> str:
 
 def _remember(call: Call, given: arguments.Remember) -> str:
     changes = parse_changes(
-        given.text, given.kind, given.pinned, given.model, given.expires, given.paths, given.handoff
+        given.text,
+        given.kind,
+        given.pinned,
+        given.model,
+        given.expires,
+        given.paths,
+        given.handoff,
+        given.guard,
+        given.branch,
     )
     saved = remember(call, given.project, changes, replaces=given.replaces)
     return replies.saved(saved, call.now) + replies.beyond_a_handoff(saved.found.memory, changes)
@@ -118,7 +127,9 @@ def _recall(call: Call, given: arguments.Recall) -> str:
 
 
 def _update(call: Call, given: arguments.Update) -> str:
-    changes = parse_changes(given.text, given.kind, given.pinned, given.model, given.expires, given.paths)
+    changes = parse_changes(
+        given.text, given.kind, given.pinned, given.model, given.expires, given.paths, guards=given.guard
+    )
     found, before = edit_memory(call, given.id, changes, given.version)
     text = replies.updated(found, changes.redacted, call.now, before)
     return text + replies.beyond_a_handoff(found.memory, changes)
@@ -153,6 +164,7 @@ _ALL = (
     Tool(
         "hermit_remember",
         "Save one lasting fact, decision, preference, lesson or file purpose as you work, unasked. "
+        "Add a guard if it forbids or requires a command or edit. "
         "Never secrets. Names memories it may contradict.",
         arguments.Remember,
         _remember,
@@ -166,7 +178,7 @@ _ALL = (
     ),
     Tool(
         "hermit_update",
-        "Change a memory's text, kind or paths, or pin it. Never secrets.",
+        "Change a memory's text, kind, paths or guard, or pin it. Never secrets.",
         arguments.Update,
         _update,
         destructive=True,

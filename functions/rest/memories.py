@@ -120,9 +120,11 @@ def get_memory(id: str) -> Response[Any]:
 
 @router.patch("/memories/<id>", summary="Change a memory", responses=answers(shapes.ChangedMemory))
 def change_memory(id: str, body: shapes.MemoryChanges) -> Response[Any]:
-    changes = parse_changes(body.text, body.kind, body.pinned, body.model, body.expires, body.paths)
+    changes = parse_changes(
+        body.text, body.kind, body.pinned, body.model, body.expires, body.paths, guards=body.guards
+    )
     found = editing.update_memory(current_call(), id, changes, body.version)
-    return respond(shapes.ChangedMemory(memory=shapes.Memory.of(found), redacted=changes.redacted))
+    return respond(shapes.ChangedMemory.of(found, redacted=changes.redacted))
 
 
 @router.delete("/memories/<id>", summary="Forget a memory and its history", responses=answers(None))
@@ -146,7 +148,7 @@ def get_history(id: str) -> Response[Any]:
 )
 def restore_version(id: str, body: shapes.VersionChoice) -> Response[Any]:
     found = editing.restore_version(current_call(), id, body.version)
-    return respond(shapes.ChangedMemory(memory=shapes.Memory.of(found), redacted=False))
+    return respond(shapes.ChangedMemory.of(found))
 
 
 def _page(page: Page) -> Response[Any]:

@@ -12,13 +12,13 @@ from hermit.memories.memory import Found
 from hermit.memories.reading.cursors import MAX_LIMIT
 from hermit.projects.access import existing_project
 from hermit.review.activity import project_activity
-from hermit.review.waiting import list_waiting, settle
+from hermit.review.waiting import list_waiting, settle, take_back
 from hermit.times import rfc3339
 
 from ..common.api import Shape, answers, current_call, no_content, respond
 from ..common.parameters import ProjectInPath, Team
 from .memories import Cursor
-from .shapes import Author, Memory, Time
+from .shapes import Author, ChangedMemory, Memory, Time
 
 router = Router()
 
@@ -26,7 +26,9 @@ router = Router()
 class ActivityEvent(Shape):
     at: Time
     by: Author
-    action: str = Field(examples=["added", "changed", "pinned", "expired", "forgot"])
+    action: str = Field(
+        examples=["added", "changed", "pinned", "expired", "forgot", "approved", "rejected", "withdrew"]
+    )
     ids: list[str]
 
 
@@ -102,3 +104,10 @@ def approve(slug: ProjectInPath, body: Verdicts, team: Team = None) -> Response[
 def reject(slug: ProjectInPath, body: Verdicts, team: Team = None) -> Response[Any]:
     settle(current_call(), slug, {each.id: each.version for each in body.memories}, approve=False, team=team)
     return no_content()
+
+
+@router.post(
+    "/memories/<id>/withdraw", summary="Take back your waiting change", responses=answers(ChangedMemory)
+)
+def withdraw(id: str) -> Response[Any]:
+    return respond(ChangedMemory.of(take_back(current_call(), id)))

@@ -4,9 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from hermit.guards.forms import FORMS
 from hermit.memories.changes import Changes, parse_changes
 from hermit.memories.ids import MAX_AT_ONCE
 from hermit.memories.memory import KINDS, MAX_CHARACTERS, Found
+from hermit.memories.writing.approval import what_holds
 from hermit.memories.writing.remembering import Saved
 from hermit.projects.project import Project
 from hermit.times import rfc3339
@@ -20,6 +22,10 @@ Expires = Annotated[str, Field(description="A date, an RFC 3339 time, or `never`
 Paths = Annotated[
     list[str] | str,
     Field(description="The globs to which it applies. Empty for everywhere.", examples=[["src/**"]]),
+]
+Guards = Annotated[
+    list[str] | str,
+    Field(description=f"The mistakes that it warns of: {FORMS}.", examples=[["run git push --force*"]]),
 ]
 Notices = Annotated[list[str], Field(description="Sentences about the project that the user should see.")]
 Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
@@ -74,11 +80,23 @@ class NewMemory(Shape):
     )
     expires: Expires | None = None
     paths: Paths | None = None
-    handoff: bool | None = Field(None, description="Where unfinished work stands. It replaces your last one.")
+    guards: Guards | None = None
+    handoff: bool | None = Field(
+        None, description="Where unfinished work stands. It replaces your last one on that branch."
+    )
+    branch: str | None = Field(None, description="The branch that a handoff belongs to.")
 
     def changes(self) -> Changes:
         return parse_changes(
-            self.text, self.kind, self.pinned, self.model, self.expires, self.paths, self.handoff
+            self.text,
+            self.kind,
+            self.pinned,
+            self.model,
+            self.expires,
+            self.paths,
+            self.handoff,
+            self.guards,
+            self.branch,
         )
 
 
@@ -97,6 +115,7 @@ class MemoryChanges(Shape):
     pinned: bool | None = None
     expires: Expires | None = None
     paths: Paths | None = None
+    guards: Guards | None = None
     version: int | None = Field(
         None, description="Refuse the change unless the memory is still at this version."
     )
@@ -149,6 +168,11 @@ class ChangedMemory(Shape):
 
     memory: Memory
     redacted: bool
+    notices: Notices = Field([], exclude_if=lambda notices: not notices)
+
+    @classmethod
+    def of(cls, found: Found, *, redacted: bool = False) -> "ChangedMemory":
+        return cls(memory=Memory.of(found), redacted=redacted, notices=what_holds(found.memory))
 
 
 class Memories(Shape):

@@ -92,7 +92,9 @@ def memories() -> Page:
     if not place.project:
         page = recall.Page([])
     elif words:
-        page = recall.recall(call, words, name, team=team, filters=filters, limit=PAGE_SIZE, cursor=cursor)
+        page = recall.recall(
+            call, words, name, team=team, filters=filters, limit=PAGE_SIZE, cursor=cursor, with_expired=True
+        )
     else:
         page = recall.list_memories(call, name, team=team, filters=filters, limit=PAGE_SIZE, cursor=cursor)
     damage = []

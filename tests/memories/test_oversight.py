@@ -38,6 +38,8 @@ def events(user, project=API, **parameters):
 
 def test_activity_and_history_say_who_did_what_without_text(hermit, people):
     owner, author, reader = people
+    for member in (author, reader):
+        owner.api.put(f"/teams/acme/members/{member.id}/role", json={"role": "owner"})
     address = f"/memories/{save(owner, 'Review everything', API)['id']}"
     for change in ({"pinned": True}, {"paths": ["src/**"]}, {"expires": "2020-01-01"}):
         author.api.patch(address, json=change)
@@ -124,7 +126,7 @@ def test_only_an_owner_in_person_approves_and_only_what_they_read(hermit, people
     assert "Review everything" in context(reader, API)["text"]
     assert settle(owner, "reject", waiting(owner)).status_code == 204
     assert texts(author, API) == ["Review everything"] and waiting(owner) == []
-    assert {each["action"] for each in events(owner, limit=1)["events"]} == {"rejected", "forgot"}
+    assert {each["action"] for each in events(owner, limit=1)["events"]} == {"rejected"}
 
 
 def test_approving_a_change_undoes_nothing_that_an_owner_did_meanwhile(people):

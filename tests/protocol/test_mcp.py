@@ -42,7 +42,7 @@ def test_the_official_client_does_the_whole_job_in_either_era(hermit, user, mode
 
 def test_the_tool_list_is_short_flat_and_carries_the_guidance(user):
     listed = user.rpc("tools/list").json()["result"]
-    assert len(json.dumps(listed, separators=(",", ":"))) <= 4400
+    assert len(json.dumps(listed, separators=(",", ":"))) <= 5600
 
     tools = {tool["name"]: tool for tool in listed["tools"]}
     assert "start of every session" in tools["hermit_context"]["description"]

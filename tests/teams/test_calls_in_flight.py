@@ -24,10 +24,10 @@ def test_an_import_does_not_become_a_personal_copy(owner, member, remove_before_
 
 
 def test_a_forget_erases_nothing(owner, member, remove_before_the_commit):
-    memory = save(owner, "Shared", "acme/api")
+    memory = save(member, "Suggested", "acme/api")
     remove_before_the_commit()
     assert error_of(member.api.delete(f"/memories/{memory['id']}")) == (404, "not_found")
-    assert texts(owner, "acme/api") == ["Shared"]
+    assert texts(owner, "acme/api") == ["Shared", "Suggested"]
 
 
 def test_a_second_owner_deletes_no_project(owner, member, remove_before_the_commit):

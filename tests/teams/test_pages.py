@@ -214,12 +214,13 @@ def test_a_member_is_offered_only_the_controls_that_the_switches_leave(demo, gue
         return actions | ({"tick"} if 'type="checkbox" name="pinned"' in page else set())
 
     everything = {f"{each}/{action}" for each in (pinned, plain) for action in ("pin", "forget")}
-    assert [offered(guest, each) for each in lists] == [everything | {"tick"}, everything]
+    pins = {f"{pinned}/pin", f"{plain}/pin"}
+    assert [offered(guest, each) for each in lists] == [pins | {"tick"}, pins]
 
     teams.switch(demo.user, onlyOwnersPin=True)
     assert [offered(demo, each) for each in lists] == [everything | {"tick"}, everything]
-    assert [offered(guest, each) for each in lists] == [{f"{plain}/forget"}] * 2
-    assert offered(guest, f"/app/memories/{plain}") == {plain, f"{plain}/forget"}
+    assert [offered(guest, each) for each in lists] == [set()] * 2
+    assert offered(guest, f"/app/memories/{plain}") == {plain}
     assert offered(guest, f"/app/memories/{pinned}") == set()
     assert "Deploy with care" in text_of(guest.get(f"/app/memories/{pinned}"))
     assert offered(guest, "/app/project?project=acme/new") == set()

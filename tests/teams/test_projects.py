@@ -43,7 +43,7 @@ def test_every_tool_takes_a_team_project(owner, member):
     assert (memory["author"], memory["model"]) == ({"id": member.id, "login": "member"}, "small-model")
     assert not owner.tool("hermit_update", id=memory["id"], text="Staging is called egret").is_error
     assert "egret" in member.tool("hermit_recall", query="staging", project="acme/api").text
-    assert not member.tool("hermit_forget", id=memory["id"]).is_error
+    assert not owner.tool("hermit_forget", id=memory["id"]).is_error
     assert "egret" not in owner.tool("hermit_context", project="acme/api").text
 
 

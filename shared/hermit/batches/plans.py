@@ -9,7 +9,7 @@ from hermit.memories.formatting import fingerprint
 from hermit.memories.ids import new_memory_id
 from hermit.memories.memory import Adjustment, Memory, adjusted
 from hermit.memories.rows import Rows
-from hermit.memories.writing.approval import vetted
+from hermit.memories.writing.approval import adopted, sets_rules, vetted
 from hermit.memories.writing.writer import Writer
 from hermit.storage.actions import Action, ConditionCheck, Put
 
@@ -36,6 +36,12 @@ class Plan:
 
     added: list[Memory]
     changed: list[Pair]
+    taken_over: Sequence[Memory] = ()
+    """Those of `changed` that were hidden from the caller, who asked to add their words."""
+
+    @property
+    def saved(self) -> list[Memory]:
+        return [*self.added, *self.taken_over]
 
 
 def plan_batch(writer: Writer, request: Request) -> Plan:
@@ -44,7 +50,21 @@ def plan_batch(writer: Writer, request: Request) -> Plan:
         replace(vetted(writer.project, None, memory), vector=request.vectors[memory.text])
         for memory in request.added
     ]
-    return without_duplicates(writer, Plan(added, changed))
+    changed = [(before, after) for before, after in changed if after != before]
+    adoptions = _adoptions(writer, added, changed) if sets_rules(writer.project) else []
+    taken_over = [after for before, after in adoptions if before.proposer]
+    return without_duplicates(writer, Plan(added, changed + adoptions, taken_over))
+
+
+def _adoptions(writer: Writer, added: list[Memory], changed: list[Pair]) -> list[Pair]:
+    """An owner's words approve the same words of a member's, where they would be skipped as a duplicate."""
+    pairs, taken = [], {before.id for before, _ in changed}
+    for said in added:
+        twin = None if said.handoff or said.suggester else writer.cached.with_text(said.text)
+        if twin and (twin.suggester or twin.proposer) and twin.id not in taken:
+            taken.add(twin.id)
+            pairs.append(_succeeding(twin, adopted(twin, said), said.vector))
+    return pairs
 
 
 def _change(writer: Writer, old: Memory, new: Memory, vectors: dict[str, bytes | None]) -> Pair:
@@ -58,8 +78,12 @@ def _change(writer: Writer, old: Memory, new: Memory, vectors: dict[str, bytes |
     adjustments = (*old.adjustments, *made)[-_ADJUSTMENTS_KEPT:]
     new = replace(new, id=old.id, version=old.version + 1, editor=login, adjustments=adjustments)
     after = vetted(writer.project, before, new)
-    is_reworded = (after.text, after.kind) != (before.text, before.kind) and before.proposer is None
-    vector = before.vector if after.text == before.text else vectors.get(after.text)
+    return _succeeding(before, after, vectors.get(after.text))
+
+
+def _succeeding(before: Memory, after: Memory, vector: bytes | None) -> Pair:
+    is_reworded = after.wording != before.wording and before.proposer is None
+    vector = before.vector if after.text == before.text else vector
     return before, replace(after, rewrites=before.rewrites + is_reworded, batch=before.batch, vector=vector)
 
 
@@ -77,7 +101,7 @@ def without_duplicates(writer: Writer, plan: Plan) -> Plan:
         if not claim(text):
             message = f"Another memory already says what {memory_id} would, so nothing was saved. Try again."
             raise Conflict(message, code="duplicate")
-    return Plan([memory for memory in plan.added if memory.handoff or claim(memory.text)], plan.changed)
+    return replace(plan, added=[memory for memory in plan.added if memory.handoff or claim(memory.text)])
 
 
 def archived(rows: Rows, revision: int, change: Pair, batch: str | None = None) -> list[Put]:
@@ -97,11 +121,11 @@ def commit_plan(
     writer: Writer, request: Request, plan: Plan, actions: Sequence[Action], batch: str | None = None
 ) -> None:
     stored = [*plan.added, *(after for _, after in plan.changed)]
-    also = request.also(writer, plan.added) if request.also else ()
+    also = request.also(writer, plan.saved) if request.also else ()
     if stored or also:
         writer.commit(
             [*actions, *also, _still_signed_in(writer.call)],
-            writes=max(request.writes - (len(request.added) - len(plan.added)), 0),
+            writes=max(request.writes - (len(request.added) - len(plan.saved)), 0),
             stored=stored,
             publishing=batch,
         )

@@ -58,7 +58,7 @@ def apply_in_stages(call: Call, find_project: Callable[[], Project], request: Re
         staging = write(call, same_project, begin)
         staging.stage()
         added = write(call, same_project, staging.publish)
-        needs_sweeping = bool(request.changed) or not added
+        needs_sweeping = bool(staging.plan.changed) or not added
         return added
     finally:
         if needs_sweeping:
@@ -102,7 +102,7 @@ class _Staging:
         except ConditionFailed:
             self._require_open()
             raise
-        return plan.added
+        return plan.saved
 
     def _stage_changes(self, rows: Rows, changes: Sequence[Pair]) -> None:
         puts = [rows.stage(*change, self.batch) for change in changes]

@@ -75,4 +75,4 @@ def _apply_at_once(writer: Writer, request: Request) -> list[Memory]:
     for change in plan.changed:
         actions += [rows.store(change[1]), *archived(rows, writer.project.head.revision, change)]
     commit_plan(writer, request, plan, actions)
-    return plan.added
+    return plan.saved

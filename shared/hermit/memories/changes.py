@@ -7,12 +7,14 @@ from textwrap import dedent
 
 from hermit.errors import InvalidRequest
 from hermit.globs import parse_globs
-from hermit.memories.memory import KINDS, MAX_CHARACTERS
+from hermit.guards.forms import parse_guards
+from hermit.memories.memory import KINDS, MAX_CHARACTERS, Memory
 from hermit.redaction import Redacted, redact
 from hermit.times import parse_expiry
 
 MAX_MODEL = 100
 MAX_FILENAME = 255
+MAX_BRANCH = 255
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # A model that garbles a call closes one argument and goes on to the next, all within the value.
@@ -21,7 +23,8 @@ _END_OF_ARGUMENT = re.compile(
     r"(?=\s*<|(?P<last>$))"
 )
 _NEXT_ARGUMENT = re.compile(
-    r"<(?:\w+:)?parameter(?: name)?=\"?(?:kind|pinned|project|model|expires|replaces|paths|handoff)\"?>"
+    r"<(?:\w+:)?parameter(?: name)?=\"?(?:kind|pinned|project|model|expires|replaces|paths|handoff"
+    r"|guard|branch)\"?>"
     r"(?!\s+\w+\s)"
 )
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
@@ -41,6 +44,10 @@ class Changes:
     redacted: bool = False
     paths: tuple[str, ...] | None = None
     handoff: bool | None = None
+    guards: tuple[str, ...] | None = None
+    branch: str | None = None
+    restoring: Memory | None = None
+    """The earlier version that this brings back, with the file that its words and guards came from."""
 
     def then(self, later: "Changes") -> "Changes":
         """The two as one, where the later wins."""
@@ -57,6 +64,8 @@ def parse_changes(
     expires: str | None = None,
     paths: str | Sequence[str] | None = None,
     handoff: bool | None = None,
+    guards: str | Sequence[str] | None = None,
+    branch: str | None = None,
 ) -> Changes:
     for field, value in (("text", text), ("model", model)):
         if value and _holds_rest_of_call(value[:_SEARCHED_AT_MOST].rstrip()):
@@ -67,6 +76,7 @@ def parse_changes(
                 field=field,
             )
     cleaned = None if text is None else clean_text(text)
+    held, held_secret = (None, False) if guards is None else clean_guards(guards)
     return Changes(
         text=cleaned.text if cleaned else None,
         kind=check_kind(kind),
@@ -74,9 +84,11 @@ def parse_changes(
         model=clean_detail(model, "model", MAX_MODEL),
         sets_expiry=bool(expires),
         expires_at=parse_expiry(expires) if expires else None,
-        redacted=bool(cleaned and cleaned.changed),
+        redacted=bool(cleaned and cleaned.changed) or held_secret,
         paths=None if paths is None else clean_paths(paths),
         handoff=handoff or None,
+        guards=held,
+        branch=clean_branch(branch) if handoff else None,
     )
 
 
@@ -117,6 +129,17 @@ def clean_paths(paths: str | Sequence[str]) -> tuple[str, ...]:
             "One of the paths looks like a secret. Give globs, such as src/**.", field="paths"
         )
     return globs
+
+
+def clean_guards(guards: str | Sequence[str]) -> tuple[tuple[str, ...], bool]:
+    """The guards as they are stored, and whether one held a secret. Their limits come before redaction."""
+    cleaned = [redact(guard) for guard in parse_guards(guards)]
+    return parse_guards([each.text for each in cleaned]), any(each.changed for each in cleaned)
+
+
+def clean_branch(branch: str | None) -> str | None:
+    name = clean_detail(branch and branch.removeprefix("refs/heads/"), "branch", MAX_BRANCH)
+    return None if name == "HEAD" else name  # What git calls a checkout that is on no branch.
 
 
 def check_kind(kind: str | None) -> str | None:

@@ -13,15 +13,19 @@ from hermit.times import age, to_datetime
 # Deep enough that Markdown takes no further line for a heading or a list.
 INDENT = "    "
 AWAITING = "awaits approval"
+UNAPPROVED = "unapproved"
 
 _ID_IN_TEXT = re.compile(rf"\[( ?{ID_PATTERN} ?)\]", re.IGNORECASE)
-_BRACKETS = re.compile(r"[][()<>]")
+# In details, parentheses stay only where they enclose one word, as in the folder `(shop)`.
+_ENCLOSED = r"\([^\s()<>]*\)"
+_STRAY_BRACKETS = re.compile(rf"({_ENCLOSED})|[()<>]")
+_DETAIL = rf"(?:[^()\n]|{_ENCLOSED})"
 # Around a word, backticks are Markdown. After `=`, or within a word, they may be the shell's.
 _CODE_SPAN = re.compile(r"(?<![\w=`])`([^`]+)`(?![\w`])", re.ASCII)
 _PASTED = re.compile(rf"(?:[-*] )?\[(?P<id>{ID_PATTERN})\] (?P<rest>.+)", re.DOTALL)
-_LIMIT = rf"until [0-9-]{{10}}|by \S+|only in [^()\n]+|{AWAITING}"
-_OURS = rf"(?:{'|'.join(KINDS)}) · [^()\n]*|(?:{_LIMIT})(?: · [^()\n]*)?"
-_DETAILS = re.compile(rf"\s+\((?:{_OURS})\)$")
+_LIMIT = rf"until [0-9-]{{10}}|by \S+|only in {_DETAIL}+|{AWAITING}|{UNAPPROVED}"
+_OURS = rf"(?:{'|'.join(KINDS)}) · {_DETAIL}*|(?:{_LIMIT})(?: · {_DETAIL}*)?"
+_DETAILS = re.compile(rf"\s+\((?:{_OURS})\)(?:\n{INDENT}guard: .*)*$")
 _DOTS = "·•∙⋅‧・"
 _DOT = re.compile(rf"\s?[{_DOTS}]\s?")
 _LIKE_DETAILS = re.compile(
@@ -75,7 +79,7 @@ def detailed_line(memory: Memory, now: int, project: str | None = None, *, weak:
     details = [
         memory.kind,
         weak and "weak match",
-        memory.handoff and "handoff",
+        memory.handoff and "handoff" + (f" on {memory.branch}" if memory.branch else ""),
         project and f"in {project}",
         memory.pinned and "pinned",
         age(memory.updated_at, now),
@@ -84,7 +88,11 @@ def detailed_line(memory: Memory, now: int, project: str | None = None, *, weak:
         memory.version > 1 and f"v{memory.version}",
         *_limits(memory),
     ]
-    return _with_details(memory.id, memory.text, details)
+    return "\n".join([_with_details(memory.id, memory.text, details), *guard_lines(memory)])
+
+
+def guard_lines(memory: Memory) -> list[str]:
+    return [f"{INDENT}guard: {_as_data(guard)}" for guard in memory.guards]
 
 
 def read_pasted_line(text: str) -> tuple[str, str] | None:
@@ -111,7 +119,7 @@ def _limits(memory: Memory) -> list[str | None]:
     return [
         f"only in {', '.join(memory.paths)}" if memory.paths else None,
         f"until {to_datetime(memory.expires_at):%Y-%m-%d}" if memory.expires_at else None,
-        AWAITING if memory.awaits_approval else None,
+        AWAITING if memory.awaits_approval else memory.suggester and UNAPPROVED,
     ]
 
 
@@ -122,9 +130,8 @@ def _with_details(memory_id: str, text: str, details: Iterable[str | bool | None
         return f"[{memory_id}] {shown}"
     # After a block they get a line of their own, so that they cannot be taken for part of a command.
     gap = f"\n{INDENT}" if "\n" in shown else " "
-    return (
-        f"[{memory_id}] {shown}{gap}({' '.join(_BRACKETS.sub('', written.replace(REDACTED, '…')).split())})"
-    )
+    written = _as_data(_STRAY_BRACKETS.sub(r"\1", " ".join(written.replace(REDACTED, "…").split())))
+    return f"[{memory_id}] {shown}{gap}({written})"
 
 
 def _as_data(text: str) -> str:

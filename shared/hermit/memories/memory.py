@@ -76,6 +76,16 @@ class Memory:
         return self.proposer is not None and not self.handoff
 
     @property
+    def is_unsettled(self) -> bool:
+        """Whether it, or a change to it, is for an owner to approve or reject."""
+        return bool(self.proposal or self.awaits_approval or (self.suggester and not self.retired))
+
+    @property
+    def wording(self) -> tuple[object, ...]:
+        """What its history keeps a version of."""
+        return self.text, self.kind, self.guards
+
+    @property
     def pinned_by(self) -> str | None:
         pins = (each.login for each in reversed(self.adjustments) if each.action == "pinned")
         return next(pins, self.author_login) if self.pinned else None
@@ -87,7 +97,7 @@ class Memory:
 
     def stands_for(self, account_id: str) -> bool:
         """Whether it may act on this account's agents unasked: as a standing rule, a guard or a skill."""
-        return (self.proposer or self.suggester) in (None, account_id)
+        return (self.author_id if self.handoff else self.proposer or self.suggester) in (None, account_id)
 
     def has_expired(self, now: int) -> bool:
         return self.expires_at is not None and self.expires_at <= now

@@ -41,6 +41,8 @@ class Head:
     next_batch: int = 0
     open_batches: frozenset[str] = frozenset()
     aborted_batches: frozenset[str] = frozenset()
+    unsettled: int | None = None
+    """How many memories are for an owner to approve or reject. None if no write has counted them yet."""
 
     @classmethod
     def from_item(cls, item: Item) -> "Head":
@@ -58,6 +60,7 @@ class Head:
             next_batch=item.get("nextBatch", 0),
             open_batches=item.get("open", frozenset()),
             aborted_batches=item.get("aborted", frozenset()),
+            unsettled=item.get("unsettled"),
         )
 
     @property
@@ -79,6 +82,7 @@ class Head:
             "nextBatch": self.next_batch or None,
             "open": self.open_batches,
             "aborted": self.aborted_batches,
+            "unsettled": self.unsettled,
         }
 
     def shows(self, batch: str | None) -> bool:

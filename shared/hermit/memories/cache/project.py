@@ -49,6 +49,10 @@ class CachedProject:
         self.without_vector: set[str] = set()
         self.waiting: set[str] = set()
         """Those that wait for approval, or have a change that does."""
+        self.unsettled: set[str] = set()
+        """What an owner has to approve or reject: suggestions too, which everyone sees meanwhile."""
+        self.guarded: set[str] = set()
+        """Those that have guards, or a waiting change that does."""
         self.damaged: set[str] = set()
         """The ids of rows that do not open. They are in nothing else here."""
         self.doubted: set[str] = set()
@@ -161,6 +165,10 @@ class CachedProject:
             self.without_vector.add(memory.id)
         if memory.proposer or memory.proposal:
             self.waiting.add(memory.id)
+        if memory.is_unsettled:
+            self.unsettled.add(memory.id)
+        if memory.guards or (memory.proposal and memory.proposal.guards):
+            self.guarded.add(memory.id)
         self._bytes += _size(memory)
         if self._index is not None and (
             old is None or (old.text, old.vector) != (memory.text, memory.vector)
@@ -172,8 +180,8 @@ class CachedProject:
         if memory is not None:
             for follower in self._followers.values():
                 follower.discard(memory)
-            self.without_vector.discard(memory_id)
-            self.waiting.discard(memory_id)
+            for ids in (self.without_vector, self.waiting, self.unsettled, self.guarded):
+                ids.discard(memory_id)
             self._bytes -= _size(memory)
         return memory
 
@@ -222,7 +230,7 @@ class _Orders:
 
 
 def _size(memory: Memory) -> int:
-    return _BYTES_PER_MEMORY + sys.getsizeof(memory.text)
+    return _BYTES_PER_MEMORY + sum(map(sys.getsizeof, (memory.text, *memory.guards)))
 
 
 def _group(memory: Memory) -> str:

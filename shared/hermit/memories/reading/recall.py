@@ -11,7 +11,6 @@ from hermit.accounts.calls import Call
 from hermit.credit.charging import check_can_read, pay_for_read
 from hermit.errors import InvalidRequest
 from hermit.memories.cache.instance import open_all_cached
-from hermit.memories.cache.project import CachedProject
 from hermit.memories.changes import check_kind, check_unicode
 from hermit.memories.ids import ID_PATTERN
 from hermit.memories.memory import MAX_CHARACTERS, Found, Memory
@@ -61,14 +60,17 @@ def recall(
     filters: Filters = _ANY,
     with_profiles: bool = False,
     or_newest: bool = False,
+    with_expired: bool = False,
 ) -> Page:
     """The best matches in one project or, on the caller's own credit, in all that the caller can see.
 
     An id finds that memory. No words, or `*`, find the newest, and with `or_newest` so do words that
-    match nothing strongly.
+    match nothing strongly. What has expired is left out, unless `with_expired` or the filters ask for it.
     """
     query, skip = check_query(query, "query").strip("* "), parse_offset(cursor)
-    end, filters = skip + check_limit(limit), _in_force(_of_kind(filters, kind))
+    end, filters = skip + check_limit(limit), _of_kind(filters, kind)
+    if not with_expired:
+        filters = replace(filters, expired=bool(filters.expired))
     place = None if project is None else access.locate(call, project, team)
     projects, notices = _projects(call, place, with_profiles=with_profiles and bool(query))
     membership = (place.project or place).membership if place else None
@@ -112,12 +114,10 @@ def list_memories(
     return Page(found, cursor_at(memories[limit - 1]) if len(memories) > limit else None, notices=notices)
 
 
-def best_matches(
-    views: Sequence[View], query: str, vector: bytes | None, *, limit: int, filters: Filters = _ANY
+def _best_matches(
+    views: Sequence[View], query: str, vector: bytes | None, *, limit: int, filters: Filters
 ) -> list[Hit]:
     from hermit.search.ranking import matches
-
-    filters = _in_force(filters)
 
     def locate(entry: str) -> Hit | None:
         memory_id = entry.removesuffix(_PROPOSED)
@@ -131,20 +131,6 @@ def best_matches(
     indexes = [*(view.cached.index for view in views), *_own_proposals(views)]
     found = matches(indexes, query, vector, limit=limit, keep=lambda entry: locate(entry) is not None)
     return [hit._replace(strong=match.strong) for match in found if (hit := locate(match.id))]
-
-
-def search(
-    all_cached: Sequence[CachedProject],
-    query: str,
-    vector: bytes | None,
-    now: int,
-    *,
-    limit: int,
-    kind: str | None = None,
-) -> list[tuple[int, Memory]]:
-    """The best matches among what everyone may see, each with the place of its project."""
-    views = [View(cached, "", now) for cached in all_cached]
-    return [hit[:2] for hit in best_matches(views, query, vector, limit=limit, filters=Filters(kind))]
 
 
 def check_query(query: str, field: str) -> str:
@@ -176,10 +162,6 @@ def _of_kind(filters: Filters, kind: str | None) -> Filters:
     return replace(filters, kind=check_kind(kind)) if kind else filters
 
 
-def _in_force(filters: Filters) -> Filters:
-    return replace(filters, expired=bool(filters.expired))
-
-
 def _searched(
     views: Sequence[View], query: str, vector: bytes | None, limit: int, filters: Filters
 ) -> list[Hit]:
@@ -193,7 +175,7 @@ def _searched(
     ]
     if named and not any(map(str.isalnum, _ID.sub("", query.lower()))):
         return named
-    matched = best_matches(views, query, vector, limit=limit, filters=filters)
+    matched = _best_matches(views, query, vector, limit=limit, filters=filters)
     return named + [hit for hit in matched if hit.memory.id not in ids]
 
 

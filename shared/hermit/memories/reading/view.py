@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from hermit.accounts.calls import Call
 from hermit.memories.cache.instance import open_cached
 from hermit.memories.cache.project import CachedProject, Position
+from hermit.memories.changes import clean_branch
 from hermit.memories.memory import Memory
 from hermit.projects.project import Project
 
@@ -45,8 +46,20 @@ class View:
     def latest_handoffs(self) -> Iterator[Memory]:
         return self._current(self.cached.latest_handoffs(self.now))
 
-    def own_handoff(self) -> Memory | None:
-        return next((memory for memory in self.latest_handoffs() if memory.author_id == self.viewer), None)
+    def own_handoffs(self) -> list[Memory]:
+        """One for each branch, the latest first."""
+        return [memory for memory in self.latest_handoffs() if memory.author_id == self.viewer]
+
+    def own_handoff(self, branch: str | None = None) -> Memory | None:
+        """The one to resume on this branch. One saved without a branch may be of any, so the later counts."""
+        branch = clean_branch(branch)
+        return next((own for own in self.own_handoffs() if not branch or own.branch in (None, branch)), None)
+
+    def guarding(self) -> list[Memory]:
+        """Those whose guards hold this account's agents, oldest first."""
+        seen = filter(None, map(self.in_force, self.cached.guarded))
+        standing = (memory for memory in seen if memory.guards and memory.stands_for(self.viewer))
+        return sorted(standing, key=lambda memory: (memory.created_at, memory.id))
 
     def expired(self) -> list[Memory]:
         return list(self._seen(self.cached.expired(self.now)))

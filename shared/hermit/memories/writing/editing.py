@@ -1,6 +1,7 @@
 """Reading, correcting and forgetting a memory by its id, and its history."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
@@ -59,27 +60,17 @@ def memory_history(call: Call, memory_id: str) -> list[Found]:
 
 
 def restore_version(call: Call, memory_id: str, version: int) -> Found:
-    """Brings back an earlier text and kind as a new version, so a restore can be undone too."""
+    """Brings back an earlier text, kind and guards as a new version, so a restore can be undone too."""
     call.require("write")
     _, versions = _versions(call, parse_memory_id(memory_id))
     for earlier in versions:
         if earlier.version == version:
-            changes = parse_changes(earlier.text, earlier.kind, model=earlier.model)
+            changes = replace(
+                parse_changes(earlier.text, earlier.kind, model=earlier.model), restoring=earlier
+            )
             return _update(call, memory_id, changes, None, renews=False)[0]
     kept = ", ".join(str(memory.version) for memory in versions)
     raise NotFound(f"Version {version} is not in this memory's history, which holds: {kept}.")
-
-
-def revise(
-    writer: Writer,
-    old: Memory,
-    changes: Changes,
-    also: Sequence[Action] = (),
-    absorbing: Memory | None = None,
-) -> Memory:
-    step = planning.revision(writer, old, changes, absorbing)
-    planning.commit(writer, [step], also)
-    return step.memory
 
 
 def _update(
@@ -87,13 +78,18 @@ def _update(
 ) -> tuple[Found, Memory]:
     memory_id = parse_memory_id(memory_id)
     if changes == Changes():
-        raise InvalidRequest("Give something to change: `text`, `kind`, `pinned`, `paths` or `expires`.")
+        raise InvalidRequest(
+            "Give something to change: `text`, `kind`, `pinned`, `paths`, `expires` or guards."
+        )
 
     def change(writer: Writer) -> tuple[Found, Memory]:
         old = memory_in(writer.cached, memory_id, call.account.id)
         if version is None or version == old.version:
-            new = revise(writer, old, planning.renewing(writer, old, changes) if renews else changes)
-            return writer.found(new), old
+            step = planning.revision(
+                writer, old, planning.renewing(writer, old, changes) if renews else changes
+            )
+            planning.commit(writer, [step])
+            return writer.found(step.memory), old
         # The caller's own edit, sent again because its answer was lost.
         is_own = old.version == version + 1 and old.editor == call.account.display_name
         if is_own and not planning.would_change(writer, old, changes):

@@ -15,7 +15,7 @@ from hermit.storage.table import ConditionFailed
 from hermit.times import DAY, ttl
 
 MAX_KEY_LENGTH = 255
-_FIRST_FIELDS = 7
+_EARLIER_LENGTHS = (9, 7)
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,9 @@ class Receipt:
 
         # Later fields count only when given, so that receipts stored before they existed still match.
         fields = astuple(changes)
-        if all(field is None for field in fields[_FIRST_FIELDS:]):
-            fields = fields[:_FIRST_FIELDS]
+        for length in _EARLIER_LENGTHS:
+            if all(field is None for field in fields[length:]):
+                fields = fields[:length]
         key = keys.receipt(writer.project.id, digest(writer.call.account.id, idempotency_key))
         return cls(writer, key, digest(idempotency_key, fields, replaces))
 

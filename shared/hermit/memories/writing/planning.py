@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 
 from hermit.accounts.calls import Call
 from hermit.errors import Conflict, Forbidden
+from hermit.guards.deriving import derive
 from hermit.memories.changes import Changes
 from hermit.memories.formatting import fingerprint, is_excerpt, read_pasted_line
 from hermit.memories.ids import new_memory_id
 from hermit.memories.memory import Adjustment, Memory, adjusted
 from hermit.memories.reading.view import view_of
 from hermit.memories.vectors import vector_of
-from hermit.memories.writing.approval import check_may_forget, needs_approval, vetted
+from hermit.memories.writing.approval import adopted, check_may_forget, sets_rules, vetted
 from hermit.memories.writing.writer import Writer
 from hermit.storage.actions import Action
 from hermit.times import DAY, HOUR
@@ -33,7 +34,9 @@ class Step:
     writes: int = 0
 
 
-def commit(writer: Writer, steps: Sequence[Step], also: Sequence[Action] = ()) -> None:
+def commit(
+    writer: Writer, steps: Sequence[Step], also: Sequence[Action] = (), verdict: str | None = None
+) -> None:
     """If the steps change nothing, nothing is written or charged."""
     if actions := [action for step in steps for action in step.actions]:
         writer.commit(
@@ -41,34 +44,25 @@ def commit(writer: Writer, steps: Sequence[Step], also: Sequence[Action] = ()) -
             writes=sum(step.writes for step in steps),
             stored=[step.stored for step in steps if step.stored],
             removed=[memory_id for step in steps for memory_id in step.removed],
+            verdict=verdict,
         )
 
 
 def addition(writer: Writer, text: str, changes: Changes) -> Step:
-    call = writer.call
-    memory = Memory(
-        id=new_memory_id(),
-        text=text,
-        kind=changes.kind or ("note" if changes.handoff else "fact"),
-        author_id=call.account.id,
-        author_login=call.account.display_name,
-        created_at=call.now,
-        updated_at=call.now,
-        pinned=bool(changes.pinned),
-        model=model_of(call, changes),
-        expires_at=changes.expires_at,
-        paths=changes.paths or (),
-        handoff=bool(changes.handoff),
-    )
-    memory = vetted(writer.project, None, _lapsing(call, memory))
+    memory = vetted(writer.project, None, _drafted(writer.call, text, changes))
     if not memory.handoff and (unseen := _unseen_twin(writer, text)):
-        if needs_approval(writer.project):
+        if not sets_rules(writer.project):
             raise _already_waiting()
-        # The caller needs nobody's approval for these words. What else was proposed with them is dropped.
-        taken_over = replace(memory, id=unseen.id, version=unseen.version + 1)
-        return replace(replacement(writer, unseen, taken_over), writes=1)
-    memory = replace(memory, vector=vector_of(call, text))
+        return replace(replacement(writer, unseen, adopted(unseen, memory)), writes=1)
+    memory = replace(memory, vector=vector_of(writer.call, text))
     return Step(memory, memory, writer.rows.add(memory), writes=1)
+
+
+def adoption(writer: Writer, suggestion: Memory, changes: Changes) -> Step:
+    """An owner says what a member has suggested. It is free, as any approval is."""
+    stored = writer.cached.memories[suggestion.id]
+    said = _drafted(writer.call, stored.text, replace(changes, kind=changes.kind or stored.kind))
+    return replacement(writer, stored, adopted(stored, said))
 
 
 def revision(writer: Writer, old: Memory, changes: Changes, absorbing: Memory | None = None) -> Step:
@@ -82,10 +76,13 @@ def revision(writer: Writer, old: Memory, changes: Changes, absorbing: Memory | 
     if is_reworded and _unseen_twin(writer, new.text):
         raise _already_waiting()
     twin = twin_of(writer, new.text) if is_reworded else None
+    if twin and twin.id != old.id and twin.suggester and sets_rules(writer.project):
+        absorbing = twin  # A member cannot keep an owner from a wording by suggesting it first.
     if twin and twin.id != old.id and twin != absorbing:
         message = f"Memory {twin.id} already says exactly that. Forget {old.id} instead of changing it."
         raise Conflict(message, code="duplicate")
-    only_pinned, login = replace(new, pinned=old.pinned) == old, call.account.display_name
+    only_pinned = replace(new, pinned=old.pinned, suggester=old.suggester) == old
+    login = call.account.display_name
     made = [Adjustment(call.now, login, action) for action in adjusted(old, new, call.now)]
     new = replace(
         new,
@@ -96,7 +93,9 @@ def revision(writer: Writer, old: Memory, changes: Changes, absorbing: Memory | 
         adjustments=(*old.adjustments, *made)[-_ADJUSTMENTS_KEPT:],
     )
     before = writer.cached.memories[old.id]
-    step = replacement(writer, before, vetted(writer.project, before, new))
+    if (after := vetted(writer.project, before, new)) == before:
+        return Step(old)  # A member's change to nothing that can be proposed.
+    step = replacement(writer, before, after)
     erasing = erasure(writer, absorbing) if absorbing else Step(old)
     return Step(
         step.memory,
@@ -116,7 +115,7 @@ def replacement(writer: Writer, before: Memory, after: Memory) -> Step:
     actions: list[Action] = []
     vector = before.vector if after.text == before.text else vector_of(writer.call, after.text)
     after = replace(after, rewrites=before.rewrites, batch=before.batch, vector=vector)
-    if (after.text, after.kind) != (before.text, before.kind) and before.proposer is None:
+    if after.wording != before.wording and before.proposer is None:
         actions.append(writer.rows.archive(replace(before, proposal=None), writer.project.head.revision + 1))
         after = replace(after, rewrites=before.rewrites + 1)
     seen = after.seen_by(writer.call.account.id) or after
@@ -163,6 +162,26 @@ def model_of(call: Call, changes: Changes) -> str | None:
     return changes.model or (call.credential.name if call.credential.kind == "app" else None)
 
 
+def _drafted(call: Call, text: str, changes: Changes) -> Memory:
+    memory = Memory(
+        id=new_memory_id(),
+        text=text,
+        kind=changes.kind or ("note" if changes.handoff else "fact"),
+        author_id=call.account.id,
+        author_login=call.account.display_name,
+        created_at=call.now,
+        updated_at=call.now,
+        pinned=bool(changes.pinned),
+        model=model_of(call, changes),
+        expires_at=changes.expires_at,
+        paths=changes.paths or (),
+        handoff=bool(changes.handoff),
+        guards=changes.guards or (),
+        branch=changes.branch,
+    )
+    return _lapsing(call, memory)
+
+
 def _unseen_twin(writer: Writer, text: str) -> Memory | None:
     """Someone else's memory that says exactly this, and waits for approval."""
     twin = writer.cached.with_text(text)
@@ -183,23 +202,33 @@ def _changed(writer: Writer, old: Memory, changes: Changes) -> Memory:
         model=changes.model or old.model,
         expires_at=changes.expires_at if changes.sets_expiry else old.expires_at,
         paths=old.paths if changes.paths is None else changes.paths,
+        branch=changes.branch if changes.handoff else old.branch,
+        suggester=None if changes.pinned and sets_rules(writer.project) else old.suggester,
     )
-    new = _lapsing(call, replace(new, retired=old.retired and new.expires_at == old.expires_at))
+    new = replace(new, retired=old.retired and new.expires_at == old.expires_at)
     text = old.text if changes.text is None else own_words(writer, changes.text)
-    if text == old.text:
-        return new
-    return replace(
-        new,
-        text=text,
-        author_id=call.account.id,
-        author_login=call.account.display_name,
-        model=model_of(call, changes),
-        source=None,
-    )
+    if text != old.text:
+        new = replace(
+            new,
+            text=text,
+            author_id=call.account.id,
+            author_login=call.account.display_name,
+            model=model_of(call, changes),
+            source=changes.restoring.source if changes.restoring else None,
+        )
+    if changes.restoring:
+        new = replace(new, guards=changes.restoring.guards, guards_derived=changes.restoring.guards_derived)
+    elif changes.guards is not None and (changes.guards, text) != (old.guards, old.text):
+        new = replace(new, guards=changes.guards, guards_derived=False)
+    elif old.guards_derived and text != old.text:
+        derived = derive(text)
+        new = replace(new, guards=derived, guards_derived=bool(derived))
+    return _lapsing(call, new)
 
 
 def _lapsing(call: Call, memory: Memory) -> Memory:
     if not memory.handoff:
         return memory
     latest = call.now + HANDOFF_LIFE
-    return replace(memory, expires_at=min(memory.expires_at or latest, latest), pinned=False, paths=())
+    ends = min(memory.expires_at or latest, latest)
+    return replace(memory, expires_at=ends, pinned=False, paths=(), guards=())

@@ -7,7 +7,6 @@ from hermit.accounts.calls import Call
 from hermit.encryption import seal
 from hermit.memories.memory import Memory, adjusted
 from hermit.memories.rows import Rows
-from hermit.memories.writing.approval import differences
 from hermit.storage import keys
 from hermit.storage.actions import Put
 from hermit.times import DAY, ttl
@@ -22,11 +21,12 @@ def recorded(
     before: Mapping[str, Memory],
     stored: Sequence[Memory],
     removed: Sequence[str],
+    verdict: str | None = None,
 ) -> Put:
-    """The record of a write, for its own transaction."""
-    done: dict[str, list[str]] = {"forgot": list(removed)} if removed else {}
+    """The record of a write, for its own transaction. A `verdict` is all that it says, whatever followed."""
+    done: dict[str, list[str]] = {verdict or "forgot": list(removed)} if removed else {}
     for memory in stored:
-        for action in _actions(before.get(memory.id), memory, call.now):
+        for action in [verdict] if verdict else _actions(call, before.get(memory.id), memory):
             done.setdefault(action, []).append(memory.id)
     key = keys.activity(rows.project_id, revision)
     body = json.dumps([call.now, call.account.id, call.account.display_name, done], separators=(",", ":"))
@@ -34,12 +34,14 @@ def recorded(
     return Put(key, {"body": sealed, "revision": revision, "ttl": ttl(call.now + KEPT_FOR)})
 
 
-def _actions(old: Memory | None, new: Memory, now: int) -> list[str]:
-    if new.awaits_approval or (new.proposal and (old is None or new.version == old.version)):
+def _actions(call: Call, old: Memory | None, new: Memory) -> list[str]:
+    if new.awaits_approval or (new.proposal and new.proposal.proposer == call.account.id):
         return ["proposed"]
     if old is None:
         return ["added", "pinned"] if new.pinned else ["added"]
-    actions = ["changed"] if (new.text, new.kind) != (old.text, old.kind) else []
-    if old.awaits_approval or (old.proposal and not new.proposal):
-        actions.insert(0, "rejected" if old.proposal and differences(old.proposal, new) else "approved")
-    return actions + adjusted(old, new, now)
+    actions = ["changed"] * (new.wording != old.wording) + adjusted(old, new, call.now)
+    if old.proposal and old.proposal.proposer == call.account.id and not actions:
+        return ["withdrew"]
+    if (old.awaits_approval or old.suggester) and not new.suggester:
+        return ["approved", *actions]
+    return actions or ["added"] * old.awaits_approval

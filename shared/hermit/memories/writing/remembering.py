@@ -13,11 +13,13 @@ from hermit.memories.ids import check_count, parse_memory_id
 from hermit.memories.memory import Found, Memory
 from hermit.memories.reading.view import View, view_of
 from hermit.memories.writing import planning
-from hermit.memories.writing.approval import needs_approval
+from hermit.memories.writing.approval import needs_approval, sets_rules, what_holds
 from hermit.memories.writing.idempotency import Receipt
 from hermit.memories.writing.writer import Writer, write
 from hermit.projects.destination import writing_to
 from hermit.storage.table import ConditionFailed
+
+MAX_HANDOFFS = 10
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,11 @@ def _text_of(changes: Changes) -> str:
 def _save(writer: Writer, changes: Changes, replaced_id: str | None, receipt: Receipt | None) -> Saved:
     view, text, similar = view_of(writer.call, writer.cached), _text_of(changes), list[Found]()
     twin = None if changes.handoff else planning.twin_of(writer, text)
-    old = _replaced(writer, view, replaced_id, is_handoff=bool(changes.handoff))
+    old = (
+        _last_handoff(view, changes, replaced_id) if changes.handoff else _replaced(writer, view, replaced_id)
+    )
+    if old and replaced_id:
+        changes = replace(changes, branch=changes.branch or old.branch)
     if old:
         step = _replacing(writer, old, twin, changes)
     elif twin:
@@ -124,13 +130,19 @@ def _save(writer: Writer, changes: Changes, replaced_id: str | None, receipt: Re
     return saved
 
 
-def _replaced(writer: Writer, view: View, memory_id: str | None, *, is_handoff: bool) -> Memory | None:
-    if is_handoff:
-        # A lapsed one too, so that each person never has more than one.
-        own = replace(view, now=0).own_handoff()
-        if memory_id and (own is None or own.id != memory_id):
-            raise InvalidRequest("A handoff replaces your last handoff by itself. Leave out `replaces`.")
-        return own
+def _last_handoff(view: View, changes: Changes, memory_id: str | None) -> Memory | None:
+    """The caller's own on this branch, or their oldest once they have their fill. Lapsed ones count."""
+    own = replace(view, now=0).own_handoffs()
+    on_branch = next((each for each in own if each.branch == changes.branch), None)
+    if not memory_id:
+        return on_branch or (own[-1] if len(own) >= MAX_HANDOFFS else None)
+    named = next((each for each in own if each.id == memory_id), None)
+    if not named or (changes.branch and on_branch not in (None, named)):
+        raise InvalidRequest("A handoff replaces your last on its branch by itself. Leave out `replaces`.")
+    return named
+
+
+def _replaced(writer: Writer, view: View, memory_id: str | None) -> Memory | None:
     if memory_id and not view.get(memory_id):
         where = f"a memory of {writer.project.ref}"
         raise NotFound(f"`replaces` must be {where}, and {memory_id} is not. Nothing was saved.")
@@ -138,6 +150,8 @@ def _replaced(writer: Writer, view: View, memory_id: str | None, *, is_handoff: 
 
 
 def _restating(writer: Writer, twin: Memory, changes: Changes) -> planning.Step:
+    if twin.suggester and sets_rules(writer.project):
+        return planning.adoption(writer, twin, changes)
     # Someone whose rewording waits, and who says the approved words again, takes the rewording back.
     approved = writer.cached.memories[twin.id].text
     is_taken_back = twin.awaits_approval and fingerprint(twin.text) != fingerprint(_text_of(changes))
@@ -149,17 +163,16 @@ def _replacing(writer: Writer, old: Memory, twin: Memory | None, changes: Change
     # An agent learns what its save contradicts only by saving it, so the correction is often there
     # already. The two become one, unless that would lose the correction's own history.
     absorbed = twin if twin and twin.id != old.id and not old.handoff and _may_go(writer, twin) else None
-    if absorbed:
+    if absorbed and absorbed.stands_for(writer.call.account.id):
         changes = _inheriting(absorbed, changes, writer.call.now)
     return planning.revision(writer, old, planning.renewing(writer, old, changes), absorbed)
 
 
 def _may_go(writer: Writer, twin: Memory) -> bool:
-    """Nor does a memory that others see make way for a change that they will not see yet."""
-    stored = writer.cached.memories[twin.id]
-    return not (
-        stored.rewrites or stored.proposal or (needs_approval(writer.project) and not stored.proposer)
-    )
+    """Nor does a member's change, which has yet to be approved, remove what others have."""
+    stored, project = writer.cached.memories[twin.id], writer.project
+    is_own = stored.proposer or (stored.suggester == writer.call.account.id and not needs_approval(project))
+    return not (stored.rewrites or stored.proposal) and bool(is_own or sets_rules(project))
 
 
 def _inheriting(absorbed: Memory, changes: Changes, now: int) -> Changes:
@@ -170,6 +183,8 @@ def _inheriting(absorbed: Memory, changes: Changes, now: int) -> Changes:
         changes = replace(changes, pinned=True)
     if absorbed.paths and changes.paths is None:
         changes = replace(changes, paths=absorbed.paths)
+    if absorbed.guards and not absorbed.guards_derived and changes.guards is None:
+        changes = replace(changes, guards=absorbed.guards)
     if absorbed.expires_at and not absorbed.has_expired(now) and not changes.sets_expiry:
         changes = replace(changes, sets_expiry=True, expires_at=absorbed.expires_at)
     return changes
@@ -178,7 +193,7 @@ def _inheriting(absorbed: Memory, changes: Changes, now: int) -> Changes:
 def _saved(writer: Writer, step: planning.Step, changes: Changes, *, duplicate: bool) -> Saved:
     found, changed = writer.found(step.memory), step.stored is not None
     absorbed = step.removed[0] if step.removed else None
-    team, notices = writer.project.team, writer.project.notices
+    team, notices = writer.project.team, [*writer.project.notices, *what_holds(step.memory)]
     return Saved(found, team, changes.redacted, duplicate, changed, (), absorbed, notices=notices)
 
 

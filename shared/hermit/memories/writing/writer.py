@@ -11,6 +11,7 @@ from hermit.errors import Conflict
 from hermit.memories.cache.instance import open_cached, rows_of
 from hermit.memories.cache.project import CachedProject
 from hermit.memories.memory import Found, Memory
+from hermit.memories.reading.view import view_of
 from hermit.memories.rows import Rows
 from hermit.memories.writing.record import recorded
 from hermit.projects import catalog
@@ -24,6 +25,8 @@ T = TypeVar("T")
 
 # What a function can read from cold well within a request's time, and hold in its memory.
 MAX_MEMORIES = 120_000
+# Every session downloads them, and every tool call is tried against them.
+MAX_PROJECT_GUARDS = 1000
 
 
 @dataclass(frozen=True)
@@ -46,16 +49,22 @@ class Writer:
         stored: Sequence[Memory] = (),
         removed: Sequence[str] = (),
         publishing: str | None = None,
+        verdict: str | None = None,
     ) -> None:
         call, old = self.call, self.project.head
         added = sum(memory.id not in self.cached.memories for memory in stored)
         check_room(self.project, added - len(removed))
+        self._check_guards(stored)
         # A batch's rows were stored by earlier transactions, and carry no mark of this one.
         written = [] if publishing else [memory.id for memory in stored]
         changed = [*(WRITTEN + each for each in written), *(REMOVED + each for each in removed)]
         head = old.next([EVERYTHING] if publishing else changed)
-        head = replace(head, count=old.count + added - len(removed), last_write_at=call.now)
-        record = recorded(call, self.rows, head.revision, self.cached.memories, stored, removed)
+        settled = self.cached.unsettled.intersection([*removed, *(memory.id for memory in stored)])
+        unsettled = len(self.cached.unsettled) - len(settled) + sum(each.is_unsettled for each in stored)
+        head = replace(
+            head, count=old.count + added - len(removed), last_write_at=call.now, unsettled=unsettled
+        )
+        record = recorded(call, self.rows, head.revision, self.cached.memories, stored, removed, verdict)
         # For instances that are further behind than the head's log reaches.
         listed = " ".join([memory.id for memory in stored] if publishing else changed)
         record = replace(record, attributes={**record.attributes, "changed": listed})
@@ -86,6 +95,24 @@ class Writer:
             self.cached.row_revisions[memory.id] = marked
         if lacks_vectors and not lacked_before:
             filling.announce(call.runtime)
+
+    def _check_guards(self, stored: Sequence[Memory]) -> None:
+        """Only those that hold the caller count, so that no member can use up an owner's room."""
+        if not any(memory.guards or memory.proposal for memory in stored):
+            return
+        view = view_of(self.call, self.cached)
+
+        def chosen(memory: Memory | None) -> int:
+            holds = memory and memory.stands_for(view.viewer) and not memory.has_expired(view.now)
+            return len(memory.guards) if memory and holds and not memory.guards_derived else 0
+
+        more = sum(chosen(each.seen_by(view.viewer)) - chosen(view.get(each.id)) for each in stored)
+        if more > 0 and more + sum(map(chosen, view.guarding())) > MAX_PROJECT_GUARDS:
+            raise Conflict(
+                f"A project holds at most {MAX_PROJECT_GUARDS:,} guards. Nothing was saved. "
+                "Clear some that are no longer needed.",
+                code="project_full",
+            )
 
 
 def check_room(project: Project, added: int) -> None:
