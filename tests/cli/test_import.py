@@ -71,7 +71,7 @@ def test_credit_must_cover_a_whole_request_and_what_came_before_is_said(cli, her
     assert "Saved before that: 3 memories" in cli.refused("import")
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig"])
 def test_a_file_saved_on_windows_reads_the_same(cli, demo, repo, encoding):
     (repo / "notes.txt").write_bytes("- Café first\r\n".encode(encoding))
     cli.ok("import notes.txt")

@@ -124,7 +124,7 @@ print(*(set(sys.modules) - before), file=sys.stderr)
     )
     own = {*sys.stdlib_module_names, "hermit", "hermit_cli", "hermit_client"}
     loaded = {name.partition(".")[0] for name in done.stderr.split()} - own
-    needed = {"click", "httpx", "httpcore", "h11", "chardet", "mnemonic"}
+    needed = {"click", "httpx", "httpcore", "h11", "mnemonic"}
     assert {name for name in loaded if "mypyc" not in name and "cython" not in name} <= needed
 
 

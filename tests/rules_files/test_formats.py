@@ -7,7 +7,7 @@ import zlib
 
 import pytest
 
-from hermit.rules_files.decoding import UnreadableFile, decode_file
+from hermit.rules_files.decoding import UnreadableFile, WrongEncoding, decode_file
 from hermit.rules_files.reading import read_rules
 from hermit.times import parse_time
 
@@ -22,10 +22,7 @@ def texts(source):
 @pytest.mark.parametrize(
     "saved",
     [
-        *(
-            CLEAN.encode(name)
-            for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-        ),
+        *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")),
         *(CLEAN.replace("\n", end).encode() for end in ("\r\n", "\r", "  \n")),
         CLEAN.replace("    ", "\t").replace("- ", "-\t").encode(),
         CLEAN.replace(" ", "\xa0").encode(),
@@ -33,7 +30,7 @@ def texts(source):
         f"\x1b[32m{CLEAN}\x1b[0m".encode(),
         unicodedata.normalize("NFD", CLEAN).encode(),
     ],
-    ids=range(14),
+    ids=range(13),
 )
 def test_a_file_reads_the_same_however_it_was_saved(saved):
     assert read_rules(decode_file(saved)).rules == read_rules(CLEAN).rules != []
@@ -42,26 +39,30 @@ def test_a_file_reads_the_same_however_it_was_saved(saved):
 ENGLISH = "# Rules\n" + "- Run the tests before each commit, and keep changes small\n" * 30
 
 
-@pytest.mark.parametrize("above", ["", ENGLISH], ids=["alone", "below English"])
 @pytest.mark.parametrize(
     ("line", "encoding"),
     [
-        ("- The café’s menu is in `menu.json`", "cp1252"),
-        ("- Größe prüfen, ação obrigatória", "cp1252"),
-        ("- Всегда запускайте тесты", "cp1251"),
-        ("- Use pnpm, не npm", "cp1251"),
-        ("- コミットの前にテストを実行する", "cp932"),
-        ("- pnpm を使う", "cp932"),
         ("- Don’t push", "cp1252"),
-        ("- 提交前必须运行测试", "gb18030"),
-        ("- 커밋 전에 항상 테스트를 실행하세요", "cp949"),
-        ("a → b ✅", "utf-8"),
-        ("├── api → db — 测试", "utf-8"),
-        ("- Тесты и テスト", "utf-16"),
+        ("- Всегда запускай тесты", "koi8-r"),
+        ("- Zawsze uruchamiaj testy, proszę", "cp1250"),
+        ("- Τρέχε πάντα τις δοκιμές", "cp1253"),
+        ("- Testleri çalıştır", "cp1254"),
+        ("- תמיד הרץ בדיקות", "cp1255"),
+        ("- 提交前必須執行測試", "big5"),
+        ("- コミットの前にテストを実行する", "euc-jp"),
     ],
 )
-def test_text_is_not_garbled(above, line, encoding):
-    assert decode_file((above + line).encode(encoding)) == above + line
+def test_another_encoding_is_refused_by_its_line_until_it_is_named(line, encoding):
+    data = (ENGLISH + line).encode(encoding)
+    with pytest.raises(WrongEncoding, match="Line 32 is not valid UTF-8"):
+        decode_file(data)
+    assert decode_file(data, encoding) == ENGLISH + line
+
+
+@pytest.mark.parametrize("name", ["klingon", "base64", "a\0"])
+def test_what_is_no_encoding_is_refused(name):
+    with pytest.raises(UnreadableFile, match="No encoding has that name"):
+        decode_file(b"- Use pnpm", name)
 
 
 @pytest.mark.parametrize("text", ["GIF89a is the header", "%PDF-1.7 starts every invoice"])

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from hermit.files import real_path
+from hermit.sync.folders import folder_scope
 from hermit_cli.importing.known_sources import Known
 from hermit_cli.importing.rules_files import (
     RulesFile,
     Search,
-    folder_scope,
     notes_in,
     read_named,
     read_text,

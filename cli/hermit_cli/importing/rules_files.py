@@ -13,16 +13,16 @@ from hermit.errors import InvalidRequest
 from hermit.files import real_path
 from hermit.globs import MAX_GLOBS
 from hermit.rules_files.decoding import UnreadableFile, decode_file
+from hermit.sync.folders import IN_ANY_FOLDER, folder_scope
 from hermit_cli.machine.repository import files_in
 
 MAX_BYTES = 200 * 1024
 
-_IN_ANY_FOLDER = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _VENDORED = frozenset({"node_modules", "vendor", "third_party", "third-party", "fixtures", "testdata"})
 _OTHER_PEOPLES = "It is among vendored code or test data. Name it to import it."
 _NOTE_ENDINGS = (".md", ".mdc", ".mdx", ".markdown", ".txt")
 _AT_THE_TOP = (
-    *_IN_ANY_FOLDER,
+    *IN_ANY_FOLDER,
     ".claude/CLAUDE.md",
     ".cursorrules",
     ".windsurfrules",
@@ -125,13 +125,6 @@ def with_imports(root: Path, paths: Sequence[Path], also_within: Path | None = N
             found[real] = replace(file, imports=tuple(imports), paths=scope)
             waiting.extend((imported, scope) for imported in imports.values())
     return replace(search, files=list(found.values()))
-
-
-def folder_scope(name: str) -> tuple[str, ...] | None:
-    """Agents apply a rules file in a subfolder to that folder alone."""
-    folder, _, base = name.rpartition("/")
-    folder = f"/{folder}".removesuffix("/.claude")[1:]
-    return (f"{folder}/**",) if folder and base in _IN_ANY_FOLDER else None
 
 
 def require_notes_inside(real: Path, root: Path, *, any_kind: bool = False) -> None:

@@ -1,5 +1,6 @@
 """Turns a file's bytes into text. The command line uses it too, so it must be quick to import."""
 
+import json
 import re
 
 
@@ -7,26 +8,34 @@ class UnreadableFile(ValueError):
     """The file holds no text that can be imported. The message says why, and what to do."""
 
 
+class WrongEncoding(UnreadableFile):
+    """It may be text in another encoding. Whoever shows this says how to name that one."""
+
+    def __init__(self, line: int, encoding: str) -> None:
+        super().__init__(
+            f"Line {line:,} is not valid {encoding}. Unless the file is binary, such as a PDF, save it as "
+            "UTF-8 or name its encoding."
+        )
+        self.line = line
+
+
 _SAVE_AS_TEXT = "Save its text as a UTF-8 .md or .txt file and import that."
-# Offered every encoding, the library misreads Windows-1252.
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 cp932 gb18030 cp949"
 _NOT_TEXT = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
 
 
-def decode_file(data: bytes) -> str:
-    """The text of a file, without its byte order mark."""
-    from chardet import detect
-
-    # Rules files are mostly plain English, which would outvote the few lines that show a code page.
-    lines = data.splitlines(keepends=True)
-    telling = b"".join(lines if 0 in data else lines[:1] + [line for line in lines[1:] if not line.isascii()])
+def decode_file(data: bytes, encoding: str | None = None) -> str:
+    """The text of a file, without its byte order mark. By default it is UTF-8, UTF-16 or UTF-32."""
+    encoding = encoding or json.detect_encoding(data)
     try:
-        text = data.decode(detect(telling, include_encodings=_ENCODINGS.split())["encoding"] or "utf-8")
+        text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        raise UnreadableFile(
-            "The file is binary, such as a PDF document, a Word file or an image, or it is text whose "
-            f"encoding cannot be told. {_SAVE_AS_TEXT}"
-        ) from error
+        if 0 in data and encoding.startswith("utf-8"):
+            raise UnreadableFile(f"The file is binary, such as a Word file. {_SAVE_AS_TEXT}") from error
+        before = error.object[: error.start].decode(encoding, "replace")
+        line = len(re.findall("\r\n?|\n", before)) + 1
+        raise WrongEncoding(line, encoding.upper().removesuffix("-SIG")) from error
+    except (LookupError, ValueError) as error:
+        raise UnreadableFile("No encoding has that name. Try one such as cp1252, koi8-r or big5.") from error
     require_text(text)
     return text
 
