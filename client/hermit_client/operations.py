@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, Generic, Literal, ParamSpec,
 from urllib.parse import quote
 
 from hermit.errors import InvalidRequest
-from hermit.projects.names import PROFILE, parse_name
+from hermit.projects.names import parse_name
 from hermit_client.exchange import Items, Pages, Plan, Server
 from hermit_client.results import Context, Imported, Json, Memory, Project, Saved
 
@@ -263,9 +263,8 @@ class Operations:
 
 
 def project_path(project: str, team: str | None, ending: str = "") -> str:
-    """The name is parsed here, so that a remote's host and credentials never leave this machine."""
-    parsed = parse_name(project)
-    name = f"{PROFILE}/{parsed.name}" if parsed.is_personal and parsed.name != PROFILE else parsed.name
+    """The name is parsed here, so that a remote's credentials never leave this machine."""
+    name = str(parse_name(project))
     query = "" if team is None else f"?team={quote(team, safe='')}"
     return f"/projects/{quote(name, safe='')}{ending and '/' + ending}{query}"
 

@@ -6,7 +6,7 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.exports.sharing import share_memories
-from hermit.projects import lifecycle
+from hermit.projects import lifecycle, links
 from hermit.projects.access import existing_project
 from hermit.projects.project import Project
 
@@ -48,10 +48,23 @@ def delete_project(slug: ProjectInPath, team: Team = None) -> Response[Any]:
 @router.get(
     "/projects/<slug>/repositories",
     summary="A team project's repository names",
-    responses=answers(team_shapes.RepositoryNames),
+    responses=answers(team_shapes.ListedRepositories),
 )
 def get_repositories(slug: ProjectInPath, team: Team = None) -> Response[Any]:
-    return _repositories(existing_project(current_call(), slug, team))
+    project = existing_project(current_call(), slug, team)
+    hosts = lifecycle.repository_hosts(current_call(), project)
+    return respond(team_shapes.ListedRepositories(project=project.ref, repositories=list(hosts), hosts=hosts))
+
+
+@router.post(
+    "/projects/<slug>/link",
+    summary="Choose, for yourself, the project that a checkout means",
+    responses=answers(team_shapes.LinkedCheckout),
+)
+def link_checkout(slug: ProjectInPath, body: team_shapes.CheckoutLink) -> Response[Any]:
+    place = links.link_checkout(current_call(), slug, body.to, private=bool(body.private))
+    team = place.membership.team.slug if place.membership else None
+    return respond(team_shapes.LinkedCheckout(project=(place.project or place).ref, team=team))
 
 
 @router.post(

@@ -196,6 +196,24 @@ class RepositoryNames(Shape):
     repositories: list[str]
 
 
+class ListedRepositories(RepositoryNames):
+    """A team project's repository names, and where each is."""
+
+    hosts: dict[str, list[str]] = Field(description="For each name, the git hosts that are known.")
+
+
+class CheckoutLink(Shape):
+    to: str | None = Field(None, description="By default, the team's project that lists the repository.")
+    private: bool | None = Field(None, description="Keeps the checkout from every team.")
+
+
+class LinkedCheckout(Shape):
+    """Where saves from the checkout now go."""
+
+    project: str
+    team: str | None
+
+
 class ChosenMemories(Shape):
     ids: list[str] = Field(description="At most 300 memories of the personal project.")
     to: str | None = Field(

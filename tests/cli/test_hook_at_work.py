@@ -309,7 +309,8 @@ def test_a_server_of_release_1_still_gives_the_start_its_memory(impostor, repo):
 
 def test_a_repositorys_other_names_are_known_and_its_own_stays(tmp_path):
     def names(folder):
-        return [name := project_name(None, folder), *other_names(folder, name)]
+        name = project_name(None, folder)
+        return [each.partition("~")[0] for each in (name, *other_names(folder, name))]
 
     fork = repository(
         tmp_path / "shop", upstream="git@h.example:acme/shop.git", origin="git@h.example:me/shop"

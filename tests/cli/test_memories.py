@@ -78,25 +78,24 @@ def test_a_name_is_found_in_any_case_and_a_near_one_is_suggested(cli):
     [
         ({}, "shop"),
         ({"origin": "/srv/git/other.git"}, "shop"),
-        ({"origin": "https://me:sesame@code.example/acme/api.git/"}, "acme/api"),
-        ({"origin": "work:acme/api.git", "fork": "work:me/api.git"}, "acme/api"),
-        ({"upstream": "ssh://git@code.example:22/acme/web/api"}, "acme/web-api"),
+        ({"origin": "https://me:sesame@code.example/acme/api.git/"}, "acme/api~code.example"),
+        ({"origin": "work:acme/api.git", "fork": "work:me/api.git"}, "acme/api~work"),
+        ({"upstream": "ssh://git@code.example:22/acme/web/api"}, "acme/web-api~code.example"),
     ],
 )
 def test_every_subfolder_and_worktree_gives_the_same_project(tmp_path, remotes, name):
     clone = repository(tmp_path / "shop", **remotes)
     (clone / "src").mkdir()
     git(clone, "worktree", "add", tmp_path / "shop-fix-12")
-    assert {project_name(None, folder) for folder in (clone, clone / "src", tmp_path / "shop-fix-12")} == {
-        name
-    }
+    (found,) = {project_name(None, folder) for folder in (clone, clone / "src", tmp_path / "shop-fix-12")}
+    assert found == name or (name == "shop" and found.startswith("shop~"))
 
 
 def test_outside_git_the_folder_names_the_project(tmp_path, monkeypatch):
     (folder := tmp_path / "R&D notes").mkdir()
-    assert project_name(None, folder) == "R-D notes"
+    assert project_name(None, folder).startswith("R-D notes~")
     monkeypatch.setenv("HERMIT_PROJECT", "https://me:sesame@code.example/acme/api")
-    assert project_name(None, folder) == "acme/api"
+    assert project_name(None, folder) == "acme/api~code.example"
 
 
 def test_bash_completes_kinds(cli):

@@ -69,11 +69,9 @@ def test_two_people_with_clones_of_one_repository_end_up_with_one_memory(hermit,
             await call(owner, "remember", text=FACT)
             move(owner, REPOSITORY).raise_for_status()
             _, loaded = await call(member, "context")
-            assert FACT in loaded and "use acme/shop" in loaded
-            for user in clones:
-                refused, why = await call(user, "remember", text="Deploy on push")
-                assert refused and "Write to acme/shop instead" in why
-            assert not (await call(member, "remember", project="acme/shop", text="Deploy on push"))[0]
+            assert FACT in loaded and "acme/shop (shared with team acme)" in loaded
+            refused, said = await call(member, "remember", text="Deploy on push")
+            assert not refused and "acme/shop" in said
             assert "Deploy on push" in (await call(owner, "recall", query="deploy"))[1]
 
     with hermit.listen() as url:

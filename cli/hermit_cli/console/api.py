@@ -6,16 +6,12 @@ from dataclasses import dataclass
 
 import click
 
-from hermit.errors import Conflict
 from hermit.login import Login, current_login
 from hermit_cli.console.terminal import remark
 from hermit_client import Hermit
 from hermit_client.exchange import Wait
 from hermit_client.operations import project_path
 from hermit_client.results import Json as Json
-
-# Never a restore: what was private goes to a team only when the user says so.
-_FOLLOWED_TO_A_TEAM = ("memories", "import", "sync")
 
 
 @dataclass(frozen=True)
@@ -38,7 +34,6 @@ class Api:
     def __init__(self, login: Login, *, retrying: bool = True, max_bytes: int = 20_000_000) -> None:
         self.client = _Client(login.url, login.key, retrying=retrying, max_bytes=max_bytes)
         self.url = self.client.url
-        self._followed: set[str] = set()
 
     def close(self) -> None:
         self.client.close()
@@ -51,19 +46,7 @@ class Api:
         return account
 
     def write(self, method: str, path: str, expect: str, **fields: object) -> Json:
-        ending = path.partition("?")[0].rpartition("/")[2]
-        try:
-            return self.client.request(method, path, expect, fields)
-        except Conflict as error:
-            proper = error.details.get("project")
-            if error.code != "project_moved" or not proper or ending not in _FOLLOWED_TO_A_TEAM:
-                raise
-        if proper not in self._followed:
-            self._followed.add(proper)
-            remark(f"This repository's memory is the team project {proper}, so that is used.")
-        return self.client.request(
-            method, project_path(proper, proper.partition("/")[0], ending), expect, fields
-        )
+        return self.client.request(method, path, expect, fields)
 
     def delete(self, path: str) -> None:
         self.client.erase(path)

@@ -4,16 +4,20 @@ import os
 import re
 import subprocess
 import unicodedata
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from hermit.errors import InvalidRequest
-from hermit.projects.names import MAX_SEGMENT, PROFILE, fold, parse_name
+from hermit.projects.names import MAX_SEGMENT, fold, parse_name
+from hermit_cli.machine.files import write_whole
+from hermit_cli.machine.folders import state_folder
 
-# The path of a URL, or of `host:path` where the host may be an SSH alias. A local path is neither.
-_REMOTE_PATH = re.compile(
-    r"(?:[a-z][a-z0-9+.-]*://(?:.*@)?[^/]+/|(?:[^/]*@)?[\w.-]{2,}:(?!//))([^?#]*)", re.I
+# A URL, or `host:path` where the host may be an SSH alias. A local path is neither.
+_REMOTE = re.compile(
+    r"(?:[a-z][a-z0-9+.-]*://(?:.*@)?(?P<host>[^/]+)/|(?:[^/]*@)?(?P<alias>[\w.-]{2,}):(?!//))(?P<path>[^?#]*)",
+    re.I,
 )
 _FETCHED_FROM = re.compile(r"^(\S+)\t(.*) \(fetch\)", re.MULTILINE)
 # Each gives the organisation, the project (left out if the repository has its name) and the repository.
@@ -60,12 +64,14 @@ def has_had(root: Path, path: str) -> bool:
 
 
 def project_name(written: str | None, folder: Path | None = None) -> str:
-    """Parsed here, so that a remote's host and credentials never leave this machine."""
+    """By default the checkout's name, `NAME~ORIGIN`, from which the server tells whose project it is.
+
+    It is parsed here, so that a remote's credentials never leave this machine.
+    """
     if written is None and not (written := os.environ.get("HERMIT_PROJECT")):
         folder = folder or Path.cwd()
         return _named_by_remote(folder) or _named_by_folder(folder)
-    parsed = parse_name(written)
-    return f"{PROFILE}/{parsed.name}" if parsed.is_personal and parsed.name != PROFILE else parsed.name
+    return str(parse_name(written))
 
 
 def other_names(folder: Path, name: str) -> list[str]:
@@ -79,9 +85,10 @@ def other_names(folder: Path, name: str) -> list[str]:
     if outer := git(folder, "rev-parse", "--show-superproject-working-tree"):
         names.append(project_name(None, Path(outer)))
     with suppress(InvalidRequest):
-        names.append(_named_by_folder(folder))
-    others = {fold(other): other for other in names if other and fold(other) != fold(name)}
-    return list(others.values())[:_MAX_OTHER_NAMES]
+        names.append(_named_by_folder(folder, marking=False))
+    others = {fold(parse_name(other).name): other for other in reversed(names) if other}
+    others.pop(fold(parse_name(name).name), None)
+    return sorted(others.values(), key=names.index)[:_MAX_OTHER_NAMES]
 
 
 def _remotes(folder: Path) -> list[str]:
@@ -96,7 +103,7 @@ def _azure_spellings(url: str) -> list[str]:
         return []
     owner, project, repository = found.groups()
     path = f"{project or repository}/{repository}"
-    return [f"ssh://host/{above}{path}" for above in (f"{owner}/", "", "DefaultCollection/")]
+    return [f"ssh://dev.azure.com/{above}{path}" for above in (f"{owner}/", "", "DefaultCollection/")]
 
 
 def _named_by_remote(folder: Path) -> str | None:
@@ -104,20 +111,43 @@ def _named_by_remote(folder: Path) -> str | None:
 
 
 def _named_by_url(url: str) -> str | None:
-    if not (remote := _REMOTE_PATH.match(url)):
+    if not (remote := _REMOTE.match(url)):
         return None
-    parts = remote[1].replace("%20", " ").split("/")
-    return _parsed("ssh://host/" + "/".join(_nameable(part.lstrip("~")) for part in parts))
+    parts = remote["path"].replace("%20", " ").split("/")
+    path = "/".join(_nameable(part.lstrip("~")) for part in parts)
+    return _parsed(f"ssh://{remote['host'] or remote['alias']}/{path}")
 
 
-def _named_by_folder(folder: Path) -> str:
+def _named_by_folder(folder: Path, *, marking: bool = True) -> str:
+    """Its id comes from where it is, and is written down so that a move does not change it."""
+    folder = folder.resolve()
     # The common folder is the main checkout's, from any worktree.
     if common := git(folder, "rev-parse", "--git-common-dir"):
         kept_in = (folder / common).resolve()
         folder = kept_in.parent if kept_in.name.startswith(".") else kept_in
     if not (name := _parsed(_nameable(folder.name.removesuffix(".git")))):
         raise InvalidRequest("This folder's name cannot name a project. Use --project or HERMIT_PROJECT.")
-    return name
+    inode = str(folder.stat().st_ino)
+    outside_git = state_folder() / "folders" / f"{inode}-{_short_hash(name)}"
+    marks = [kept_in / "hermit-checkout", outside_git] if common else [outside_git]
+    checkout = f"{name}~{_short_hash(f'{folder} {inode}' if common else str(folder))}"
+    for mark in marks:
+        with suppress(OSError, ValueError, InvalidRequest):
+            marked_inode, _, marked = mark.read_text("utf-8").partition(" ")
+            # A copy under another name, as of a template, is a new project. A renamed checkout is not.
+            if (known := parse_name(marked)).is_folder and (known.name == name or marked_inode == inode):
+                checkout = known.checkout
+                if (mark, marked_inode) == (marks[0], inode):
+                    return checkout
+                break
+    if marking:
+        with suppress(OSError):
+            write_whole(marks[0], f"{inode} {checkout}\n")
+    return checkout
+
+
+def _short_hash(text: str) -> str:
+    return f"{zlib.crc32(os.fsencode(text)):08x}"
 
 
 def _nameable(part: str) -> str:
@@ -128,6 +158,6 @@ def _nameable(part: str) -> str:
 
 def _parsed(written: str) -> str | None:
     try:
-        return parse_name(written).name
+        return str(parse_name(written))
     except InvalidRequest:
         return None

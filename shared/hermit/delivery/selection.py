@@ -213,10 +213,11 @@ class Selection:
 def open_selections(
     call: Call, place: ResolvedName, files: RulesFiles | None = None, *, is_free: bool = False
 ) -> Iterator[list[Selection]]:
-    """The project if it exists, then the profiles that go with it: its team's, and the reader's own."""
+    """The project if it exists, then what goes with it: its private part, its team's profile and the reader's."""
     membership = (place.project or place).membership
     team_profile = membership and access.team_profile(call, membership)
-    found = (place.project, team_profile, access.resolve_in(call, None, PROFILE).project)
+    profile = access.resolve_in(call, None, PROFILE).project
+    found = (place.project, *access.private_parts(call, place), team_profile, profile)
     projects = list({project.id: project for project in found if project}.values())
     if place.project and not is_free:
         check_can_read(call, membership)

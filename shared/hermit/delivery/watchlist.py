@@ -64,7 +64,9 @@ def load_watchlist(call: Call, project: str, team: str | None = None) -> Watchli
         for name, source in load_sources(call, selection.project).named.items()
         if source.entries and selection.has_files_like(name)
     }
-    return Watchlist((place.project or place).ref, revision_of(selections), scopes, actions, guards, sources)
+    return Watchlist(
+        access.name_for_writes(call, place), revision_of(selections), scopes, actions, guards, sources
+    )
 
 
 def revision_of(selections: Sequence[Selection]) -> str:

@@ -7,9 +7,18 @@ from urllib.parse import quote
 from hermit.accounts.calls import Call
 from hermit.accounts.membership import Membership, load_membership, load_memberships
 from hermit.errors import Conflict, InvalidRequest, NotFound
-from hermit.projects import repositories
+from hermit.projects import checkouts, repositories
+from hermit.projects.checkouts import Verdict
 from hermit.projects.head import Head
-from hermit.projects.names import PROFILE, TEAM_PROFILE, fold, near_names, parse_name
+from hermit.projects.names import (
+    PROFILE,
+    TEAM_PROFILE,
+    ProjectName,
+    fold,
+    near_names,
+    parse_name,
+    private_part,
+)
 from hermit.projects.project import NameHolder, Project
 from hermit.redaction import redact
 from hermit.storage import keys
@@ -30,6 +39,13 @@ class ResolvedName:
     """The projects of the caller's teams that have it as a repository name."""
     is_personal: bool = False
     """It was written with `@me/`, so it leads to no team's project."""
+    checkout: ProjectName | None = None
+    is_linked: bool = False
+    """The caller has chosen this project for the checkout."""
+    is_undecided: bool = False
+    """The checkout reads a team's project, and its user has yet to choose whether it saves there."""
+    instead_of: Project | None = None
+    """What has the checkout's name, and is another repository's or folder's."""
 
     @property
     def key(self) -> Key:
@@ -47,6 +63,73 @@ class ResolvedName:
 
 def locate(call: Call, written: str, team: str | None = None) -> ResolvedName:
     parsed = parse_name(written)
+    place = _by_name(call, parsed, team)
+    if not parsed.origin:
+        return place
+    return replace(place if team else _by_checkout(call, parsed, place), checkout=parsed)
+
+
+def name_for_writes(call: Call, place: ResolvedName) -> str:
+    """What to tell an agent. It is the project's own name only where that decides nothing for the user."""
+    project, checkout = place.project, place.checkout
+    if checkout is None:
+        return place.ref if project is None or project in place.team_projects else project.ref
+    is_unclaimed = checkout.is_folder and not (project and (project.head.checkout or place.is_linked))
+    if place.is_undecided or is_unclaimed or (place.is_linked and shadowed_project(call, place)):
+        return str(checkout)
+    return (project or place).ref
+
+
+def _by_checkout(call: Call, checkout: ProjectName, named: ResolvedName) -> ResolvedName:
+    """`named` is where the name alone would lead."""
+    names = (checkout.checkout, checkout.apart, checkout.name)
+    call.reads.expect(keys.project_name(call.account.owner, fold(name)) for name in names)
+    linked, apart, own = (resolve_in(call, None, name) for name in names)
+    for chosen in (linked.project, apart.project):
+        if chosen and not (chosen.team and checkout.is_personal):
+            return replace(_place_of(call, chosen), is_linked=True)
+    if checkout.is_folder:
+        return _by_folder(call, checkout, own, apart, is_kept_private=linked.holder is not None)
+    if checkout.is_personal:
+        return named
+    has_own, is_kept_private = own.project is not None and not own.project.team, linked.holder is not None
+    if (shared := named.project) and shared.membership:
+        verdict = (
+            Verdict.UNRELATED
+            if is_kept_private
+            else checkouts.judge(call, checkout, shared, shared.membership)
+        )
+        if verdict is Verdict.SHARED or (verdict is Verdict.UNDECIDED and not has_own):
+            return replace(_place_of(call, shared), is_undecided=verdict is Verdict.UNDECIDED)
+        # Under the team's name, a new private project would stand in the way of the team's own clones.
+        return replace(own if has_own else apart, instead_of=None if is_kept_private else shared)
+    if team := named.membership:
+        is_private = has_own or is_kept_private or not checkouts.starts_a_teams_project(call, checkout, team)
+        return own if is_private else named
+    return apart if is_kept_private and named.is_contested else named
+
+
+def _by_folder(
+    call: Call, folder: ProjectName, own: ResolvedName, apart: ResolvedName, *, is_kept_private: bool
+) -> ResolvedName:
+    """The first folder to save has the plain name. No team's list is asked: anyone may have a `notes`."""
+    if (found := own.project) is None:
+        return own
+    origin = found.head.origin_under(folder.name)
+    if origin not in ("", folder.origin):
+        return replace(apart, instead_of=found)
+    if not found.team:
+        return own
+    if is_kept_private or folder.is_personal:
+        return apart
+    return replace(_place_of(call, found), is_undecided=not origin)
+
+
+def _place_of(call: Call, project: Project) -> ResolvedName:
+    return resolve_in(call, project.membership, project.head.name)
+
+
+def _by_name(call: Call, parsed: ProjectName, team: str | None) -> ResolvedName:
     first, slash, rest = parsed.name.partition("/")
     if team:
         membership = require_membership(call, team)
@@ -77,6 +160,18 @@ def teams_projects_for(call: Call, name: str) -> tuple[Project, ...]:
 def team_profile(call: Call, membership: Membership) -> Project | None:
     """The rules that hold in all of the team's projects."""
     return resolve_in(call, membership, TEAM_PROFILE).project
+
+
+def private_parts(call: Call, place: ResolvedName) -> list[Project]:
+    """What the caller keeps to themselves about this project, also from before a rename or their move."""
+    refs, account = [(place.project or place).ref], call.account
+    if project := place.project:
+        old = (key for key in project.head.old_names if key.pk in (account.owner, project.head.owner))
+        refs += [_ref(call, key.pk, repositories.name_in(key)) for key in old]
+    names = {fold(private_part(ref)).removeprefix(f"{PROFILE}/") for ref in refs if ref != PROFILE}
+    call.reads.expect(keys.project_name(account.owner, name) for name in names)
+    found = (resolve_in(call, None, name).project for name in sorted(names))
+    return [each for each in found if each and not each.team]
 
 
 def resolve_in(call: Call, membership: Membership | None, name: str) -> ResolvedName:
@@ -128,7 +223,9 @@ def shadowed_project(call: Call, place: ResolvedName) -> Project | None:
 
 
 def refuse_if_ambiguous(call: Call, place: ResolvedName) -> None:
-    if personal := shadowed_project(call, place):
+    if place.is_undecided:
+        raise Conflict(f"Nothing was saved. {describe_choice(place)}", code="ambiguous_project")
+    if not place.is_linked and (personal := shadowed_project(call, place)):
         raise Conflict(
             f"{place.ref} names both your personal project and a team's. For your own, use {personal.ref}. "
             "For the team's, add ?team= over REST, or first bring your memories across and rename or delete "
@@ -137,6 +234,13 @@ def refuse_if_ambiguous(call: Call, place: ResolvedName) -> None:
         )
     if place.is_contested:
         raise Conflict(describe_unknown(call, place), code="ambiguous_project")
+
+
+def describe_choice(place: ResolvedName) -> str:
+    return (
+        f"The user has not chosen to share what is saved in this checkout with the team of {place.ref}. "
+        "They choose once: `hermit team link` shares it, and `hermit team link --private` does not."
+    )
 
 
 def require_membership(call: Call, slug: str) -> Membership:

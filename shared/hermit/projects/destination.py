@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from hermit.accounts.calls import Call
@@ -18,6 +19,8 @@ from hermit.projects.names import PROFILE
 from hermit.projects.notices import for_writer
 from hermit.projects.project import Project
 from hermit.redaction import redact
+from hermit.storage.actions import PRESENT, Update
+from hermit.storage.table import ConditionFailed
 
 MAX_PROJECTS = 1000
 
@@ -32,11 +35,13 @@ def project_to_write(call: Call, written: str, team: str | None = None) -> Proje
         was_own = place.holder is not None and place.holder.project_id == project.id
         why = "has moved to a team" if was_own else "is shared by your team"
         raise Conflict(
-            f"Project {place.ref} {why}. Write to {project.ref} instead. "
+            f"Project {place.ref} {why}. Write to {project.ref} instead if the user wants the team to see it. "
             f"For a private project of that name, use {PROFILE}/{place.ref}.",
             code="project_moved",
             project=project.ref,
         )
+    if project.exists and not project.team:
+        _claim_for_folder(call, place, project)
     # Worked out here, as after the commit it would take another trip to storage.
     return replace(project, notices=tuple(for_writer(call, place, project)))
 
@@ -85,13 +90,24 @@ def check_room(call: Call, membership: Membership | None) -> None:
         raise Conflict(message, code="too_many_projects")
 
 
+def _claim_for_folder(call: Call, place: ResolvedName, project: Project) -> None:
+    """A project that was made by its plain name becomes the first folder's that saves to it."""
+    if place.checkout and place.checkout.is_folder and not (project.head.checkout or place.is_linked):
+        unclaimed = f"{PRESENT} AND attribute_not_exists(#checkout)"
+        values = {"checkout": place.checkout.checkout}
+        with suppress(ConditionFailed):  # Another folder was quicker. Until now they shared it anyway.
+            call.commit([Update(project.head.key, "SET #checkout = :checkout", unclaimed, values)])
+
+
 def _new_project(call: Call, place: ResolvedName) -> Project:
     if call.credential.projects is not None:
         raise Forbidden("This key is limited to certain projects, and that is not one of them.")
+    checkout = place.checkout.checkout if place.checkout else ""
     check_new_name(place.name)
+    check_new_name(checkout)
     check_room(call, place.membership)
     owner_key = place.membership.team.data_key if place.membership else call.account.data_key
     project_id = secrets.token_hex(8)
     wrapped = seal(call.runtime.keyring.data_key(place.owner, owner_key), new_key(), project_id)
-    head = Head(project_id, place.owner, place.name, wrapped)
+    head = Head(project_id, place.owner, place.name, wrapped, checkout=checkout)
     return Project(head, place.ref, owner_key, place.membership, takes_name_from=place.holder)

@@ -10,6 +10,7 @@ removed. A bare id is a row that changed in a way that cannot be checked, and `*
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from hermit.projects.names import fold
 from hermit.storage import keys
 from hermit.storage.actions import ABSENT, Action, Put, Update
 from hermit.storage.items import Item, Key
@@ -43,6 +44,8 @@ class Head:
     aborted_batches: frozenset[str] = frozenset()
     unsettled: int | None = None
     """How many memories are for an owner to approve or reject. None if no write has counted them yet."""
+    checkout: str = ""
+    """The checkout that it was started or moved from, if that is known."""
 
     @classmethod
     def from_item(cls, item: Item) -> "Head":
@@ -61,6 +64,7 @@ class Head:
             open_batches=item.get("open", frozenset()),
             aborted_batches=item.get("aborted", frozenset()),
             unsettled=item.get("unsettled"),
+            checkout=item.get("checkout", ""),
         )
 
     @property
@@ -83,7 +87,13 @@ class Head:
             "open": self.open_batches,
             "aborted": self.aborted_batches,
             "unsettled": self.unsettled,
+            "checkout": self.checkout or None,
         }
+
+    def origin_under(self, name: str) -> str:
+        """The host or the folder that this name stands for here. Empty if it is not known."""
+        known_as, _, origin = self.checkout.rpartition("~")
+        return origin if fold(known_as) == fold(name) else ""
 
     def shows(self, batch: str | None) -> bool:
         """Whether rows of this import are published, as far as this copy of the head knows."""

@@ -21,6 +21,7 @@ from hermit.teams.managing import commit_as
 from hermit.teams.rows import update_team
 
 MAX_REPOSITORY_NAMES = 20
+MAX_HOSTS = 10
 
 # Older ones still resolve; they are only not tidied away with the project.
 _OLD_NAMES_TRACKED = 20
@@ -75,6 +76,7 @@ def move_project(call: Call, written: str, to_team: str, new_name: str | None = 
             wrapped_key=seal(team_key, project.open_key(keyring), old.id),
             old_names=_old_names(old, target),
             history_from=old.revision + 1,
+            checkout=parse_name(written).checkout or old.checkout,
         )
         chore = Chore(Task.DROP_HISTORY, old.id)
         moving: list[Action] = [
@@ -118,23 +120,35 @@ def repository_names(call: Call, project: Project) -> list[str]:
     return [claim.name for claim in _claims_of(call, project)]
 
 
+def repository_hosts(call: Call, project: Project) -> dict[str, list[str]]:
+    return {claim.name: sorted(claim.hosts) for claim in _claims_of(call, project)}
+
+
 def add_repository_name(call: Call, written: str, name: str, team: str | None = None) -> Project:
-    """`name` may be a git remote. Members whose agents use it then get this project."""
+    """A git remote also lists its host. Members read the project there, and choose whether they save to it."""
 
     def attempt() -> Project:
         project, membership = _project_to_name(call, written, team)
         parsed = parse_name(name)
-        if "@" in parsed.name or parsed.is_personal:
+        if "@" in parsed.name or parsed.is_personal or parsed.is_folder:
             raise InvalidRequest("Give a repository's name or its git remote, such as acme-inc/shop.")
         destination.check_new_name(parsed.name)
-        if holder := _meaning_of(call, membership, parsed.name):
-            if holder.id == project.id:
-                return project
+        destination.check_new_name(parsed.origin)
+        holder = _meaning_of(call, membership, parsed.name)
+        if holder and holder.id != project.id:
             raise Conflict(f"In this team {parsed.name} already means {holder.ref}.", code="name_taken")
-        if len(_claims_of(call, project)) >= MAX_REPOSITORY_NAMES:
-            message = f"A project has at most {MAX_REPOSITORY_NAMES} repository names. Remove one first."
-            raise Conflict(message, code="too_many_names")
-        claim = RepositoryName(membership.team.slug, parsed.name, project.id, call.now)
+        if holder and not parsed.origin:
+            return project
+        claims = {claim.key: claim for claim in _claims_of(call, project)}
+        new = RepositoryName(membership.team.slug, parsed.name, project.id, call.now, call.account.id)
+        old = claims.pop(new.key, new)
+        claim = replace(old, hosts=old.hosts | {parsed.origin} - {""})
+        if len(claims) >= MAX_REPOSITORY_NAMES or len(claim.hosts) > MAX_HOSTS:
+            raise Conflict(
+                f"A project has at most {MAX_REPOSITORY_NAMES} repository names, each on at most "
+                f"{MAX_HOSTS} hosts. Remove one first.",
+                code="too_many_names",
+            )
         commit_as(call, membership, [update_team(membership.team), claim.stored()])
         return project
 
@@ -144,10 +158,14 @@ def add_repository_name(call: Call, written: str, name: str, team: str | None = 
 def remove_repository_name(call: Call, written: str, name: str, team: str | None = None) -> Project:
     def attempt() -> Project:
         project, membership = _project_to_name(call, written, team)
-        head, folded = project.head, fold(parse_name(name).name)
+        head, parsed = project.head, parse_name(name)
+        folded = fold(parsed.name)
         claim = next((one for one in _claims_of(call, project) if fold(one.name) == folded), None)
-        if claim is None:
+        if claim is None or (parsed.origin and claim.hosts and parsed.origin not in claim.hosts):
             raise NotFound(f"That is not one of the repository names of {project.ref}.")
+        if parsed.origin and (others := claim.hosts - {parsed.origin}):
+            commit_as(call, membership, [update_team(membership.team), replace(claim, hosts=others).stored()])
+            return project
         # Otherwise the name would go on leading here for whoever moved the project.
         movers = [key for key in head.old_names if key.pk != head.owner and name_in(key) == folded]
         commit_as(call, membership, [claim.erased(), *_release_names(call, head, movers)])
@@ -202,8 +220,9 @@ def _project_to_manage(call: Call, written: str, team: str | None, verb: str) ->
         access.refuse_if_ambiguous(call, place)
     if place.project is None:
         raise access.unknown_project(call, place)
-    if not place.is_current_name:
-        message = f"The proper name of {place.ref} is {place.project.ref}. Use that to {verb} it."
+    is_reached_sideways = place.checkout and place.membership and fold(place.checkout.name) != fold(place.ref)
+    if not place.is_current_name or is_reached_sideways:
+        message = f"The proper name of {(place.checkout or place).name} is {place.project.ref}. Use that to {verb} it."
         raise Conflict(message, code="project_moved")
     if place.project.membership:
         _require_owner(call, place.project.membership, f"{verb} its projects")

@@ -20,12 +20,16 @@ _PUNCTUATION = "._-+ "
 # Azure DevOps adds `v3/` over SSH only, and Bitbucket Server `scm/` over HTTPS only.
 _HOSTS_OWN_PREFIX = re.compile("^(?:v3|scm)/(?=.+/.)")
 _REMOTE = re.compile(
-    r"""(?: [a-z][a-z0-9+.-]*://(?:.*@)?[^/]*/     # https://user:password@host:port/
-          | (?:[^/]*@[\w.-]+|[\w-]+(?:\.[\w-]+)+): # git@host:
-          | [\w-]+(?:\.[\w-]+)+/(?=[^/]+/[^/])     # host.example/, if two segments follow
+    r"""(?: [a-z][a-z0-9+.-]*://(?:.*@)?([^/]*)/           # https://user:password@host:port/
+          | (?:[^/]*@([\w.-]+)|([\w-]+(?:\.[\w-]+)+)): # git@host:
+          | ([\w-]+(?:\.[\w-]+)+)/(?=[^/]+/[^/])       # host.example/, if two segments follow
         )(?P<path>[^?#]*).*""",
     re.VERBOSE | re.IGNORECASE,
 )
+# One host serves a repository under several of these, on any port.
+_WAY_IN = re.compile(r"^(?:www|ssh|altssh)\.(?=.*\.)|\.?(?::\d*)?$")
+_WITH_ORIGIN = re.compile(rf"(.+)~([a-z0-9_.-]{{1,{MAX_SEGMENT}}})", re.IGNORECASE | re.ASCII)
+_FOLDER_ID = re.compile("[0-9a-f]{8}")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,36 @@ class ProjectName:
 
     name: str
     is_personal: bool = False
+    origin: str = ""
+    """For a checkout's name, `NAME~ORIGIN`: its git host, or without a remote its folder's id."""
+
+    def __str__(self) -> str:
+        """It parses to the same again, and holds none of a remote's credentials."""
+        personal = f"{PROFILE}/" if self.is_personal and self.name != PROFILE else ""
+        return personal + (self.checkout or self.name)
+
+    @property
+    def checkout(self) -> str:
+        return self.origin and f"{self.name}~{self.origin}"
+
+    @property
+    def is_folder(self) -> bool:
+        return "/" not in self.name and _FOLDER_ID.fullmatch(self.origin) is not None
+
+    @property
+    def group(self) -> str:
+        """Folded, and empty for a name of one part."""
+        return fold(self.name).rpartition("/")[0]
+
+    @property
+    def apart(self) -> str:
+        """What a checkout's own project is called when its name is another's."""
+        return _with_ending(self.name, f"-{self.origin[-MAX_SEGMENT // 2 :]}")
+
+
+def private_part(ref: str) -> str:
+    """The personal project that goes with another, for what must reach only its owner's agents there."""
+    return f"{PROFILE}/{_with_ending(ref.removeprefix(f'{PROFILE}/'), '+private')}"
 
 
 def fold(name: str) -> str:
@@ -50,19 +84,24 @@ def parse_name(written: str) -> ProjectName:
     is_personal = fold(name).startswith(f"{PROFILE}/")
     if is_personal:
         name = name[len(PROFILE) + 1 :]
-    from_remote = _remote_segments(name)
-    segments = from_remote or [segment.strip() for segment in name.split("/")]
+    origin = ""
+    if from_remote := _REMOTE.fullmatch(name):
+        host = _WAY_IN.sub("", "".join(filter(None, from_remote.groups()[:-1])).lower())
+        name, origin = _name_in(from_remote["path"]), re.sub(r"[^a-z0-9_.-]+", "-", host)[-MAX_SEGMENT:]
+    elif checkout := _WITH_ORIGIN.fullmatch(name):
+        name, origin = checkout[1], checkout[2].lower()
+    segments = [segment.strip() for segment in name.split("/")]
     if len(segments) > 2:
         raise InvalidRequest(
             "A project name has at most two parts, as in `api` or `acme/api`. "
             "Use the repository's name or its git remote, not a path."
         )
-    is_team_profile = fold(segments[-1]) == TEAM_PROFILE and not (is_personal or from_remote)
+    is_team_profile = fold(segments[-1]) == TEAM_PROFILE and not (is_personal or from_remote or origin)
     for segment in segments[:-1] if is_team_profile else segments:
         _check_segment(segment)
     if is_team_profile:
         segments[-1] = TEAM_PROFILE
-    return ProjectName("/".join(segments), is_personal)
+    return ProjectName("/".join(segments), is_personal, origin)
 
 
 def near_names(name: str, known: Iterable[str], limit: int = 3) -> list[str]:
@@ -91,12 +130,15 @@ def _last_segment(name: str) -> str:
     return fold(name).rpartition("/")[2]
 
 
-def _remote_segments(name: str) -> list[str] | None:
-    if not (remote := _REMOTE.fullmatch(name)):
-        return None
-    path = _HOSTS_OWN_PREFIX.sub("", remote["path"].replace("%20", " ").strip("/").removesuffix(".git"))
+def _with_ending(name: str, ending: str) -> str:
+    group, slash, last = name.rpartition("/")
+    return group + slash + last[: MAX_SEGMENT - len(ending)] + ending
+
+
+def _name_in(path: str) -> str:
+    path = _HOSTS_OWN_PREFIX.sub("", path.replace("%20", " ").strip("/").removesuffix(".git"))
     first, *groups = [part.lstrip("~").strip() for part in path.split("/") if part != "_git"] or [""]
-    return [first, "-".join(groups)] if groups else [first]
+    return f"{first}/{'-'.join(groups)}" if groups else first
 
 
 def _check_segment(segment: str) -> None:

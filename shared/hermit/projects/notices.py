@@ -3,7 +3,14 @@
 from hermit.accounts.calls import Call
 from hermit.accounts.membership import load_memberships
 from hermit.projects import repositories
-from hermit.projects.access import ResolvedName, either, resolve_in, shadowed_project, sharing_url
+from hermit.projects.access import (
+    ResolvedName,
+    describe_choice,
+    either,
+    resolve_in,
+    shadowed_project,
+    sharing_url,
+)
 from hermit.projects.names import fold
 from hermit.projects.project import Project
 from hermit.storage import keys
@@ -18,8 +25,12 @@ def for_reader(call: Call, place: ResolvedName, *, with_copies: bool = True) -> 
     The app has a banner for a private copy, with a link, and so asks without the sentences about one.
     """
     said, project = [], place.project
-    if project and project in place.team_projects:
-        said.append(f"{place.ref} is its repository name: use {project.ref}.")
+    if place.is_undecided:
+        said.append(describe_choice(place))
+    elif place.checkout and not project:
+        said += _namesake_notices(call, place)
+    elif project and project in place.team_projects:
+        said.append(f"{place.ref} is its repository name. To share a save with the team, use {project.ref}.")
     elif project and not place.is_current_name:
         said.append(f"{place.ref} is its old name: use {project.ref}.")
     if personal := shadowed_project(call, place):
@@ -38,6 +49,8 @@ def _privacy_notices(call: Call, place: ResolvedName) -> list[str]:
     project = place.project
     if place.membership or place.is_contested or (project and project.team):
         return []
+    if (other := place.instead_of) and other.team:
+        return [f"This checkout is not the team's {other.ref}, so it is private. {_if_it_is(other)}"]
     if place.team_projects:
         # Two sentences, so that a small context still has room for the first.
         copy = f"This is your private copy. Your team's memory is {either(place.team_projects)}."
@@ -51,13 +64,26 @@ def _privacy_notices(call: Call, place: ResolvedName) -> list[str]:
 
 def _namesake_notices(call: Call, place: ResolvedName) -> list[str]:
     """For a new project under a folder's name, or a remote that no owner has listed yet."""
+    if other := place.instead_of:
+        return [] if other.team else [f"Project {other.ref} is another folder's. {_if_it_is(other)}"]
     if place.membership or place.is_personal:
         return []
     name, account = fold(place.name.rpartition("/")[2]), call.account
     memberships = load_memberships(call.reads, account.id, sorted(account.teams))
     call.reads.expect(keys.project_name(each.team.owner, name) for each in memberships)
     theirs = [project for each in memberships if (project := resolve_in(call, each, name).project)]
-    return [f"This is a new, private project. Your team's {either(theirs)} is another."] if theirs else []
+    if theirs:
+        remedy = f" {_if_it_is(theirs[0])}" if place.checkout else ""
+        return [f"This is a new, private project. Your team's {either(theirs)} is another.{remedy}"]
+    if place.checkout and (slug := place.checkout.group) in account.teams:
+        return [
+            f"Team {slug} has not listed this repository, so it is private. `--team {slug}` shares a save."
+        ]
+    return []
+
+
+def _if_it_is(project: Project) -> str:
+    return f"If they are the same, the user can run `hermit team link {project.ref}`."
 
 
 def _team_left_behind(call: Call, name: str) -> str | None:

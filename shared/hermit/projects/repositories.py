@@ -23,10 +23,14 @@ class RepositoryName:
     name: str
     project_id: str
     added_at: int
+    added_by: str | None = None
+    hosts: frozenset[str] = frozenset()
+    """The git hosts on which it is the team's. Empty until one is known."""
 
     @classmethod
     def from_item(cls, item: Item) -> "RepositoryName":
-        return cls(item["team"], item["name"], item["project"], item["addedAt"])
+        known = item.get("addedBy"), item.get("hosts", frozenset())
+        return cls(item["team"], item["name"], item["project"], item["addedAt"], *known)
 
     @property
     def key(self) -> Key:
@@ -39,6 +43,8 @@ class RepositoryName:
             "name": self.name,
             "project": self.project_id,
             "addedAt": self.added_at,
+            "addedBy": self.added_by,
+            "hosts": self.hosts,
         }
         return Put(self.key, attributes)
 

@@ -88,14 +88,26 @@ def load_context(
         def task_matches() -> list[Match]:
             return for_prompt(selections[:1], task, vector_of(call, task), asked=True) if task else []
 
-        context = _compose(selections, place, opening, limit, Wanted(budget, rules_only, files, task_matches))
+        context = _compose(
+            selections,
+            place,
+            access.name_for_writes(call, place),
+            opening,
+            limit,
+            Wanted(budget, rules_only, files, task_matches),
+        )
     if place.project:
         pay_for_read(call, place.project.membership)
     return context
 
 
 def _compose(
-    selections: Sequence[Selection], place: ResolvedName, opening: list[str], limit: int, wanted: Wanted
+    selections: Sequence[Selection],
+    place: ResolvedName,
+    project: str,
+    opening: list[str],
+    limit: int,
+    wanted: Wanted,
 ) -> Context:
     profiles = selections[1:] if place.project else selections
     about = best_of_profiles(profiles, limit // _PROFILE_SHARE, wanted).shown()
@@ -116,7 +128,7 @@ def _compose(
         body.mode,
         len(body.shown),
         selections[0].view.count_in_force() if place.project else 0,
-        (place.project or place).ref,
+        project,
         revision_of(selections),
         [scope for scope in scopes_of(selections) if scope.id not in ids],
     )

@@ -92,7 +92,7 @@ def relevant(
         shown = digest.shown()
     if selections:
         pay_for_read(call, place.project.membership if place.project else None)
-    return Delivery((place.project or place).ref, revision_of(selections), shown)
+    return Delivery(access.name_for_writes(call, place), revision_of(selections), shown)
 
 
 def _by_id(selections: Sequence[Selection], ids: Iterable[str], why: str) -> list[Match]:
