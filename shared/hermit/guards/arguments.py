@@ -1,6 +1,6 @@
 """The ways in which one argument can be spelled, so that a guard need name only one of them."""
 
-from hermit.guards.wrappers import program
+from itertools import pairwise
 
 # Their first operand says what they do. Each has its options that take a value and may come before it.
 _WITH_SUBCOMMANDS = {
@@ -33,49 +33,39 @@ _SYNONYMS = {
 }
 
 
-class Arguments:
-    """A command's arguments, each in one spelling: `rm -rf ./a/` has `--recursive`, `--force` and `a`."""
+def arguments_of(words: list[str], name: str) -> list[str]:
+    """Those of a command that runs the program `name`, each in one spelling.
 
-    __slots__ = ("subcommand", "words")
-
-    def __init__(self, words: list[str], name: str = "") -> None:
-        """`name` is the program whose habits to assume, if not the first word."""
-        name = name or program(words[0])
-        subcommand = _subcommand(name, words)
-        synonyms = _SYNONYMS.get(f"{name} {subcommand}") or _SYNONYMS.get(name, {})
-        self.subcommand = synonyms.get(subcommand, subcommand)
-        self.words: list[str] = []
-        before = ""
-        for word in words[1:]:
-            if before in _MESSAGES and name in ("git", "gh"):
-                self.words.append(f"{self.words[-1]}={word}")
-            elif word == "run" and name in _RUN_SCRIPTS and subcommand:
-                continue
-            elif word[:1] != "-":
-                is_pushed = (name, subcommand) == ("git", "push")
-                self.words += _refspec(word) if is_pushed else [synonyms.get(word) or _path(word)]
-            elif word[1:].isalpha() and len(word) <= _MOST_BUNDLED + 1:
-                flags = (
-                    [word] if name in _LONG_OPTIONS_WITH_ONE_DASH else [f"-{letter}" for letter in word[1:]]
-                )
-                self.words += [synonyms.get(flag, flag) for flag in flags]
-            else:
-                self.words += [word, *word.split("=", 1)] if "=" in word else [word]
-            before = word
+    `rm -rf ./a/` has `--recursive`, `--force` and `a`.
+    """
+    subcommand = subcommand_of(words, name)
+    synonyms = _SYNONYMS.get(f"{name} {subcommand}") or _SYNONYMS.get(name, {})
+    found: list[str] = []
+    for before, word in pairwise(words):
+        if before in _MESSAGES and name in ("git", "gh") and found:
+            found.append(f"{found[-1]}={word}")
+        elif word[:1] != "-":
+            if name == "git" and subcommand == "push":
+                found += _refspec(word)
+            elif not (word == "run" and name in _RUN_SCRIPTS and subcommand):
+                found.append(synonyms.get(word) or word.removeprefix("./").rstrip("/") or word[:1])
+        elif (
+            word[1:].isalpha() and len(word) <= _MOST_BUNDLED + 1 and name not in _LONG_OPTIONS_WITH_ONE_DASH
+        ):
+            found += [synonyms.get(f"-{letter}", f"-{letter}") for letter in word[1:]]
+        else:
+            found += [word, *word.split("=", 1)] if "=" in word else [word]
+    return found
 
 
-def _subcommand(name: str, words: list[str]) -> str:
+def subcommand_of(words: list[str], name: str) -> str:
     valued, at = _WITH_SUBCOMMANDS.get(name), 1
     while valued and at < len(words):
         is_run = words[at] == "run" and name in _RUN_SCRIPTS
         if not (is_run or words[at] in valued or words[at].startswith(("-", "+"))):
-            return words[at]
+            return "install" if words[at] == "i" else words[at]
         at += 2 if words[at] in valued else 1
     return ""
-
-
-def _path(word: str) -> str:
-    return word.removeprefix("./").rstrip("/") or word[:1]
 
 
 def _refspec(word: str) -> list[str]:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hermit.globs import applies
-from hermit.guards.arguments import Arguments
+from hermit.guards.arguments import arguments_of, subcommand_of
 from hermit.guards.forms import Guard
 from hermit.guards.shell import Command, commands
 from hermit.guards.wrappers import program
 
 # With one of these a command does nothing.
-_HARMLESS = ("--help", "--version", "--dry-run")
+_HARMLESS = frozenset(("--help", "--version", "--dry-run"))
 
 
 class Line:
@@ -18,13 +18,14 @@ class Line:
 
     def __init__(self, text: str) -> None:
         self.commands = commands(text)
-        # For each program, the commands that run it, as itself or as a wrapper.
-        self._runs: dict[str, list[tuple[int, int]]] = {}
-        self._read: dict[str, tuple[str, list[Arguments]]] = {}
+        # For each program and subcommand, the commands that run it, as themselves or in a wrapper.
+        self._runs: dict[str, dict[str, list[tuple[int, int]]]] = {}
+        self._read: dict[tuple[str, str], tuple[str, list[list[str]]]] = {}
         for place, command in enumerate(self.commands):
             for layer, words in enumerate((*command.wrappers, command.words)):
                 if words:
-                    self._runs.setdefault(program(words[0]), []).append((place, layer))
+                    runs = self._runs.setdefault(name := program(words[0]), {})
+                    runs.setdefault(subcommand_of(words, name), []).append((place, layer))
 
     def held_by(self, guard: Guard) -> list[Command]:
         """The commands that a `run` guard holds, if no earlier line has met its `before`."""
@@ -40,20 +41,24 @@ class Line:
         pattern = program(words[0])
         names = [name for name in self._runs if _fits(pattern, name)] if "*" in pattern else [pattern]
         for name in filter(self._runs.__contains__, names):
-            wanted = Arguments(words, name)
-            everything, each = self._arguments(name)
-            # Most guards end here, so that many guards and many commands do not multiply.
-            if not all(piece in everything for word in wanted.words for piece in word.split("*")):
-                continue
-            for (place, layer), given in zip(self._runs[name], each, strict=True):
-                if _includes(given, wanted) and _is_program(words[0], self.commands[place], layer):
-                    yield place
+            wanted, subcommand = arguments_of(words, name), subcommand_of(words, name)
+            for each in self._runs[name] if not subcommand or "*" in subcommand else [subcommand]:
+                for place, layer in self._with_arguments(name, each, wanted):
+                    if _is_program(words[0], self.commands[place], layer):
+                        yield place
 
-    def _arguments(self, name: str) -> tuple[str, list[Arguments]]:
-        if name not in self._read:
-            each = [Arguments(_words(self.commands[place], layer)) for place, layer in self._runs[name]]
-            self._read[name] = "\n".join({word for given in each for word in given.words}), each
-        return self._read[name]
+    def _with_arguments(self, name: str, subcommand: str, wanted: list[str]) -> list[tuple[int, int]]:
+        runs = self._runs[name].get(subcommand, [])
+        if (name, subcommand) not in self._read:
+            each = [arguments_of(_words(self.commands[place], layer), name) for place, layer in runs]
+            self._read[name, subcommand] = "\n".join(set().union(*each)), each
+        everything, each = self._read[name, subcommand]
+        # Most guards end here, so that many guards and many commands do not multiply.
+        if not all(piece in everything for word in wanted for piece in word.split("*")):
+            return []
+        harmless = _HARMLESS.difference(wanted)
+        pairs = zip(runs, each, strict=True)
+        return [run for run, given in pairs if _all_among(wanted, given) and harmless.isdisjoint(given)]
 
 
 def holds_command(guard: str, command: str) -> bool:
@@ -103,20 +108,12 @@ def _is_program(wanted: str, command: Command, layer: int) -> bool:
     return not path[-1:].isdigit() or given.rpartition("/")[2].startswith(path) or "*" in path
 
 
-def _includes(given: Arguments, wanted: Arguments) -> bool:
-    return (
-        (wanted.subcommand in ("", given.subcommand) or "*" in wanted.subcommand)
-        and _all_among(wanted.words, given.words)
-        and not any(word in given.words and word not in wanted.words for word in _HARMLESS)
-    )
-
-
 def _has(command: Command, wanted: list[str]) -> bool:
-    words = _words(command, 0)
-    programs = [layer[0].rpartition("/")[2] for layer in (*command.wrappers, command.words) if layer]
-    own = command.words or words
-    return _all_among(wanted, words + programs) or _all_among(
-        Arguments([*own[:2], *wanted]).words, Arguments(own).words
+    layers = [words for words in (*command.wrappers, command.words) if words]
+    programs, own = [words[0].rpartition("/")[2] for words in layers], layers[-1]
+    name = program(own[0])
+    return _all_among(wanted, _words(command, 0) + programs) or _all_among(
+        arguments_of([*own[:2], *wanted], name), arguments_of(own, name)
     )
 
 

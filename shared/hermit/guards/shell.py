@@ -5,7 +5,7 @@ Variables and globs stay as they were written. Text that a shell would refuse is
 
 import re
 
-from hermit.guards.wrappers import SHELLS, program, script_start, wrapper_length
+from hermit.guards.wrappers import SHELLS, WRAPPING, program, script_start, wrapper_length
 
 # Reading stops at either limit, and what was read until then counts. A step is a command, a quoted
 # piece or a substitution. The length of quoted text and of here-documents costs nothing.
@@ -14,6 +14,7 @@ MAX_DEPTH = 40
 _MAX_FOLDER = 1_000
 
 _KEYWORDS = frozenset(("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done"))
+_SPECIAL = _KEYWORDS | WRAPPING | {"case", "esac", "for", "select", "function", "eval", "cd", "pushd", "popd"}
 # Any words that need no unquoting, and the operator after them: most commands are one match.
 _PLAIN = re.compile(
     r"""((?:[ \t\r]*+[^\s'"\\$`;&|()<>#][^\s'"\\$`;&|()<>]*+(?![^ \t\r\n;&|)]))*+)(?:[ \t\r]|\\\r?\n)*+"""
@@ -106,6 +107,11 @@ class _Reader:
     def _finish(self, command: Command, skipping: str) -> str:
         """Returns what the next words belong to, if not to a command: a `case` pattern, or a `[[` test."""
         words, start = command.words, 0
+        # The usual command needs none of what follows, and a line may have thousands.
+        if words and words[0].isalpha() and words[0] not in _SPECIAL and not skipping:
+            command.wrappers, command.folder = self._wrappers, self._folder
+            self.found.append(command)
+            return ""
         while start < len(words) and (words[start] in _KEYWORDS or words[start].endswith("()")):
             start += 1
         first = words[start] if start < len(words) else ""
@@ -137,6 +143,7 @@ class _Reader:
         elif words and words[0] in ("cd", "pushd", "popd"):
             target = words[-1] if words[1:] else "~"
             is_whole = target.startswith(("/", "~", "$")) or not 0 < len(self._folder) < _MAX_FOLDER
+            self._spend(3)
             self._folder = target if is_whole else f"{self._folder}/{target}"
         self.found.append(command)
 
@@ -180,7 +187,7 @@ class _Reader:
     def _read_script(
         self, script: str, wrappers: tuple[list[str], ...], *, is_document: bool = False
     ) -> None:
-        self._spend(1 + len(script) // 100)
+        self._spend(1 + len(script) // 20)
         outer = self._text, self._at, self._wrappers, self._awaited
         self._text, self._at, self._wrappers, self._awaited = script, 0, wrappers, []
         self._depth += 1

@@ -38,7 +38,7 @@ _WRAPPERS = {
 }
 # A duration, a lock file or a folder comes before the command.
 _WITH_OPERAND = ("timeout", "flock", "direnv exec")
-_FIRST_WORDS = frozenset(name.partition(" ")[0] for name in _WRAPPERS) | SHELLS | {"find"}
+WRAPPING = frozenset(name.partition(" ")[0] for name in _WRAPPERS) | SHELLS | {"find"}
 
 
 def program(word: str) -> str:
@@ -59,7 +59,7 @@ def wrapper_length(words: list[str]) -> int:
     """How many of the words belong to a wrapper, or to assignments, in front of a command."""
     if is_assignment(words[0]):
         return next((at for at, word in enumerate(words) if not is_assignment(word)), len(words))
-    if (name := program(words[0])) not in _FIRST_WORDS:
+    if (name := program(words[0])) not in WRAPPING:
         return 0
     if name == "find":
         return next((at + 1 for at, word in enumerate(words) if word in ("-exec", "-execdir")), 0)
