@@ -1,8 +1,10 @@
-"""How each MCP client is connected to this deployment."""
+"""How each client is connected to this deployment."""
 
 from dataclasses import dataclass
 
 from hermit.loopback import is_loopback
+
+_HOSTS = "Claude Code, Codex, Gemini CLI, Cursor, Qwen Code, Copilot CLI, OpenCode, Hermes and Pi"
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,13 @@ def clients(origin: str) -> list[Client]:
         else None
     )
     return [
+        Client(
+            "One command",
+            f"Run this in a repository. It signs you in, and connects each of these that it finds: {_HOSTS}.",
+            f"hermit setup {origin}",
+            "It adds the hooks too, which guards and learning need. The other tabs add the tools alone. "
+            'The command comes with `pip install .` in Hermit\'s source.',
+        ),
         Client(
             "Claude Code",
             "Run this once. It covers every project on your machine.",

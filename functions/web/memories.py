@@ -31,7 +31,8 @@ def add() -> Page:
     form, (name, team) = current_visit().form, named_project()
     # A control that was left alone says nothing: repeating a pinned decision must not make it a plain fact.
     kind = None if form["kind"] == KINDS[0] else form["kind"]
-    changes = parse_changes(form["text"], kind, "pinned" in form or None, paths=form["paths"].strip() or None)
+    paths, guards = form["paths"].strip() or None, form["guards"].strip() or None
+    changes = parse_changes(form["text"], kind, "pinned" in form or None, paths=paths, guards=guards)
     saved = remember(current_call(), name, changes, team=team)
     if saved.duplicate:
         outcome = "merged" if saved.changed else "duplicate"
@@ -66,6 +67,7 @@ def edit(memory_id: str) -> Page:
         "pinned" in form,
         expires=(touched["expires"] or NEVER) if "expires" in touched else None,
         paths=touched.get("paths"),
+        guards=touched.get("guards"),
     )
     edited = update_memory(current_call(), memory_id, changes, form.number("version", "The version"))
     return done(_page_of(edited), _unless_waiting(edited, "redacted" if changes.redacted else "edited"))
@@ -153,7 +155,7 @@ def _touched() -> dict[str, str]:
     after a conflict its other fields hold values that someone has changed since.
     """
     form = current_visit().form
-    fields = ("text", "kind", "pinned", "expires", "paths")
+    fields = ("text", "kind", "pinned", "expires", "paths", "guards")
     return {name: form[name] for name in fields if form[name] != form[f"{name}_before"]}
 
 

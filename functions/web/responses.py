@@ -13,6 +13,7 @@ from hermit.amounts import READ, WRITE
 from hermit.credit.charging import own_credit
 from hermit.errors import HermitError, Unauthorized
 from hermit.gateway import method_of
+from hermit.guards.forms import FORMS
 from hermit.memories.memory import KINDS
 from hermit.memories.writing.approval import may_pin
 from hermit.projects.access import ResolvedName
@@ -58,6 +59,7 @@ pages.environment.globals.update(
     may_pin=may_pin,
     may_change=may_change,
     may_forget=may_forget,
+    GUARD_FORMS=FORMS,
     KINDS=KINDS,
     LONGEST_QUERY=_LONGEST_QUERY,
     LONGEST_WAY_BACK=_LONGEST_WAY_BACK,

@@ -101,3 +101,19 @@ def test_line_breaks_and_indentation_are_shown_and_survive_an_edit(browse, demo)
     press(page, "Save changes")
     expect(page.locator(".meta")).to_contain_text(["only in compose.yaml"])
     assert texts(demo.user, "api") == [text]
+
+
+def test_a_guard_is_tried_before_it_is_saved(hermit, browse):
+    demo = Visitor(hermit)
+    page = browse(demo)
+    page.goto("/app/project?project=api")
+    page.get_by_label("New memory", exact=True).fill("Never force-push")
+    page.get_by_text("Paths and guards").click()
+    page.locator("#guards").fill("run git push --force*")
+    for command, verdict in [("git push --force", "Held by run git push --force*"), ("git push", "goes through")]:
+        page.get_by_label("A command").fill(command)
+        page.keyboard.press("Enter")
+        expect(page.locator("#trial")).to_contain_text(verdict)
+    assert demo.memories("api") is None
+    page.get_by_role("button", name="Add").click()
+    expect(page.locator(".guards")).to_contain_text("run git push --force*")

@@ -24,7 +24,7 @@ def save(demo, page, **changes):
     form["kind"] = re.search(r'value="(\w+)" selected', page.text)[1]
     form["expires"] = re.search(r'name="expires" value="(.*?)"', page.text)[1]
     form |= {"pinned": "on"} if 'name="pinned" checked' in page.text else {}
-    form["paths"] = form["paths_before"]
+    form |= {name: form[f"{name}_before"] for name in ("paths", "guards")}
     return demo.post(page.url.raw_path.decode(), **form | changes)
 
 

@@ -26,6 +26,7 @@ def app_routes(method):
 @pytest.mark.settings(url="https://memory.example")
 def test_the_landing_page_connects_each_client_to_this_deployment(hermit):
     page = text_of(hermit.http().get("/"))
+    assert "hermit setup https://memory.example " in page
     assert "claude mcp add --transport http -s user hermit https://memory.example/mcp" in page
     assert '{ "url": "https://memory.example/mcp" }' in page
     assert '{ "httpUrl": "https://memory.example/mcp" }' in page
@@ -158,7 +159,7 @@ def test_nonsense_in_any_field_is_refused_without_a_failure(hermit, demo, value)
     memory, team = demo.remember("api", "Use pnpm"), demo.make_team()
     names = (
         "name team text kind version restore expires back file keep slug uses member role limit invite scope"
-        " paths prompt error task tokens older newer source"
+        " paths prompt error task tokens older newer source guards command added folder encoding basis"
     )
     fields = dict.fromkeys(names.split(), value)
     for path in app_routes("POST"):
