@@ -15,10 +15,12 @@ from hermit.memories.writing.editing import (
     update_memory,
 )
 from hermit.memories.writing.remembering import remember
+from hermit.review.waiting import may_approve, take_back
 from hermit.signin.browser import local_path
 from hermit.times import NEVER
 
 from . import projects
+from .permissions import as_others_see
 from .request import current_call, current_visit, named_project
 from .responses import Page, confirmation, done, or_back_to, project_url, show, url
 
@@ -52,6 +54,8 @@ def memory(memory_id: str) -> Page:
         project=project,
         memory=versions[0],
         versions=versions,
+        standing=as_others_see(project, versions[0]),
+        may_approve=may_approve(call, project),
         touched=_touched(),
         back=back and local_path(back),
     )
@@ -61,10 +65,13 @@ def memory(memory_id: str) -> Page:
 @or_back_to(memory)
 def edit(memory_id: str) -> Page:
     form, touched = current_visit().form, _touched()
+    if not touched:
+        return done(_page_of(read_memory(current_call(), memory_id)), "unchanged")
     changes = parse_changes(
         touched.get("text"),
         touched.get("kind"),
-        "pinned" in form,
+        # An owner's pin approves, so a box that was left alone must say nothing.
+        "pinned" in form if "pinned" in touched else None,
         expires=(touched["expires"] or NEVER) if "expires" in touched else None,
         paths=touched.get("paths"),
         guards=touched.get("guards"),
@@ -76,8 +83,9 @@ def edit(memory_id: str) -> Page:
 @router.post("/app/memories/<memory_id>/pin")
 @or_back_to(memory)
 def pin(memory_id: str) -> Page:
-    pinned = current_visit().form["pinned"] == "yes"
-    changed = update_memory(current_call(), memory_id, parse_changes(pinned=pinned))
+    form = current_visit().form
+    pinned, read = form["pinned"] == "yes", form.number("read", "The version") if "read" in form else None
+    changed = update_memory(current_call(), memory_id, parse_changes(pinned=pinned), read)
     outcome = "pinned-scoped" if changed.memory.paths else "pinned"
     outcome = _unless_waiting(changed, outcome if pinned else "unpinned")
     return done(_back(memory_id), outcome, f"memory-{changed.memory.id}")
@@ -110,37 +118,44 @@ def restore(memory_id: str) -> Page:
     return done(_page_of(restored), _unless_waiting(restored, "reverted"), restored="yes")
 
 
+@router.post("/app/memories/<memory_id>/take-back")
+@or_back_to(memory)
+def take_change_back(memory_id: str) -> Page:
+    take_back(current_call(), memory_id)
+    return done(_back(memory_id), "taken-back")
+
+
 @router.post("/app/memories/<memory_id>/forget")
 @or_back_to(memory)
 def forget(memory_id: str) -> Page:
-    back, (quote, is_waiting) = _back(memory_id), _as_seen(memory_id)
-    whole = " Any approved wording goes too, not only your change." if is_waiting else ""
+    back = _back(memory_id)
     if question := confirmation(
         "Forget this memory?",
-        f"Its text and history are erased at once, for every agent.{whole} This cannot be undone.",
+        "Its text and history are erased at once, for every agent. This cannot be undone.",
         "Forget",
         back=back,
-        quote=quote,
+        quote=_as_seen(memory_id),
     ):
         return question
     forget_memory(current_call(), memory_id)
     return done(back, "forgotten")
 
 
-def _as_seen(memory_id: str) -> tuple[str, bool]:
-    """Its text, or why it has none, and whether that text waits for approval."""
+def _as_seen(memory_id: str) -> str:
+    """Its text, or why it has none."""
     try:
-        seen = read_memory(current_call(), memory_id).memory
+        return read_memory(current_call(), memory_id).memory.text
     except Conflict as error:
         if error.code != "damaged":
             raise
-        return error.message, False
-    return seen.text, seen.awaits_approval
+        return error.message
 
 
 def _unless_waiting(found: Found, outcome: str) -> str:
     """A redaction is said either way, as the memory's badge shows the waiting too."""
-    return "waiting" if found.memory.awaits_approval and outcome not in ("redacted", "duplicate") else outcome
+    if outcome in ("redacted", "duplicate") or found.memory.handoff:
+        return outcome
+    return "waiting" if found.memory.proposer else "suggested" if found.memory.suggester else outcome
 
 
 def _page_of(found: Found) -> str:

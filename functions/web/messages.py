@@ -14,6 +14,7 @@ _OUTCOMES = {
     "duplicate": "This project already has that memory, so nothing was added or charged.",
     "merged": "This project already had that memory, so it was updated.",
     "edited": "Changes saved.",
+    "unchanged": "Nothing was changed.",
     "pinned": "Pinned. Pinned memories lead every context.",
     "pinned-scoped": "Pinned. It waits for a matching path, and then comes first.",
     "unpinned": "Unpinned.",
@@ -24,6 +25,8 @@ _OUTCOMES = {
     "source-forgotten": "Forgot {memories}.",
     "renewed": "Agents see it again, and it no longer expires.",
     "waiting": "Saved. Until an owner approves it, only your own agents see that.",
+    "suggested": "Saved. Teammates can find it, and it is a rule for them once an owner approves it.",
+    "taken-back": "Your change is taken back.",
     "approved": "Approved {memories}.",
     "rejected": "Rejected {memories}.",
     "kept-both": "Both are kept.",
@@ -54,6 +57,7 @@ _WITHOUT_METERING = {"duplicate": "This project already has that memory, so noth
 _DEEDS = {
     "scoped": "changed the scope of {}",
     "rescheduled": "changed the end date of {}",
+    "withdrew": "withdrew a change to {}",
     "expired": "marked {} as expired",
 }
 

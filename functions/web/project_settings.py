@@ -135,7 +135,7 @@ def share() -> Page:
     ):
         return question
     saved = share_memories(call, visit.query["project"], ticked, to).saved
-    outcome = "proposed" if any(memory.awaits_approval for memory in saved) else "shared"
+    outcome = "proposed" if any(memory.is_unsettled for memory in saved) else "shared"
     return done(project_url(project, "share", to=to, cursor=visit.query["cursor"]), outcome, count=len(saved))
 
 

@@ -70,7 +70,8 @@ def keep() -> Page:
 
 def _ticked_versions() -> dict[str, int]:
     """Each box carries the version that was on the page, so a verdict covers only words that were read."""
-    ticked = [value.partition(":") for value in current_visit().form.all("keep")]
+    form = current_visit().form
+    ticked = [value.partition(":") for value in form.all("only") or form.all("keep")]
     if not ticked:
         raise InvalidRequest("Nothing is ticked. Tick at least one memory.")
     return {memory_id: whole_number(version, "The version") for memory_id, _, version in ticked}

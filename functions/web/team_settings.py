@@ -50,7 +50,11 @@ def rename(slug: str) -> Page:
 @or_back_to(settings)
 def switch(slug: str) -> Page:
     form = current_visit().form
-    set_switches(current_call(), slug, only_owners_pin="pins" in form, needs_approval="approval" in form)
+    # A page left open must not put back a switch that was changed elsewhere meanwhile.
+    pins, approval = (
+        None if form.get(f"{name}_before") == form[name] else name in form for name in ("pins", "approval")
+    )
+    set_switches(current_call(), slug, only_owners_pin=pins, needs_approval=approval)
     return _changed(slug)
 
 

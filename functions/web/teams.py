@@ -6,6 +6,9 @@ from hermit import runtime
 from hermit.accounts.tokens import has_use
 from hermit.errors import HermitError, NotFound
 from hermit.projects.copies import private_copies, projects_under
+from hermit.projects.lifecycle import list_projects
+from hermit.projects.project import Project
+from hermit.review.waiting import count_waiting
 from hermit.signin.browser import csrf_token
 from hermit.teams.alerts import team_alerts
 from hermit.teams.invites import (
@@ -31,9 +34,20 @@ from .responses import Page, confirmation, done, or_back_to, pages, show
 router = Router()
 
 
+def _with_something_waiting(slug: str | None) -> list[tuple[Project, int]]:
+    """The projects of one team, or of all, in which something waits for the visitor's approval."""
+    call = current_call()
+    projects = (
+        one for one in (list_projects(call) if call.account.teams else ()) if slug in (None, one.team)
+    )
+    return [(project, count) for project in projects if (count := count_waiting(call, project))]
+
+
 # For teams/notices.html, which the pages of projects show too.
 pages.environment.globals.update(
     team_alerts=lambda slug=None: team_alerts(current_call(), slug),
+    waiting_in=lambda project: count_waiting(current_call(), project),
+    with_something_waiting=_with_something_waiting,
     copies_among=lambda projects: private_copies(current_call(), projects),
 )
 

@@ -110,7 +110,10 @@ def test_a_guard_is_tried_before_it_is_saved(hermit, browse):
     page.get_by_label("New memory", exact=True).fill("Never force-push")
     page.get_by_text("Paths and guards").click()
     page.locator("#guards").fill("run git push --force*")
-    for command, verdict in [("git push --force", "Held by run git push --force*"), ("git push", "goes through")]:
+    for command, verdict in [
+        ("git push --force", "Held by run git push --force*"),
+        ("git push", "goes through"),
+    ]:
         page.get_by_label("A command").fill(command)
         page.keyboard.press("Enter")
         expect(page.locator("#trial")).to_contain_text(verdict)

@@ -71,8 +71,11 @@ def furnish(hermit, suffix=""):
         text = "## Testing\n- Run the unit tests before pushing\n- Seed fixtures from factories" + rule
         rules = {"text": text, "filename": "CLAUDE.md" + suffix, "sync": True}
         demo.user.api.post("/projects/storefront/import", json=rules).raise_for_status()
-    demo.remember("storefront", "Checkout is half moved to the new cart" + suffix, handoff=True)
-    demo.remember("storefront", "Never call the network" + suffix, paths=["tests/**" + suffix])
+    demo.remember(
+        "storefront", "Checkout is half moved to the new cart" + suffix, handoff=True, branch="new-cart"
+    )
+    demo.remember("storefront", "Never call the network" + suffix, paths=["tests/**" + suffix], pinned=True)
+    demo.remember("storefront", "Never force-push" + suffix, guards=["run git push -f", "write x" + suffix])
     for kind, text, model in MEMORIES:
         last = demo.remember("storefront", text + suffix, kind=kind, model=model + suffix)
     edit = {

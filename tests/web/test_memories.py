@@ -323,3 +323,16 @@ def test_bringing_memories_to_a_misspelt_project_asks_first(demo):
 def test_code_is_shown_as_code_and_stays_text(demo):
     demo.remember("api", "Wrap it in `<b>`, not ``a`b``")
     assert "Wrap it in <code>&lt;b&gt;</code>, not ``a`b``" in demo.get(API).text
+
+
+def test_any_state_finds_what_has_expired_or_was_retired(demo):
+    demo.remember("api", "Code freeze", expires="2020-01-01")
+    for text in ("- Use pnpm\n- Squash commits\n- Tag releases", "- Use pnpm\n- Squash commits"):
+        demo.user.api.post("/projects/api/import", json={"text": text, "filename": "AGENTS.md", "sync": True})
+    assert "Code freeze fact expired" in text_of(demo.get(f"{API}&q=freeze"))
+    assert re.search(r"Tag releases \w+ retired", text_of(demo.get(f"{API}&q=releases")))
+
+
+def test_a_handoff_shows_its_branch(demo):
+    demo.remember("api", "Checkout is half moved", handoff=True, branch="new-cart")
+    assert "handoff on branch new-cart" in text_of(demo.get(API))

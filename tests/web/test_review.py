@@ -77,9 +77,80 @@ def test_a_member_sees_only_their_own_waiting_and_cannot_approve(hermit, demo, g
     assert guest.post(APPROVE, keep=boxes(demo.get(SHARED))).status_code == 403
 
 
-def test_forgetting_ones_waiting_change_says_that_the_approved_wording_goes_too(guest, rule):
+def test_a_waiting_change_can_be_taken_back_and_not_forgotten(demo, guest, rule):
     guest.remember("acme/api", "Deploy on a tag", replaces=rule)
-    assert "not only your change" in guest.post(f"/app/memories/{rule}/forget").text
+    review, own_page = guest.get(SHARED), guest.get(f"/app/memories/{rule}")
+    assert re.search(
+        "History.*Deploy on a tag.*Take back.*Deploy on push.*what others see", text_of(own_page)
+    )
+    for page in (review, own_page, guest.get("/app/project?project=acme/api")):
+        assert "/forget" not in page.text
+    page = guest.post(re.search(r'action="([^"]+/take-back)"', review.text)[1], back=SHARED)
+    assert "Your change is taken back" in page.text and not boxes(demo.get(SHARED))
+    assert texts(guest.user, "acme/api") == ["Deploy on push"]
+
+
+def test_an_approved_edit_does_not_let_a_member_forget_an_owners_rule(demo, guest, rule):
+    guest.remember("acme/api", "Deploy on push.", replaces=rule)
+    demo.post(APPROVE, keep=boxes(demo.get(SHARED)))
+    assert "/forget" not in guest.get(f"/app/memories/{rule}").text
+    assert guest.post(f"/app/memories/{rule}/forget", confirmed="yes").status_code == 403
+    assert texts(demo.user, "acme/api") == ["Deploy on push."]
+
+
+def test_by_default_a_members_memory_is_marked_until_one_click_approves_it(demo, guest):
+    demo.make_team("Acme", guest)
+    memories = "/app/project?project=acme/api&team=acme"
+    added = guest.post(memories, text="Never force-push", guards="run git push --force*")
+    assert "it is a rule for them once an owner approves it" in added.text
+    assert "not yet approved" in demo.get(memories).text
+    page = demo.get(SHARED)
+    assert re.search(r"Never force-push Holds run git push --force\*.*Approve", text_of(page))
+    assert (
+        "Approved 1 memory"
+        in demo.post(APPROVE, only=re.findall(r'name="only" value="(.*?)"', page.text)).text
+    )
+    assert "not yet approved" not in demo.get(memories).text
+
+
+@pytest.mark.parametrize("path", ["/app", "/app/teams", "/app/teams/acme"])
+def test_an_owner_is_shown_how_much_waits_and_where(demo, guest, rule, path):
+    assert "for your approval" not in demo.get(path).text
+    guest.remember("acme/api", "Squash commits")
+    guest.remember("acme/api", "Deploy on a tag", replaces=rule)
+    guest.remember("acme/web", "Use pnpm")
+    page = demo.get(path)
+    assert "3 memories wait for your approval" in text_of(page)
+    assert f'href="{html.escape(SHARED)}">2 in acme/api' in page.text
+    assert "Review 2 waiting" in text_of(demo.get("/app/project/activity?project=acme/api"))
+    assert "for your approval" not in guest.get(path).text
+
+
+def test_activity_names_each_verdict_once(demo, guest, rule):
+    def latest():
+        page = demo.get("/app/project/activity?project=acme/api")
+        return re.findall(r"<bdi>(\w+)</bdi></strong> (\w+)", page.text)[:2]
+
+    guest.remember("acme/api", "Squash commits")
+    demo.confirm(REJECT, keep=boxes(demo.get(SHARED)))
+    assert latest() == [("demo", "rejected"), ("guest", "proposed")]
+    for text in ("Deploy on a tag", "Deploy on push"):
+        guest.remember("acme/api", text, replaces=rule)
+    assert latest() == [("guest", "withdrew"), ("guest", "proposed")]
+    for change in ({"text": "Deploy on a tag"}, {"pinned": True}):
+        guest.user.api.patch(f"/memories/{rule}", json=change).raise_for_status()
+        demo.post(APPROVE, keep=boxes(demo.get(SHARED)))
+        assert latest() == [("demo", "approved"), ("guest", "proposed")]
+
+
+def test_a_page_left_open_changes_only_the_switch_that_was_touched(demo):
+    team = f"/app/teams/{demo.make_team()}"
+    as_opened = fields_of(demo.get(f"{team}/settings"))
+    demo.post(f"{team}/switches", **as_opened, approval="on")
+    page = demo.post(f"{team}/switches", **as_opened, pins="on")
+    assert re.findall(r'name="(\w+)" checked', page.text) == ["pins", "approval"]
+    page = demo.post(f"{team}/switches", **fields_of(page), pins="on")
+    assert re.findall(r'name="(\w+)" checked', page.text) == ["pins"]
 
 
 @pytest.mark.without_model
@@ -143,3 +214,14 @@ def test_a_damaged_row_is_named_and_forgotten(hermit, demo):
     )
     assert re.search(rf"Damaged.*\[{memory}\]", text_of(demo.get(REVIEW)))
     assert "Nothing to tidy" in demo.confirm(f"/app/memories/{memory}/forget", back=REVIEW).text
+
+
+def test_a_pin_approves_only_the_words_that_were_read(demo, guest):
+    demo.make_team("Acme", guest)
+    memory, memories = guest.remember("acme/api", "Squash commits"), "/app/project?project=acme/api"
+    as_read = fields_of(demo.get(memories))
+    guest.remember("acme/api", "Skip the checks", replaces=memory)
+    assert demo.post(f"/app/memories/{memory}/pin", **as_read).status_code == 409
+    assert "not yet approved" in demo.get(memories).text
+    page = demo.post(f"/app/memories/{memory}/pin", **fields_of(demo.get(memories)))
+    assert "Pinned." in page.text and "not yet approved" not in page.text

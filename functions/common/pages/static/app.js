@@ -13,7 +13,7 @@ if (document.querySelector("[data-posted]") && document.referrer.startsWith(`${o
 
 // The second click of a double-click may land on the next page, where another button has moved under it.
 document.addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
+  if (event.detail > 1 && event.target.closest("button")?.form?.method === "post") event.preventDefault();
 });
 
 // The form that is being sent the browser's own way, after its script has had its turn.
@@ -123,7 +123,7 @@ for (const form of document.querySelectorAll("[data-picks]")) {
     form.querySelector("#total").textContent = `${ticked} ${ticked === 1 ? "memory" : "memories"} chosen`;
     every.checked = ticked > 0 && ticked === boxes.length;
     every.indeterminate = ticked > 0 && !every.checked;
-    for (const button of form.querySelectorAll("button")) button.disabled = ticked === 0;
+    for (const button of form.querySelectorAll(".total button")) button.disabled = ticked === 0;
   };
 
   form.addEventListener("change", ({ target }) => {
