@@ -14,6 +14,7 @@ ACTIVITY = "/app/project/activity?project=acme/api"
 
 def test_it_says_who_did_what_and_keeps_no_text_of_what_is_forgotten(demo, guest):
     demo.make_team("Acme", guest)
+    demo.confirm("/app/teams/acme/role", member=guest.user.id, role="owner")
     kept, gone = (demo.remember("acme/api", text) for text in ("Use pnpm", "Review everything"))
     guest.post(f"/app/memories/{kept}/pin", pinned="yes")
     guest.confirm(f"/app/memories/{gone}/forget")

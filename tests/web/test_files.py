@@ -53,7 +53,7 @@ def test_saving_with_nothing_ticked_is_refused_for_free(demo):
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        (b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n", "a PDF document"),
+        (b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n", "such as a PDF"),
         (b"", "file is empty"),
         (b"- rule\n" * 30_000, "up to 200 KB"),
     ],

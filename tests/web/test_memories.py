@@ -153,6 +153,7 @@ def test_a_handoff_is_marked_and_offers_no_pin_or_scope(demo):
 
 def test_history_says_who_changed_a_pin_a_scope_or_an_end_date(demo, guest):
     demo.make_team("Acme", guest)
+    demo.confirm("/app/teams/acme/role", member=guest.user.id, role="owner")
     memory = demo.remember("acme/api", "Review everything")
     for change in ({"pinned": "on"}, {"paths": "src/**"}, {"expires": "2020-01-01"}):
         edit(guest, memory, **change)
@@ -335,4 +336,4 @@ def test_any_state_finds_what_has_expired_or_was_retired(demo):
 
 def test_a_handoff_shows_its_branch(demo):
     demo.remember("api", "Checkout is half moved", handoff=True, branch="new-cart")
-    assert "handoff on branch new-cart" in text_of(demo.get(API))
+    assert "on branch new-cart" in text_of(demo.get(API))
