@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hermit.errors import InvalidRequest, Unauthorized
 from hermit.loopback import is_loopback
+from hermit.settings_folder import settings_folder as settings_folder
 
 DEFAULT_URL = "http://127.0.0.1:4376"
 
@@ -18,10 +19,6 @@ _ADDRESS = re.compile(r"(https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::(\d{1,5}))?)((?:
 class Login:
     url: str
     key: str = field(repr=False)
-
-
-def settings_folder() -> Path:
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "hermit"
 
 
 def login_file() -> Path:

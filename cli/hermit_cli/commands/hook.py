@@ -14,7 +14,7 @@ from hermit_cli.session.running import run_hook
 def hook(client: str, url: str | None, wait: str | None = None, ignored: tuple[str, ...] = ()) -> None:
     """Hand an agent its memory, as a host's hook.
 
-    `hermit connect` sets this up for CLIENT: claude, codex, gemini or cursor. It reads the host's JSON
-    on stdin, acts on the event named there, and always exits with 0.
+    `hermit connect` sets this up for each host that it knows. It reads the host's JSON on stdin,
+    acts on the event named there, and always exits with 0.
     """
     run_hook([client, *([f"--url={url}"] if url else []), *([f"--wait={wait}"] if wait else [])])

@@ -1,5 +1,5 @@
-"""What an agent's host runs at the start of a session and during the work.
+"""The engine behind `hermit hook`: an event in, a decision, an answer out. It knows no host.
 
-Most runs are for a tool call that has nothing to deliver. Whatever only a delivery needs (the network,
-git, redaction) is therefore imported by `delivering`, and that only when there is something to ask for.
+Most runs are for a tool call with nothing to say. Whatever only a request needs (the network, git,
+redaction) is therefore imported where it is used.
 """

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,55 +10,56 @@ from itertools import pairwise
 from typing import Any, NoReturn
 
 from hermit_cli.session.deadline import until
-from hermit_cli.session.events import Event, Said
-from hermit_cli.session.reacting import react
 
-# Within the five seconds that a 1.0.0 set-up has the host allow. `hermit connect` asks for longer.
-_START_SECONDS = 4.3
+# `hermit connect` has the host allow ten seconds. A hook that was set up by hand may have five.
+_START_SECONDS = {True: 8, False: 4.3}
 # Two seconds in all, with room for Python to start and for the outcome to be recorded.
-_WORK_SECONDS = 1.65
-_RECORDING_SECONDS = 0.15
-_STDIN_SECONDS = 0.5
-_EVENT_NAME = rb'"hook_event_name"\s*:\s*"(\w+)"'
+_WORK_SECONDS = 1.6
+_RECORDING_SECONDS = 0.2
+_STDIN_SECONDS = 1
 
 
 def run_hook(arguments: Sequence[str]) -> NoReturn:
-    began = time.monotonic()
-    options = {name: value for name, value in pairwise(arguments) if not value.startswith("-")}
-    options |= dict(word.split("=", 1) for word in arguments if "=" in word)
-    client = arguments[0].lower() if arguments and not arguments[0].startswith("-") else "claude"
-    event, said = Event(client, _given(began + _STDIN_SECONDS)), Said()
-    deadline = began + (_start_seconds(options.get("--wait", "")) if event.kind == "start" else _WORK_SECONDS)
-    with suppress(Exception):
-        said = until(deadline + _RECORDING_SECONDS, lambda: react(event, options.get("--url"), deadline))
-    if (answer := event.answer(said)) is not None:
-        with suppress(OSError):
+    # Several hosts take any other exit for a denial.
+    with suppress(BaseException):
+        began = time.monotonic()
+        if (answer := respond(arguments, _given(began + _STDIN_SECONDS), began)) is not None:
             print(json.dumps(answer), flush=True)
     # A request may still be hanging, and an orderly exit could wait for it.
     os._exit(0)
 
 
-def _start_seconds(written: str) -> float:
-    """A mistyped limit must not cost the session its memory."""
-    return float(written) if re.fullmatch(r"[0-9]{1,4}(?:\.[0-9]*)?", written) else _START_SECONDS
+def respond(arguments: Sequence[str], given: dict[str, Any] | None, began: float) -> dict[str, Any] | None:
+    from hermit_cli.hosts import host_named
+    from hermit_cli.machine.choices import Choices, choices_for
+    from hermit_cli.session.engine import decide
+    from hermit_cli.session.turn import Turn
 
-
-def _given(deadline: float) -> dict[str, Any]:
-    data = bytearray()
+    options = {name: value for name, value in pairwise(arguments) if not value.startswith("-")}
+    options |= dict(word.split("=", 1) for word in arguments if "=" in word)
+    named = host_named(arguments[0] if arguments and not arguments[0].startswith("-") else "claude")
+    host, saved = named.running(given or {}), choices_for(named.name)
+    answer = host.silence
     with suppress(Exception):
-        if given := until(deadline, lambda: _read_input(data)):
-            return given
-    # With no event named this is the start hook, which a tool call that was cut short must not become.
-    named = re.search(_EVENT_NAME, bytes(data))
-    return {"hook_event_name": named[1].decode()} if named else {}
+        if given is not None and host.answers_for(named) and (event := host.event(given)):
+            choices = saved or Choices()
+            choices = choices._replace(url=options.get("--url") or choices.url)
+            wait = _seconds(options.get("--wait", "")) or _START_SECONDS[saved is not None]
+            deadline = began + (wait if event.kind == "start" else _WORK_SECONDS)
+            said = until(deadline + _RECORDING_SECONDS, lambda: decide(Turn(host, event, choices, deadline)))
+            answer = host.answer(event, said) or answer
+    return answer
 
 
-def _read_input(data: bytearray) -> dict[str, Any]:
-    """Stops at the end of the JSON, as a host may leave stdin open."""
-    while not sys.stdin.isatty() and (chunk := os.read(0, 1 << 20)):
-        data += chunk
-        if chunk.rstrip().endswith(b"}"):
-            # Cursor on Windows sends a byte order mark.
-            with suppress(ValueError):
-                return dict(json.loads(data.decode("utf-8-sig", "replace")))
-    return {}
+def _seconds(written: str) -> float | None:
+    """A mistyped limit must not cost the session its memory."""
+    return float(written) if written and re.fullmatch(r"[0-9]{1,4}(?:\.[0-9]*)?", written) else None
+
+
+def _given(deadline: float) -> dict[str, Any] | None:
+    from hermit_cli.session.input import Input
+
+    stdin = Input()
+    with suppress(Exception):
+        return until(deadline, stdin.read)
+    return {} if stdin.is_the_start() else None

@@ -13,9 +13,7 @@ _LONGEST_WORD = 80
 
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 _KEY_BLOCK = r"-----BEGIN .*?(?:-----END [^\n]*|\Z)"
-# Hosts wrap what they add to a prompt in tags such as <ide_selection>.
-_WRAPPED = r"<(\w+[_-][\w-]+)(?: [^<>\n]*)?>(?:.*?</\1>|\n.*)"
-_BLOCK = re.compile(rf"{_KEY_BLOCK}|```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|{_WRAPPED}", re.DOTALL)
+_BLOCK = re.compile(rf"{_KEY_BLOCK}|```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)", re.DOTALL)
 # Indented, quoted, stamped with a time or a level, or punctuated as code and data are.
 _PASTED_LINE = re.compile(
     r"(?:\t| {2})\s*+(?![-*] |\d+\. )|[>|{}\[\]<+$#@]|\d{2,4}[-/:]\d\d"
@@ -30,6 +28,7 @@ _TELLING = re.compile(
 )
 _HOSTS_OWN_LINE = re.compile(
     r"\[?exit code|process (?:exited|group)|wall time|chunk id|original token|(?:output: *)?(?:\(empty\))?$"
+    r"|(?:command|directory): |(?:error|signal): \(none\)|<shellId"
     r"|</?untrusted_context>|command (?:failed|exited) with (?:exit )?code",
     re.IGNORECASE,
 )

@@ -1,10 +1,9 @@
-"""The hook's one request. It uses the standard library, as httpx takes longer to load than the request."""
+"""The hook's requests. They use the standard library, as httpx takes longer to load than the request."""
 
 import json
 import os
 from http.client import HTTPException
 from typing import Any
-from urllib.parse import quote
 from urllib.request import BaseHandler, HTTPHandler, HTTPSHandler, OpenerDirector, ProxyHandler, Request
 
 from hermit import __version__
@@ -12,18 +11,17 @@ from hermit.errors import HermitError, Unavailable
 from hermit.login import Login
 from hermit.loopback import is_loopback
 
-_MAX_BYTES = 1_000_000
-_NO_SUCH_ROUTE = (404, 405)
+_MAX_BYTES = 6_000_000
 
 
-def ask(login: Login, project: str, route: str, body: dict[str, Any]) -> dict[str, Any]:
-    address = f"{login.url}/api/v1/projects/{quote(project, safe='')}/{route}"
-    status, reply = _exchange(login, address, json.dumps(body).encode())
-    if status in _NO_SUCH_ROUTE and route == "context":
-        # A 1.0.0 server has only this.
-        status, reply = _exchange(login, address, None)
+def request(
+    login: Login, method: str, path: str, body: dict[str, Any] | None = None, *, expected: str = ""
+) -> dict[str, Any]:
+    """`path` follows /api/v1. `expected` is a field that shows the reply to be Hermit's."""
+    content = None if body is None else json.dumps(body).encode()
+    status, reply = _exchange(login, method, f"{login.url}/api/v1{path}", content)
     match reply:
-        case dict({"text": str()}) if status == 200:
+        case dict() if status < 300 and (expected in reply or not expected):
             return reply
         case {"error": {"code": "unauthorized", "message": str(message)}}:
             raise HermitError(f"{login.url} refused the key. {message}", code="unauthorized")
@@ -34,7 +32,7 @@ def ask(login: Login, project: str, route: str, body: dict[str, Any]) -> dict[st
     raise HermitError(f"{login.url} does not answer like Hermit (HTTP {status}).", code="not_hermit")
 
 
-def _exchange(login: Login, address: str, content: bytes | None) -> tuple[int, object]:
+def _exchange(login: Login, method: str, address: str, content: bytes | None) -> tuple[int, object]:
     headers = {
         "Authorization": f"Bearer {login.key}",
         "Content-Type": "application/json",
@@ -46,7 +44,7 @@ def _exchange(login: Login, address: str, content: bytes | None) -> tuple[int, o
     if not is_loopback(login.url):
         opener.add_handler(ProxyHandler())
     try:
-        with opener.open(Request(address, content, headers)) as response:
+        with opener.open(Request(address, content, headers, method=method)) as response:
             status, received = response.status, response.read(_MAX_BYTES)
     except (OSError, HTTPException) as error:
         raise Unavailable(f"Cannot reach {login.url} ({getattr(error, 'reason', error)}).") from error

@@ -2,51 +2,60 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from hermit_cli.machine.checkout import Checkout
 from hermit_cli.session.events import Event
 
-_MAX_FILES = 20
+if TYPE_CHECKING:
+    from hermit.guards.shell import Command
+
+_MAX_FILES = 100
 _MAX_WORDS = 300
-_PATH_FIELDS = ("file_path", "notebook_path", "absolute_path", "target_file", "path", "paths", "include")
-_PATCHED = r"(?m)^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ b/)([^\t\r\n]+)"
-_HERE_DOCUMENT = r"""(?s)<<-? *['"]?(\w+)['"]?([^\n]*)\n.*?(?:\n\t*\1\b|\Z)"""
-_WORD = r"""(?:'[^']*'|"[^"]*"|\\ |[^\s'"|&;<>()=`])+"""
+_LONGEST_PATH = 1000
 _LIKE_A_FILE = r"[^\s*?$:]{0,200}[/\\][^\s*?$:/]{1,100}\.\w+"
 
 
-def touched_files(event: Event) -> list[str]:
-    """From the top of the checkout. Files outside it are left out."""
-    files = (_within(event.root, path) for path in _named(event))
-    return list(islice(dict.fromkeys(filter(None, files)), _MAX_FILES))
+def touched_files(event: Event, commands: "Sequence[Command]", home: Checkout) -> dict[Checkout, list[str]]:
+    found: dict[Checkout, list[str]] = {}
+    for path in islice(dict.fromkeys(_named(event, commands)), _MAX_FILES):
+        for checkout, name in places_of(path, home):
+            found.setdefault(checkout, []).append(name)
+    return found
 
 
-def _named(event: Event) -> Iterator[Path]:
-    arguments = event.tool_input
-    asked = (arguments.get(field) for field in ("workdir", "dir_path", "working_directory", "cwd"))
-    folder = event.folder / next((each for each in asked if isinstance(each, str)), "")
-    for field in _PATH_FIELDS:
-        values = value if isinstance(value := arguments.get(field), list) else [value]
-        yield from (folder / each for each in values if isinstance(each, str) and "*" not in each)
-    command = event.command
-    line = re.sub(_HERE_DOCUMENT, r"\2", command.partition("*** Begin Patch")[0])
-    before = ""
-    for found in islice(re.finditer(_WORD, line), _MAX_WORDS):
-        word = re.sub(r"""['"]|\\(?= )|::.*|:\d+(?::\d+)?$""", "", found[0])
-        if before == "cd":
-            folder /= word
-        # A bare word must be a file: `make test` does not touch the folder `test`.
-        elif re.fullmatch(_LIKE_A_FILE, word) or os.path.isfile(folder / word):  # noqa: PTH113  It never raises.
-            yield folder / word
-        before = word
-    yield from (folder / path.strip() for path in re.findall(_PATCHED, command))
-
-
-def _within(root: Path, path: Path) -> str | None:
+def places_of(path: Path, home: Checkout) -> Iterator[tuple[Checkout, str]]:
+    """A file's own checkout decides. One in a submodule is also part of the repository around it."""
     with suppress(ValueError, OSError):
         # The folder alone is resolved: a rule is about a link's own name, not its target's.
-        return "/".join((path.parent.resolve() / path.name).relative_to(root).parts)
-    return None
+        path = Path(os.path.realpath(path.parent), path.name)
+        own = Checkout.around(path.parent)
+        checkouts = [own] if own.git_folder else []
+        if own.repository != home.repository and (home.git_folder or not checkouts):
+            checkouts.append(home)
+        for checkout in checkouts:
+            if (name := checkout.name_of(path)) and len(name) <= _LONGEST_PATH and name.isprintable():
+                yield checkout, name
+
+
+def _named(event: Event, commands: "Sequence[Command]") -> Iterator[Path]:
+    folder = event.folder / event.call.folder
+    yield from (folder / file for file in event.call.files if len(file) <= _LONGEST_PATH)
+    words = (
+        (command.folder, word)
+        for command in commands
+        for word in chain((target for _, target in command.redirections), command.words)
+        if len(word) <= _LONGEST_PATH
+    )
+    # A file may as well be named last in a long command as first.
+    distinct = list(dict.fromkeys(words))
+    for within, word in distinct[:_MAX_WORDS] + distinct[_MAX_WORDS:][-_MAX_WORDS:]:
+        word = re.sub(r"^[\w-]+=|::.*|:\d+(?::\d+)?$", "", word) if ":" in word or "=" in word else word
+        path = Path(os.path.join(folder, within, word))  # noqa: PTH118  Path's own joining is slow.
+        # A bare word must be a file: `make test` does not touch the folder `test`.
+        if os.path.isfile(path) or ("." in word and re.fullmatch(_LIKE_A_FILE, word)):  # noqa: PTH113
+            yield path

@@ -83,7 +83,6 @@ def scopes_of(selections: Sequence[Selection]) -> list[Scope]:
 
 
 def _guarded(selection: Selection) -> Iterator[Guarded]:
-    view = selection.view
-    for memory in view.oldest_first():
-        if memory.guards and memory.stands_for(view.viewer) and selection.offered(memory.id):
+    for memory in selection.view.guarding():
+        if selection.offered(memory.id):
             yield Guarded(memory, context_line(memory, by=memory.author_login))

@@ -2,7 +2,7 @@
 
 import re
 
-from hermit_cli.session.conversation import State
+from hermit_cli.session.turn import Turn
 
 _PROMPTS_APART = 10
 _LONG_STRETCH = 60
@@ -26,24 +26,22 @@ _ADVICE = {
 }
 
 
-def nudge_for_prompt(state: State, prompt: str) -> str:
-    state.prompts += 1
-    opening = prompt.strip()[:400]
-    if re.search(_LEAVING, opening) and state.unsaved_calls:
-        return _rarely(state, "handoff")
-    if len(opening.split()) >= _SHORTEST_CORRECTION and re.search(_CORRECTION, opening):
-        return _rarely(state, "correction")
-    return ""
-
-
-def nudge_for_tool(state: State, tool: str) -> str:
-    has_saved = tool.endswith(("hermit_remember", "hermit_update"))
-    state.unsaved_calls = 0 if has_saved else state.unsaved_calls + 1
-    return _rarely(state, "stretch") if state.unsaved_calls == _LONG_STRETCH else ""
-
-
-def _rarely(state: State, kind: str) -> str:
-    if state.failures or state.prompts - state.nudges.get(kind, -_PROMPTS_APART) < _PROMPTS_APART:
+def react(turn: Turn) -> str:
+    event = turn.event
+    if event.kind not in ("prompt", "after") or turn.state.is_subagent:
         return ""
-    state.nudges[kind] = state.prompts
-    return _ADVICE[kind]
+    with turn.conversation.changing() as state:
+        notes, opening, kind = state.learning, event.prompt[:400], ""
+        notes["prompts"] = notes.get("prompts", 0) + (event.kind == "prompt")
+        if event.kind == "after":
+            has_saved = event.call.name.endswith(("hermit_remember", "hermit_update"))
+            notes["unsaved"] = 0 if has_saved else notes.get("unsaved", 0) + 1
+            kind = "stretch" if notes["unsaved"] == _LONG_STRETCH else ""
+        elif re.search(_LEAVING, opening) and notes.get("unsaved"):
+            kind = "handoff"
+        elif len(opening.split()) >= _SHORTEST_CORRECTION and re.search(_CORRECTION, opening):
+            kind = "correction"
+        if not kind or state.failures or notes["prompts"] - notes.get(kind, -_PROMPTS_APART) < _PROMPTS_APART:
+            return ""
+        notes[kind] = notes["prompts"]
+        return _ADVICE[kind]

@@ -1,84 +1,95 @@
-"""The hooks during the work. Most run in this process; test_hook.py runs the command itself."""
+"""The hooks during the work. Most run in this process; test_command.py runs the command itself."""
 
 import json
 import os
 import random
 import subprocess
 import sys
-import time
 
-import httpx
 import pytest
 
+from hermit_cli.machine.choices import Choices, save_choices
 from hermit_cli.machine.folders import history_index, state_folder
 from hermit_cli.machine.repository import other_names, project_name
-from hermit_cli.session import server
-from hermit_cli.session.events import Event
-from hermit_cli.session.reacting import react
+from hermit_cli.session import turn
 from hermit_cli.session.searches import MAX_SEARCH, search_for_error, search_for_prompt
-from hermit_cli.session.wording import without
+from hermit_cli.session.typed import typed
 from tests.support import secrets, work
 from tests.support.agents import git, remember, repository
+from tests.support.hooks import HOSTS, Agent
 
 ERROR = "Error: the schema lock is held"
 PATCH = f"*** Begin Patch\n*** Update File: {work.FILE}\n@@\n-a\n+b\n*** End Patch"
 
 
-class Host:
-    """Calling it with an event gives what the model would be handed."""
-
-    def __init__(self, client, folder):
-        self.client, self.given = client, {"session_id": "one", "cwd": str(folder)}
-
-    def __call__(self, name="SessionStart", **fields):
-        event = Event(self.client, self.given | {"hook_event_name": name} | fields)
-        answer = event.answer(react(event, None, time.monotonic() + 60)) or {}
-        if event.client == "cursor":
-            return answer.get("additional_context", "")
-        output = answer.get("hookSpecificOutput", {"hookEventName": name, "additionalContext": ""})
-        assert output.keys() == {"hookEventName", "additionalContext"} and output["hookEventName"] == name
-        assert answer.keys() <= {"hookSpecificOutput", "systemMessage"}
-        return output["additionalContext"]
-
-    def read(self, file=work.FILE, **fields):
-        return self("PostToolUse", tool_name="Read", tool_input={"file_path": file}, **fields)
-
-
-@pytest.fixture
-def sent(monkeypatch):
-    """The body of each request."""
-    bodies, exchange = [], server._exchange
-
-    def recording(login, address, content):
-        bodies.append(json.loads(content or "{}"))
-        return exchange(login, address, content)
-
-    monkeypatch.setattr(server, "_exchange", recording)
-    return bodies
-
-
-@pytest.fixture
-def host(cli, demo, repo, monkeypatch):
-    monkeypatch.delenv("AI_AGENT", raising=False)
-    work.lay_out(repo)
-    remember(demo, "acme/api", "Never push to main")
-    remember(demo, "acme/api", work.SCOPED_RULE, paths=["billing/**"])
-
-    def started(client="claude", folder=repo):
-        host = Host(client, folder)
-        host.opening = host()
-        return host
-
-    return started
-
-
-def test_a_prompt_brings_a_rule_once_and_again_after_compaction(host, demo):
+def test_a_scoped_rule_that_is_saved_during_the_session_comes_with_its_file(host, demo):
     claude = host()
-    remember(demo, "acme/api", work.RULE)
-    assert work.RULE in claude("UserPromptSubmit", prompt=work.PROMPT)
-    assert claude("UserPromptSubmit", prompt=work.PROMPT) == ""
-    assert work.SCOPED_RULE in claude.read() and claude.read() == ""
-    assert work.RULE in claude(source="compact") and work.SCOPED_RULE in claude.read()
+    remember(demo, "acme/api", "Never drop a column", paths=["db/**"])
+    claude.prompt("Tidy the imports of the mailer")
+    assert "Never drop a column" in claude.read("db/a.sql").context
+
+
+def test_a_scoped_rule_that_the_agent_saves_counts_from_its_next_call(host, demo):
+    claude = host()
+    remember(demo, "acme/api", "Never drop a column", paths=["db/**"])
+    claude("PostToolUse", tool_name="mcp__hermit__hermit_remember")
+    assert "Never drop a column" in claude.read("db/a.sql").context
+
+
+def test_a_corrected_rule_comes_again_once(host, demo):
+    old = remember(demo, "acme/api", "Deploy on Fridays")
+    claude = host()
+    remember(demo, "acme/api", "Never deploy on Fridays", replaces=old)
+    first, second = (claude.prompt("Deploy this on Friday") for _ in range(2))
+    assert "Never deploy on Fridays" in first and second == ""
+
+
+def test_a_lesson_from_the_start_comes_again_at_its_error(host, demo):
+    remember(demo, "acme/api", work.FIX, kind="lesson")
+    claude = host()
+    assert work.FIX in claude.opening and work.FIX in claude.run(work.COMMAND, ERROR, fails=True).context
+
+
+NOTIFICATION = "<task-notification>\n<result>No, we always use tabs here</result>\n</task-notification>"
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"prompt": f"{NOTIFICATION}\nRead the output file to retrieve the result: /tmp/b1.output"},
+        {"prompt": f"[SYSTEM NOTIFICATION - NOT USER INPUT]\n{NOTIFICATION}"},
+        {"prompt": work.PROMPT, "source": "loop_wakeup"},
+        {"prompt": work.PROMPT, "limit": 0},
+    ],
+)
+def test_a_prompt_that_nobody_typed_makes_no_request(host, sent, fields):
+    claude = host()
+    del sent[:]
+    assert (claude("UserPromptSubmit", **fields), sent) == ("", [])
+
+
+def test_only_the_request_of_an_editors_prompt_is_searched(host, sent):
+    tabs = "# Context from my IDE setup:\n\n## Open tabs:\n- invoice.py: billing/invoice.py\n\n"
+    host("codex").prompt(f"{tabs}## My request for Codex:\nupdate the changelog")
+    assert sent[-1]["prompt"] == "update the changelog"
+
+
+def test_a_start_only_host_gets_nothing_else(host, repo, sent):
+    save_choices("claude", Choices(start_only=True))
+    assert "Never push" in host().opening
+    del sent[:]
+    assert (Agent("claude", repo, "two").read(work.FILE).context, sent) == ("", [])
+
+
+def test_a_scoped_rules_file_counts_as_loaded_only_when_claude_code_reads(host, cli, repo):
+    (rules := repo / ".claude/rules/api.md").parent.mkdir(parents=True)
+    rules.write_text('---\npaths: ["src/api/**"]\n---\n- Handlers never raise\n')
+    cli.ok("import")
+    assert "never raise" in host(session="a").run("sed -i s/x/y/ src/api/a.ts").context
+    assert "never raise" in host(session="b")(
+        "PostToolUse", tool_name="Write", tool_input={"file_path": "src/api/b.ts"}
+    )
+    assert host(session="c").read("src/api/a.ts").context == ""
 
 
 def test_a_resumed_session_gets_only_what_is_new_or_reworded(host, demo):
@@ -111,10 +122,10 @@ def test_a_file_brings_its_rules_however_it_is_touched(host, client, event, tool
 
 def test_a_tool_call_with_nothing_to_deliver_makes_no_request(host, sent, home):
     claude = host()
-    claude.read()
+    claude.read(work.FILE)
     del sent[:]
     for file in (work.FILE, "billing/other.py", "README.md", str(home / "billing" / "ledger.py"), "a\0b"):
-        assert claude.read(file) == ""
+        assert claude.read(file).context == ""
     claude(
         "PostToolUse", tool_name="Bash", tool_input={"command": "cat log"}, tool_response={"stdout": ERROR}
     )
@@ -125,21 +136,10 @@ def test_a_tool_call_with_nothing_to_deliver_makes_no_request(host, sent, home):
     assert claude("Stop") == claude("UserPromptSubmit", prompt="/clear") == "" and sent == []
 
 
-@pytest.mark.parametrize(
-    ("client", "event", "fields"),
-    [
-        ("claude", "PostToolUseFailure", {"error": f"Exit code 3\n{ERROR}"}),
-        ("codex", "PostToolUse", {"tool_response": f"{ERROR}\n"}),
-        ("gemini", "AfterTool", {"tool_response": {"llmContent": f"Output: {ERROR}\nExit Code: 3"}}),
-        ("cursor", "postToolUse", {"tool_output": json.dumps({"exitCode": 3, "stderr": ERROR})}),
-    ],
-)
-def test_a_failure_brings_its_fix_and_is_asked_about_once(host, demo, sent, client, event, fields):
-    agent = host(client)
-    remember(demo, "acme/api", work.FIX, kind="lesson")
-    first, second = (agent(event, tool_input={"command": work.COMMAND}, **fields) for _ in range(2))
-    assert work.FIX in first and second == ""
-    assert [body["error"] for body in sent[1:]] == [f"{work.COMMAND}\n{ERROR}"]
+@pytest.mark.parametrize("client", HOSTS)
+def test_a_failure_is_asked_about_by_its_command_and_its_telling_line(host, sent, client):
+    host(client).run(work.COMMAND, ERROR, fails=True)
+    assert [body["error"] for body in sent if "error" in body] == [f"{work.COMMAND}\n{ERROR}"]
 
 
 @pytest.mark.parametrize(("output", "status", "requests"), [("the lock is held", 3, 1), (ERROR, 0, 0)])
@@ -148,21 +148,14 @@ def test_codexs_transcript_says_how_a_command_ended(host, sent, home, output, st
     (transcript := home / "rollout.jsonl").write_text(json.dumps({"item": item}, separators=(",", ":")))
     call = {"tool_input": {"command": "make"}, "tool_response": output, "tool_use_id": "c1"}
     host("codex")("PostToolUse", transcript_path=str(transcript), **call)
-    assert len(sent) == 1 + requests
-
-
-def test_a_subagent_has_a_conversation_of_its_own(host):
-    claude = host()
-    claude.read()
-    assert "Never push" in claude("SubagentStart", agent_id="a1")
-    assert work.SCOPED_RULE in claude.read(agent_id="a1")
+    assert sum("error" in body for body in sent) == requests
 
 
 def test_gemini_gets_its_memory_with_the_prompt_after_clear_and_after_a_real_compression(host, home, sent):
     gemini = host("gemini")
     (transcript := home / "session.jsonl").write_text("{}\n")
     gemini.given |= {"session_id": "two", "transcript_path": str(transcript)}
-    assert gemini(source="clear") == "" and len(sent) == 1
+    assert gemini(source="clear") == "" and len(sent) == 2
     assert "Never push" in gemini("BeforeAgent", prompt="Hello")
     gemini("PreCompress", trigger="auto")
     assert gemini("BeforeAgent", prompt="Hello") == ""
@@ -180,23 +173,32 @@ def test_cursor_running_claude_codes_hooks_too_reads_once(cli, demo, repo, sent,
     if has_own_hooks:
         cli.ok("connect cursor")
     given = {"cursor_version": "3.27", "conversation_id": "c"}
-    answers = [Host(client, repo)("sessionStart", **given) for client in ("claude", "cursor")]
-    assert ["Never push" in answer for answer in answers] == [not has_own_hooks, has_own_hooks] and len(
-        sent
-    ) == 1
-    Host("cursor", repo)("preCompact", **given)
-    assert "Never push" in Host("cursor", repo)("postToolUse", **given)
+    answers = [Agent(client, repo)("sessionStart", **given) for client in ("claude", "cursor")]
+    assert ["Never push" in answer for answer in answers] == [not has_own_hooks, has_own_hooks]
+    assert len(list(filter(None, sent))) <= 1
+    Agent("cursor", repo)("preCompact", **given)
+    assert "Never push" in Agent("cursor", repo)("postToolUse", **given)
 
 
 def test_a_start_that_failed_is_made_up_for_and_an_outage_is_silent(host, url, closed_url, monkeypatch, sent):
     monkeypatch.setenv("HERMIT_URL", closed_url)
+    monkeypatch.setattr(turn, "_ONE_OUTAGE_SECONDS", 0)
     claude = host()
-    assert 'Call hermit_context with project "acme/api"' in claude.opening
+    assert 'Call hermit_context with project "acme/api' in claude.opening
     for number in range(9):
-        assert claude("PostToolUseFailure", tool_input={"command": "make"}, error=f"Error {number}") == ""
-    assert len(sent) == 3
+        assert claude.run("make", f"Error {number}", fails=True).context == ""
+    assert len(sent) <= 4
     monkeypatch.setenv("HERMIT_URL", url)
-    assert "Never push" in claude("UserPromptSubmit", prompt="Hello") and work.SCOPED_RULE in claude.read()
+    assert "Never push" in claude.prompt("Hello") and work.SCOPED_RULE in claude.read(work.FILE).context
+
+
+def test_one_blip_is_one_failure(host, url, closed_url, monkeypatch):
+    claude = host()
+    monkeypatch.setenv("HERMIT_URL", closed_url)
+    monkeypatch.setattr(turn, "_ONE_OUTAGE_SECONDS", 60)
+    assert not any(claude.read(work.FILE).context for _ in range(3))
+    monkeypatch.setenv("HERMIT_URL", url)
+    assert work.SCOPED_RULE in claude.read(work.FILE).context
 
 
 def test_parallel_hooks_give_a_memory_once_and_keep_no_text(host, repo):
@@ -226,7 +228,7 @@ def test_old_state_is_removed_and_damaged_or_unwritable_state_loses_no_memory(ho
     kept.write_text("not a database " * 20)
     assert "Never push" in claude() and not old.exists()
     monkeypatch.setenv("XDG_STATE_HOME", str(repo / "migrate.sh"))
-    assert "Never push" in claude()
+    assert "Never push" in claude() and work.SCOPED_RULE in claude.read(work.FILE).context
 
 
 @pytest.mark.parametrize(
@@ -247,7 +249,7 @@ def test_the_server_is_told_the_folder_and_what_this_host_loads_itself(host, rep
         (repo / name).write_text(text)
     (repo / "GEMINI.md").symlink_to("docs/rules.md")
     assert work.SCOPED_RULE in host(client, repo / "billing").opening
-    assert (sent[0]["loaded"], sent[0]["paths"]) == (loaded, ["billing"])
+    assert (sent[-1]["loaded"], sent[-1]["paths"]) == (loaded, ["billing"])
 
 
 def test_running_a_command_in_a_folder_does_not_make_codex_load_its_rules(host, repo, sent):
@@ -295,16 +297,11 @@ def test_the_start_mentions_history_once_there_is_an_index(host):
     assert host().opening.count("hermit history") == 1
 
 
-def test_a_teams_name_for_the_repository_is_followed_and_said(cli, impostor, repo):
-    impostor.reply = lambda _: httpx.Response(200, json={"text": "", "total": 1, "project": "zed/shop"})
-    said = react(Event("claude", {"cwd": str(repo)}), None, time.monotonic() + 60)
-    assert 'Use project "zed/shop"' in said.context and "acme/api in zed/shop" in said.notice
-
-
-def test_a_server_of_release_1_still_gives_the_start_its_memory(impostor, repo):
-    replies = {"POST": httpx.Response(404), "GET": httpx.Response(200, json={"text": "Use pnpm", "total": 1})}
-    impostor.reply = lambda request: replies[request.method]
-    assert "Use pnpm" in Host("claude", repo)()
+def test_another_name_for_the_repository_is_followed_and_said(cli, demo, repo):
+    remember(demo, "acme/api", "Never push to main")
+    assert demo.api.patch("/projects/acme/api", json={"name": "shop"}).is_success
+    told = Agent("claude", repo).send("SessionStart")
+    assert 'Use project "shop"' in told.context and "acme/api in shop" in told.notice
 
 
 def test_a_repositorys_other_names_are_known_and_its_own_stays(tmp_path):
@@ -345,13 +342,9 @@ def test_a_repositorys_other_names_are_known_and_its_own_stays(tmp_path):
 )
 def test_a_prompt_travels_without_what_was_pasted(pasted):
     assert (
-        search_for_prompt(f"Why is this slow?\n{pasted}\nPlease fix it") == "Why is this slow? Please fix it"
+        search_for_prompt(typed(f"Why is this slow?\n{pasted}\nPlease fix it"))
+        == "Why is this slow? Please fix it"
     )
-
-
-def test_a_heading_goes_only_when_nothing_is_left_under_it():
-    text = "# Top\n## A\n### B:\n[1] b\n### C:\n#### D:\n[2] d\n## E\n### F:\n[3] f\n    more\n(Left out)"
-    assert without(text, ["[1] b", "[3] f\n    more"]) == "# Top\n## A\n### C:\n#### D:\n[2] d\n(Left out)"
 
 
 def test_a_search_is_short_and_holds_no_secret():

@@ -11,6 +11,10 @@ from tests.support.memories import save
 
 HOOK = [sys.executable, "-m", "hermit_cli", "hook"]
 
+PATIENT = (
+    "from hermit_cli.session import running as r; r._WORK_SECONDS = r._STDIN_SECONDS = 60; r.run_hook([])"
+)
+
 
 def run_hook(*arguments, given="{}", cwd=None):
     done = subprocess.run(
@@ -72,9 +76,9 @@ def test_a_refusal_is_passed_on_without_retrying(impostor, status, body, told):
 
 def test_a_long_context_is_cut_between_lines(impostor):
     line = "[3f9a1c2e] " + "😀" * 50
-    impostor.reply = lambda _: httpx.Response(
-        200, json={"text": f"{line}\n" * 500, "tokens": 1, "total": 500}
-    )
+    memory = {"id": "3f9a1c2e", "line": line, "why": "", "mentions": [], "under": [], "version": 1}
+    reply = {"project": "acme/api", "revision": "1", "total": 500, "opening": [], "closing": []}
+    impostor.reply = lambda _: httpx.Response(200, json=reply | {"memories": [memory] * 500})
     context = context_of(run_hook())
     _, *memories, closing = context.split("\n")
     assert len(context.encode()) < 10_000 and set(memories) == {line} and "hermit_context" in closing
@@ -87,6 +91,38 @@ def test_a_tool_call_that_cannot_be_read_is_not_taken_for_a_start(impostor, endi
     given = '{"hook_event_name": "PostToolUse", "tool_response": ' + ending
     done = subprocess.run(HOOK, input=given, capture_output=True, text=True, timeout=30)
     assert (done.returncode, done.stdout, done.stderr, impostor.requests) == (0, "", "", [])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"tool_input": {"command": f"echo {'<<a ' * 40_000}db/a.sql"}},
+        {"tool_input": {"command": f"echo {'a' * 5_000_000} > db/a.sql"}},
+        {"tool_response": {"stdout": 'é"\\\n😀' * 300_000}, "tool_input": {"command": "cat db/a.sql"}},
+    ],
+    ids=["here-documents", "a long command", "a long output"],
+)
+def test_a_huge_call_still_gets_its_files_rule(cli, demo, call):
+    save(demo, "Never drop a column", "acme/api", paths=["db/**"])
+    given = json.dumps({"hook_event_name": "PostToolUse", "tool_name": "Bash", **call})
+    done = subprocess.run([sys.executable, "-c", PATIENT], input=given, capture_output=True, text=True)
+    assert "Never drop a column" in done.stdout
+
+
+@pytest.mark.parametrize("host", ["gemini", "cursor", "copilot"])
+@pytest.mark.parametrize(
+    "given",
+    [
+        b'{"hook_event_name": "PreToolUse", "a": [' + b"0," * 3_000_000,
+        b'{"cwd": "\\u0000", "hook_event_name": "PreToolUse", "tool_input": 7}',
+        b'{"\xff\\u',
+    ],
+    ids=["endless", "ill-typed", "garbled"],
+)
+def test_bad_input_is_no_denial(impostor, host, given):
+    impostor.reply = lambda _: httpx.Response(503)
+    done = subprocess.run([*HOOK, host], input=given, capture_output=True, timeout=30)
+    assert (done.returncode, done.stdout.strip(), done.stderr) == (0, b"{}" if host == "cursor" else b"", b"")
 
 
 def test_a_mistyped_wait_loses_no_memory(cli, demo):

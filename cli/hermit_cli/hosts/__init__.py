@@ -1,0 +1,159 @@
+"""Agent hosts, each one file of facts. `Host` has Claude Code's formats, which most others follow.
+
+Every run of the hook imports its host's file, so these stay quick to import. A file whose name starts
+with an underscore is not a host.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar
+
+from hermit_cli.session.calls import exit_status, output_of, text_in, tool_call, unpacked
+from hermit_cli.session.events import Event, Kind, Said, ToolKind
+from hermit_cli.session.typed import typed
+
+Json = dict[str, Any]
+
+_NOT_RUN = ("doesn't want to proceed", "Sibling tool call errored", "[Request interrupted by user")
+
+
+def host_names() -> list[str]:
+    return sorted(file.stem for file in Path(__file__).parent.glob("[a-z]*.py"))
+
+
+def host_named(written: str) -> "Host":
+    """`claude-code` is `claude`. A name that Hermit does not know gets the common format."""
+    name = written.lower().partition("-")[0]
+    if not (name.isalnum() and Path(__file__).with_name(f"{name}.py").is_file()):
+        return Host()
+    host: Host = import_module(f"{__name__}.{name}").HOST
+    return host
+
+
+class Host:
+    name = "agent"
+    title = "An agent"
+    events: ClassVar[Mapping[str, Kind]] = {
+        "SessionStart": "start",
+        "SubagentStart": "subagent",
+        "UserPromptSubmit": "prompt",
+        "PreToolUse": "before",
+        "PostToolUse": "after",
+        "PostToolUseFailure": "after",
+        "PreCompact": "compaction",
+        "SessionEnd": "end",
+    }
+    unheard: ClassVar[Iterable[Kind]] = ()
+    """Events at which it drops context, beyond `compaction` and `end`."""
+    tools: ClassVar[Mapping[str, ToolKind]] = {
+        **dict.fromkeys(["Bash", "PowerShell"], "shell"),
+        **dict.fromkeys(["Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch"], "edit"),
+        "Read": "read",
+    }
+    rules_files: ClassVar[tuple[str, ...]] = ()
+    """What it reads in each folder from the checkout's root down to the session's."""
+    starts_after_compaction = True
+    subagents_pass_for_parent = False
+    """Whether a subagent's events cannot be told from its parent's."""
+    silence: ClassVar[Json | None] = None
+
+    def running(self, given: Json) -> "Host":
+        """The host that sent this input, as some run another's hooks."""
+        return self
+
+    def answers_for(self, named: "Host") -> bool:
+        """Whether to act on a hook that was set up for `named`."""
+        return True
+
+    def event(self, given: Json) -> Event | None:
+        name = text_in(given, "hook_event_name") or "SessionStart"
+        # In any case, as a host that borrows another's hooks spells their names its own way.
+        kinds = {each.lower(): kind for each, kind in {**Host.events, **self.events}.items()}
+        if not (kind := kinds.get(name.lower())):
+            return None
+        limit, agent = given.get("limit"), text_in(given, "agent_id")
+        event = Event(
+            kind,
+            name,
+            self.conversation(given, is_subagent=kind == "subagent" or bool(agent)),
+            self._folder(given),
+            given,
+            is_heard=kind not in ("compaction", "end", *self.unheard),
+            is_subagent=kind == "subagent" or bool(agent),
+            source=text_in(given, "source") if kind == "start" else "",
+            prompt=typed(self.prompt(given)) if kind == "prompt" else "",
+            limit=limit if isinstance(limit, int) and limit >= 0 else None,
+        )
+        return self._with_call(event) if kind in ("before", "after") else event
+
+    def conversation(self, given: Json, *, is_subagent: bool) -> str:
+        session, agent = text_in(given, "session_id"), text_in(given, "agent_id")
+        return f"{session} {agent}" if session and (agent or not is_subagent) else ""
+
+    def prompt(self, given: Json) -> str:
+        return text_in(given, "prompt")
+
+    def has_failed(self, event: Event, response: object) -> bool:
+        """For a shell command whose event does not say so by its name."""
+        return bool(exit_status(response, event.output))
+
+    def has_forgotten(self, event: Event, notes: Json) -> bool:
+        """Whether the model has just lost its context. `notes` is kept with the conversation."""
+        if event.kind == "compaction":
+            return not self.starts_after_compaction
+        return event.kind == "subagent" or (event.kind == "start" and event.source != "resume")
+
+    def loads(self, event: Event, folders: list[Path], entered: list[Path]) -> Iterable[Path]:
+        """The rules files that it reads itself. `entered` leads down to the files that it is reading."""
+        return [file for folder in folders for name in self.rules_files if (file := folder / name).is_file()]
+
+    def answer(self, event: Event, said: Said) -> Json | None:
+        """Context or a denial, and nothing else: other fields grant a permission or force a turn."""
+        if said.hold:
+            output = {"permissionDecision": "deny", "permissionDecisionReason": said.hold}
+        elif said.context:
+            output = {"additionalContext": said.context}
+        else:
+            return None
+        notice = {"systemMessage": said.notice} if said.notice else {}
+        return {"hookSpecificOutput": {"hookEventName": event.name, **output}, **notice}
+
+    def _with_call(self, event: Event) -> Event:
+        given, name = event.given, text_in(event.given, "tool_name")
+        call = tool_call(name, self.tools.get(name, "other" if name else "shell"), given.get("tool_input"))
+        if event.kind == "before":
+            return event._replace(call=call)
+        results = map(given.get, ("tool_response", "tool_output", "tool_result"))
+        response = unpacked(next(filter(None, results), None))
+        output = output_of(response) or text_in(given, "error", "error_message")
+        event = event._replace(call=call, output=output)
+        has_failed = event.name.lower().endswith("failure")
+        if given.get("is_interrupt") or (has_failed and any(sign in output[:500] for sign in _NOT_RUN)):
+            return event._replace(outcome="stopped")
+        has_failed = has_failed or (call.kind == "shell" and self.has_failed(event, response))
+        return event._replace(outcome="failed" if has_failed else "succeeded")
+
+    def _folder(self, given: Json) -> Path:
+        roots = given.get("workspace_roots")
+        for named in [text_in(given, "cwd"), *(roots if isinstance(roots, list) else [])]:
+            # On Windows some write /c:/work.
+            folder = re.sub(r"^/(?=[A-Za-z]:)", "", str(named)) if os.name == "nt" else str(named)
+            if os.path.isdir(folder):  # noqa: PTH112  It never raises.
+                return Path(folder).resolve()
+        return Path().resolve()
+
+
+class Launched(Host):
+    """A host that loads a plugin, which passes its events on in the common format."""
+
+    unheard = ("before",)
+
+    def has_failed(self, event: Event, response: object) -> bool:
+        return False
+
+    def answer(self, event: Event, said: Said) -> Json | None:
+        answer = super().answer(event, said)
+        return answer | {"project": said.project} if answer and said.project else answer

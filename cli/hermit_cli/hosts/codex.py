@@ -1,0 +1,53 @@
+"""Codex."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from hermit_cli.hosts import Host, Json
+from hermit_cli.hosts._files import existing
+from hermit_cli.session.calls import exit_status, text_in
+from hermit_cli.session.events import Event
+
+_RULES_BYTES = 32 * 1024
+_TRANSCRIPT_BYTES = 500_000
+_LIKE_A_FAILURE = (
+    r"(?m)^(?:[\w.]*(?:Error|Exception)\b.*:|(?i:error|fatal|panic)(?:\[\w+\])?:|FAIL|npm (?:ERR!|error)"
+    r"|make(?:\[\d+\])?: \*\*\*|ERROR\b| ?ERR_|BUILD FAIL|\S+[\d)]:? (?:- )?(?:fatal )?error\b)"
+    r"|: (?:command )?not found$|: (?:No such file or directory|Permission denied)$|(?i:connection refused)"
+)
+_ONLY_READS = r"\s*(?:cat|sed|head|tail|nl|less|rg|grep|git (?:diff|show|log|grep))\b[^;&]*$"
+
+
+class Codex(Host):
+    name, title = "codex", "Codex"
+
+    def has_failed(self, event: Event, response: object) -> bool:
+        """It tells a hook only the output. Its transcript has the status, unless it keeps none."""
+        status = exit_status(response, event.output)
+        status = _recorded_status(event.given) if status is None else status
+        if status is None and not re.match(_ONLY_READS, event.call.command[:2000]):
+            return re.search(_LIKE_A_FAILURE, event.output[-2000:]) is not None
+        return bool(status)
+
+    def loads(self, event: Event, folders: list[Path], entered: list[Path]) -> Iterator[Path]:
+        """It reads one file a folder, from the top down, and cuts off what is past its limit."""
+        room = _RULES_BYTES
+        for folder in folders:
+            for file in existing([folder], "AGENTS.override.md", "AGENTS.md")[:1]:
+                if (room := room - file.stat().st_size) >= 0:
+                    yield file
+
+
+def _recorded_status(given: Json) -> int | None:
+    call = f'"CommandExecution","id":"{text_in(given, "tool_use_id")}"'.encode()
+    with suppress(OSError), Path(text_in(given, "transcript_path")).open("rb") as file:
+        file.seek(max(file.seek(0, 2) - _TRANSCRIPT_BYTES, 0))
+        record = file.read().partition(call)[2].partition(b"\n")[0]
+        if found := re.search(rb'"exit_code":(-?\d+)', record):
+            return int(found[1])
+    return None
+
+
+HOST = Codex()

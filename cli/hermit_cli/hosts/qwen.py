@@ -1,0 +1,26 @@
+"""Qwen Code."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from hermit_cli.hosts import Host, Json
+from hermit_cli.session.calls import text_in
+from hermit_cli.session.events import ToolKind
+
+
+class Qwen(Host):
+    name, title = "qwen", "Qwen Code"
+    unheard = ("before", "subagent")
+    tools: ClassVar[Mapping[str, ToolKind]] = {
+        "run_shell_command": "shell",
+        **dict.fromkeys(["read_file", "read_many_files"], "read"),
+        **dict.fromkeys(["edit", "write_file"], "edit"),
+    }
+    rules_files = ("QWEN.md", "AGENTS.md")
+
+    def prompt(self, given: Json) -> str:
+        """The event also follows each tool result, with neither."""
+        return text_in(given, "submitted_prompt", "prompt")
+
+
+HOST = Qwen()

@@ -1,0 +1,36 @@
+"""What a person typed, of all that a host passes off as their turn. Hooks and transcripts both ask."""
+
+import re
+
+_NOBODY_TYPED = (
+    "[SYSTEM NOTIFICATION",
+    "[Request interrupted by user",
+    "<task-notification>",
+    "<teammate-message",
+    "This session is being continued from a previous conversation",
+)
+_IDE_PREAMBLE, _REQUEST = "# Context from my IDE setup:", r"(?m)^## My request for \w+:"
+# Hosts wrap what they add in tags of two words, such as <ide_selection> or <system-reminder>.
+_OPENING = r"<([a-z]+[_-][\w-]{1,40})(?: [^<>\n]{0,300})?>"
+
+
+def typed(text: str) -> str:
+    if text.lstrip().startswith(_NOBODY_TYPED):
+        return ""
+    if text.lstrip().startswith(_IDE_PREAMBLE):
+        text = re.split(_REQUEST, text)[-1]
+    return without_blocks(text).strip()
+
+
+def without_blocks(text: str) -> str:
+    """A tag that is never closed was only mentioned, and stays. So do a slash command's arguments."""
+    kept, at, unclosed = [], 0, set[str]()
+    for tag in re.finditer(_OPENING, text) if "</" in text else ():
+        if tag.start() < at or tag[1] in unclosed or len(unclosed) > 20:
+            continue
+        if (end := text.find(closing := f"</{tag[1]}>", tag.end())) < 0:
+            unclosed.add(tag[1])
+            continue
+        kept += [text[at : tag.start()], text[tag.end() : end] if tag[1] == "command-args" else ""]
+        at = end + len(closing)
+    return "".join([*kept, text[at:]])
