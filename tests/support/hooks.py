@@ -53,7 +53,9 @@ class Agent:
     def send(self, name, **fields):
         # Far from any deadline, however busy the machine.
         answer = respond([self.host], self.given | {"hook_event_name": name} | fields, time.monotonic() + 60)
-        return _as_read(self.host, name, json.loads(json.dumps(answer)))
+        return _as_read(
+            "cursor" if "cursor_version" in fields else self.host, name, json.loads(json.dumps(answer))
+        )
 
     def prompt(self, text, **fields):
         return self(self._events[1], prompt=text, **fields)
@@ -107,9 +109,7 @@ def _failure(host, output):
         "claude": {"error": f"Exit code 3\n{output}"},
         "codex": {"tool_response": f"{output}\n"},
         "gemini": {"tool_response": {"llmContent": f"Output: {output}\nExit Code: 3"}},
-        "qwen": {
-            "error": f"Command: x\nDirectory: (root)\nOutput: {output}\nError: (none)\nExit Code: 3\nSignal: (none)"
-        },
+        "qwen": {"error": f"Command: x\nOutput: {output}\nError: (none)\nExit Code: 3\nSignal: (none)"},
         "cursor": {"error_message": output, "failure_type": "error"},
         "copilot": {
             "tool_result": {"text_result_for_llm": f"{output}\n<shellId: 0 completed with exit code 3>"}

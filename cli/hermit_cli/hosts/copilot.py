@@ -39,8 +39,9 @@ class Copilot(Host):
     starts_after_compaction = False
 
     def event(self, given: Json) -> Event | None:
-        name = next((name for field, name in _TELLING_FIELDS.items() if field in given), None)
-        return super().event({"hook_event_name": name} | {_FIELDS.get(key, key): given[key] for key in given})
+        names = (name for field, name in _TELLING_FIELDS.items() if field in given)
+        name = text_in(given, "hook_event_name") or next(names, None)
+        return super().event({_FIELDS.get(key, key): given[key] for key in given} | {"hook_event_name": name})
 
     def conversation(self, given: Json, *, is_subagent: bool) -> str:
         """A subagent's later events have its id as their session's."""

@@ -6,6 +6,7 @@ import random
 import subprocess
 import sys
 
+import httpx
 import pytest
 
 from hermit_cli.machine.choices import Choices, save_choices
@@ -297,11 +298,11 @@ def test_the_start_mentions_history_once_there_is_an_index(host):
     assert host().opening.count("hermit history") == 1
 
 
-def test_another_name_for_the_repository_is_followed_and_said(cli, demo, repo):
-    remember(demo, "acme/api", "Never push to main")
-    assert demo.api.patch("/projects/acme/api", json={"name": "shop"}).is_success
+def test_a_teams_name_for_the_repository_is_followed_and_said(cli, impostor, repo):
+    reply = {"project": "zed/shop", "revision": "1", "total": 1, "opening": [], "memories": [], "closing": []}
+    impostor.reply = lambda _: httpx.Response(200, json=reply)
     told = Agent("claude", repo).send("SessionStart")
-    assert 'Use project "shop"' in told.context and "acme/api in shop" in told.notice
+    assert 'Use project "zed/shop"' in told.context and "acme/api in zed/shop" in told.notice
 
 
 def test_a_repositorys_other_names_are_known_and_its_own_stays(tmp_path):
