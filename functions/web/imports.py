@@ -1,22 +1,20 @@
-"""Importing a rules file: choose it, review the difference, save the chosen lines. And a project's sources.
+"""Importing a rules file: choose it, review the difference, save the chosen lines. And a project's sources."""
 
-Nothing is stored between the steps. The file rides along in the preview's form, in base64, which a
-browser sends back byte for byte, so the items are numbered the same when it is read again.
-"""
-
-import base64
+from collections.abc import Sequence
 from typing import TypedDict
 
 from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.batches.writing import MAX_BATCH
+from hermit.credit.charging import charge_one_read
 from hermit.errors import Conflict, InvalidRequest, Unavailable
-from hermit.rules_files.decoding import UnreadableFile, decode_file
 from hermit.sync.difference import Prefer
-from hermit.sync.imports import Import, plan_import, preview_import, save_import
-from hermit.sync.source_list import forget_source, list_sources
+from hermit.sync.folders import folder_scope
+from hermit.sync.imports import MAX_FILE_BYTES, Import, plan_import, save_import
+from hermit.sync.source_list import Listed, forget_source, list_sources
 
-from .forms import Fields, whole_number
+from .forms import whole_number
+from .picked_files import PickedFile
 from .projects import addressed_project, show_project
 from .request import current_call, current_visit, named_project
 from .responses import Page, confirmation, done, or_back_to, project_url
@@ -26,55 +24,62 @@ router = Router()
 _PREFERENCES: dict[str, Prefer] = {"file": "file", "memory": "memory"}
 
 
-class _Options(TypedDict):
+class _Request(TypedDict):
+    project: str
+    team: str | None
+    text: str
+    filename: str | None
     commands: bool
+    paths: Sequence[str] | None
     sync: bool
 
 
 @router.get("/app/project/import")
 def choose_file() -> Page:
-    return show_project("projects/import.html", sources=list_sources(current_call(), *named_project())[1])
+    return show_project("projects/import.html", sources=_sources())
 
 
 @router.post("/app/project/import")
 @or_back_to(choose_file)
 def preview() -> Page:
-    form, (name, team) = current_visit().form, named_project()
-    text, filename = _carried_file(form) if "filename" in form else _chosen_file(form)
-    options = _options(form, filename)
-    plan = preview_import(current_call(), name, text, filename, team, **options)
-    current_call().reads.expire()  # The page shows the balance, which the preview has just changed.
-    return _show_plan(plan, text, options)
+    call, visit = current_call(), current_visit()
+    picked, sources = PickedFile.sent_in(visit.form), _sources()
+    try:
+        plan = plan_import(call, **_request(picked, sources))
+    except InvalidRequest as refusal:
+        if refusal.code != "wrong_encoding" or len(picked.data) > MAX_FILE_BYTES:
+            raise
+        visit.refusal = refusal
+        return show_project("projects/encoding.html", picked=picked)
+    namesakes = [each for each in sources if each.name.rpartition("/")[2] == picked.bare_name]
+    if picked.sync and not picked.is_placed and _may_be_another_file(plan, namesakes):
+        return show_project("projects/folder.html", picked=picked, namesakes=namesakes)
+    charge_one_read(call, plan.project.membership)
+    call.reads.expire()  # The page shows the balance, which the preview has just changed.
+    return _show_plan(plan, picked)
 
 
 def _preview_again() -> Page:
-    form, (name, team) = current_visit().form, named_project()
-    text, filename = _carried_file(form)
-    options = _options(form, filename)
-    return _show_plan(plan_import(current_call(), name, text, filename, team, **options), text, options)
+    picked = PickedFile.sent_in(current_visit().form)
+    return _show_plan(plan_import(current_call(), **_request(picked, _sources())), picked)
 
 
 @router.post("/app/project/import/save")
 @or_back_to(_preview_again)
 def save() -> Page:
-    form, (name, team) = current_visit().form, named_project()
+    form = current_visit().form
     ticked = set(form.all("keep"))
     if not ticked and "has_more" not in form:
         raise InvalidRequest("Nothing is ticked. Tick at least one memory to import.")
     offered = {field.removeprefix("kind-") for field, _ in form.pairs if field.startswith("kind-")}
-    text, filename = _carried_file(form)
     try:
         saved = save_import(
             current_call(),
-            name,
-            text,
-            filename,
-            team,
-            {whole_number(number, "An item"): form[f"kind-{number}"] for number in ticked},
+            chosen={whole_number(number, "An item"): form[f"kind-{number}"] for number in ticked},
             unticked=[whole_number(number, "An item") for number in offered - ticked],
             prefer=_PREFERENCES.get(form["prefer"]),
             confirm="confirm" in form,
-            **_options(form, filename),
+            **_request(PickedFile.sent_in(form), _sources()),
         )
     except Conflict as error:
         if error.code != "needs_confirmation":
@@ -103,30 +108,33 @@ def forget() -> Page:
     return done(back, "source-forgotten", count=result.forgotten)
 
 
-def _options(form: Fields, filename: str | None) -> _Options:
-    """Pasted text has no name by which to know it again, so it is only ever added."""
-    return {"commands": "no_commands" not in form, "sync": bool(filename) and "add_only" not in form}
+def _sources() -> list[Listed]:
+    return list_sources(current_call(), *named_project())[1]
 
 
-def _show_plan(plan: Import, text: str, options: _Options) -> Page:
-    carried = base64.urlsafe_b64encode(text.encode()).decode()
-    return show_project("projects/preview.html", plan=plan, carried=carried, most=MAX_BATCH, **options)
+def _request(picked: PickedFile, sources: list[Listed]) -> _Request:
+    (name, team), known = named_project(), {each.name: each.record for each in sources}
+    # A scope that was chosen at the command line stays, as the app has no way to say it again.
+    record = known.get(picked.name or "") if picked.sync else None
+    paths = (record.paths if record else None) or folder_scope(picked.name or "")
+    return _Request(
+        project=name,
+        team=team,
+        text=picked.text(),
+        filename=picked.name,
+        commands=picked.commands,
+        paths=paths,
+        sync=picked.sync,
+    )
 
 
-def _chosen_file(form: Fields) -> tuple[str, str | None]:
-    try:
-        text, filename = (
-            (decode_file(form.upload.data), form.upload.name) if form.upload else (form["text"], None)
-        )
-    except UnreadableFile as error:
-        raise InvalidRequest(str(error)) from None
-    if not text.strip():
-        raise InvalidRequest("That file is empty." if form.upload else "Choose a file, or paste some text.")
-    return text, filename
+def _may_be_another_file(plan: Import, namesakes: list[Listed]) -> bool:
+    """Whether it is in doubt that this is the file of that name at the top of the repository."""
+    if any(each.name != plan.filename for each in namesakes):
+        return True
+    shares_no_rule = all(item.status == "new" for item in plan.items)
+    return bool(plan.sync and plan.sync.counts["retired"] and (shares_no_rule or plan.sync.warning))
 
 
-def _carried_file(form: Fields) -> tuple[str, str | None]:
-    try:
-        return base64.urlsafe_b64decode(form["file"]).decode(), form["filename"] or None
-    except ValueError:
-        raise InvalidRequest("The preview arrived damaged. Choose the file again.") from None
+def _show_plan(plan: Import, picked: PickedFile) -> Page:
+    return show_project("projects/preview.html", plan=plan, picked=picked, most=MAX_BATCH)

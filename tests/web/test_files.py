@@ -1,5 +1,6 @@
 """Import, export and restore."""
 
+import codecs
 import html
 import json
 import re
@@ -129,7 +130,7 @@ def pick(demo, text, name="AGENTS.md"):
 def confirm(demo, preview, untick=(), **more):
     """Sends the form as a browser would."""
     ticked = re.findall(r'name="keep" value="(\d+)" checked', preview.text)
-    fields = fields_of(preview)
+    fields = {name: value for name, value in fields_of(preview).items() if name != "placed"}
     kinds = dict.fromkeys(re.findall(r'name="(kind-\d+)"', preview.text), "fact")
     return demo.post(SAVE, **fields | kinds | more, keep=[each for each in ticked if each not in untick])
 
@@ -151,16 +152,17 @@ def test_an_edited_file_shows_its_difference_first(demo):
     confirm(demo, pick(demo, RULES + "\nRun this:\n\n```sh\nmake check\n```\n"))
     preview = pick(demo, RULES.replace("2 spaces", "4 spaces"))
     assert "Style: Use 4 spaces Was: Style: Use 2 spaces updated" in text_of(preview)
-    assert "`make check` retired" in text_of(preview) and "and 1 change for 0.05" in text_of(preview)
+    assert "make check retired" in text_of(preview) and "and 1 change for 0.05" in text_of(preview)
     assert "Brought in line" in confirm(demo, preview).text
     assert sorted(memory["version"] for memory in demo.memories("api") if not memory["retired"]) == [1, 1, 2]
 
 
 def test_another_file_of_the_same_name_retires_nothing_unasked(demo):
     confirm(demo, pick(demo, RULES))
-    preview = pick(demo, "- Be kind\n")
+    question = pick(demo, "- Be kind\n")
+    preview = demo.post(IMPORT, **fields_of(question), folder="")
     assert "would retire 3 of the 3" in preview.text and confirm(demo, preview).status_code == 409
-    confirm(demo, demo.post(IMPORT, **fields_of(preview), add_only="yes"))
+    confirm(demo, demo.post(IMPORT, **fields_of(question), add_only="yes"))
     assert [memory["retired"] for memory in demo.memories("api")] == [False] * 4
 
 
@@ -190,3 +192,57 @@ def test_a_restore_in_the_app_stays_private_unless_shared(demo):
         ("acme/api", True),
     ]
     assert answers[1]["balance"] == demo.user.credit()
+
+
+A = "- Use pnpm for installs\n- Run the unit tests before pushing\n- Keep commits small\n"
+
+
+def in_force(demo):
+    return {one["text"]: one for one in demo.memories("api") if not one["retired"]}
+
+
+@pytest.mark.parametrize("root", [A, "- Keep commits small\n"], ids=["three rules", "one rule"])
+def test_a_second_agents_file_is_asked_for_its_folder(demo, root):
+    confirm(demo, pick(demo, root))
+    credit, question = demo.user.credit(), pick(demo, "- Style with Tailwind\n")
+    assert "Which folder is this" in question.text and demo.user.credit() == credit
+    confirm(demo, demo.post(IMPORT, **fields_of(question), folder="./web/"))
+    saved = in_force(demo)
+    new = saved.pop("Style with Tailwind")
+    assert (new["source"], new["paths"]) == ("web/AGENTS.md", ["web/**"])
+    assert [(one["source"], one["paths"]) for one in saved.values()] == [("AGENTS.md", [])] * root.count("\n")
+    assert "An edit of web/AGENTS.md" in text_of(pick(demo, root + "- Tag releases\n"))
+
+
+def test_a_folder_can_be_given_with_the_file(demo):
+    files = {"file": ("AGENTS.md", A)}
+    assert "from the top of the repository" in demo.post(IMPORT, files, folder="../web").text
+    confirm(demo, demo.post(IMPORT, files, folder="packages\\web\\AGENTS.md"))
+    assert {tuple(one["paths"]) for one in demo.memories("api")} == {("packages/web/**",)}
+
+
+def test_a_scope_chosen_at_the_command_line_outlasts_an_import_in_the_app(demo):
+    body = {"text": A, "filename": "AGENTS.md", "sync": True, "paths": ["docs/**"]}
+    demo.user.api.post("/projects/api/import", json=body).raise_for_status()
+    confirm(demo, pick(demo, A + "- Tag releases\n"))
+    assert [one["paths"] for one in demo.memories("api")] == [["docs/**"]] * 4
+
+
+def test_a_file_that_does_not_decode_is_offered_a_choice_of_encoding(demo):
+    files = {"file": ("AGENTS.md", "- Use pnpm\n- Всегда запускай тесты\n".encode("koi8-r"))}
+    question = demo.post(IMPORT, files, folder="web")
+    assert "Line 2 is not valid UTF-8" in question.text and demo.user.credit() == 50
+    assert "No encoding has that name" in demo.post(IMPORT, **fields_of(question), encoding="rot13").text
+    for name in re.findall(r'<option value="([\w-]+)"', question.text):
+        codecs.lookup(name)
+    confirm(demo, demo.post(IMPORT, **fields_of(question), encoding="koi8-r"))
+    assert in_force(demo)["Всегда запускай тесты"]["source"] == "web/AGENTS.md"
+
+
+@pytest.mark.without_model
+def test_the_preview_puts_new_rules_first_folds_the_rest_and_shows_code(demo):
+    rules = "".join(f"- Build part {number} with `make part{number}`\n" for number in range(60))
+    confirm(demo, pick(demo, rules))
+    shown, _, folded = pick(demo, rules + "- Format with `ruff <path>`\n").text.partition("<details>")
+    assert "Format with <code>ruff &lt;path&gt;</code>" in shown and "Build part" not in shown
+    assert folded.count("duplicate, skipped") == 60 and "`" not in shown + folded
