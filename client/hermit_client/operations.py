@@ -18,7 +18,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _PAGE_SIZE = 200
-_FIELDS = {"text", "kind", "pinned", "paths", "expires", "replaces", "handoff", "model"}
+_FIELDS = {"text", "kind", "pinned", "paths", "expires", "replaces", "handoff", "model", "guards", "branch"}
 
 
 def _bound(plan: Callable[..., Any], client: Any, runner: str) -> Any:
@@ -66,14 +66,22 @@ class Operations:
         paths: Sequence[str] | None = None,
         expires: date | str | None = None,
         replaces: str | None = None,
+        guards: Sequence[str] | None = None,
         handoff: bool | None = None,
+        branch: str | None = None,
         model: str | None = None,
         team: str | None = None,
         idempotency_key: str | None = None,
     ) -> Plan[Saved]:
         """Saves one memory. Give `idempotency_key` to make a repeat safe across runs of your program too."""
         fields = {"text": text, "kind": kind, "pinned": pinned, "paths": paths, "expires": expires}
-        fields |= {"replaces": replaces, "handoff": handoff, "model": model}
+        fields |= {
+            "replaces": replaces,
+            "guards": guards,
+            "handoff": handoff,
+            "branch": branch,
+            "model": model,
+        }
         address = project_path(project, team, "memories")
         return Saved.from_json(
             (yield from self._server.document("POST", address, "memory", fields, idempotency_key))
@@ -107,12 +115,13 @@ class Operations:
         pinned: bool | None = None,
         paths: Sequence[str] | None = None,
         expires: date | str | None = None,
+        guards: Sequence[str] | None = None,
         model: str | None = None,
         version: int | None = None,
     ) -> Plan[Memory]:
         """With `version`, raises `Conflict` if someone has changed the memory since."""
         fields = {"text": text, "kind": kind, "pinned": pinned, "paths": paths, "expires": expires}
-        fields |= {"model": model}
+        fields |= {"guards": guards, "model": model}
         reply = yield from self._server.document(
             "PATCH", _memory_path(id), "memory", fields | {"version": version}
         )
@@ -182,12 +191,14 @@ class Operations:
         *,
         task: str | None = None,
         paths: Sequence[str] | None = None,
+        branch: str | None = None,
         max_tokens: int | None = None,
         budget: str | None = None,
         team: str | None = None,
     ) -> Plan[Context]:
         """What an agent should read before it starts."""
         fields = {"task": task, "paths": paths and _many(paths), "maxTokens": max_tokens, "budget": budget}
+        fields |= {"branch": branch}
         address = project_path(project, team, "context")
         return Context.from_json((yield from self._server.document("POST", address, "tokens", fields)))
 

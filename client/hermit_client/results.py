@@ -34,6 +34,10 @@ class Memory:
     """Only a search result has one."""
     retired: bool = False
     """Its rule has left the file that it was imported from."""
+    guards: tuple[str, ...] = ()
+    branch: str | None = None
+    suggested_by: str | None = None
+    """Until a team owner approves it, the only account for which it is a rule."""
 
     @classmethod
     def from_json(cls, given: Json) -> Self:
@@ -49,6 +53,9 @@ class Memory:
             awaits_approval=given.get("awaitsApproval", False),
             match=given.get("match"),
             retired=given.get("retired", False),
+            guards=tuple(given.get("guards", ())),
+            branch=given.get("branch"),
+            suggested_by=given.get("suggestedBy"),
         )
 
 

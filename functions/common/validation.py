@@ -2,8 +2,15 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
+
+from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler
+from pydantic.alias_generators import to_camel
+from pydantic_core import CoreSchema, core_schema
+
+from hermit.errors import HermitError, InvalidRequest
 
 _PLACES = ("body", "query", "path", "header")
 _UNION_MEMBERS = ("str", "list[str]")
@@ -11,6 +18,30 @@ _WORDING = {
     "missing": "is required",
     "string_unicode": "holds a lone surrogate, which is not valid Unicode",
 }
+
+
+@dataclass(frozen=True)
+class AtMost:
+    """Annotates a list or a mapping, which is then refused by its count before any item is looked at."""
+
+    count: int
+    refusal: type[HermitError] = InvalidRequest
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.with_info_before_validator_function(self._counted, handler(source))
+
+    def __get_pydantic_json_schema__(self, core: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        schema = handler(core)
+        for choice in schema.get("anyOf", [schema]):
+            if word := {"array": "maxItems", "object": "maxProperties"}.get(choice.get("type")):
+                choice[word] = self.count
+        return schema
+
+    def _counted(self, given: object, info: core_schema.ValidationInfo) -> object:
+        if isinstance(given, list | dict) and len(given) > self.count:
+            field = to_camel(info.field_name or "")
+            raise self.refusal(f"`{field}` holds at most {self.count:,} at once; this has {len(given):,}.")
+        return given
 
 
 def explain(errors: Sequence[Mapping[str, Any]]) -> str:

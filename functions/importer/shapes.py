@@ -6,14 +6,18 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from hermit import amounts
+from hermit.errors import TooLarge
+from hermit.gateway import MAX_LIST
+from hermit.globs import MAX_GLOBS
 from hermit.sync import reports
 from hermit.sync.clashes import Reason
 from hermit.sync.difference import Prefer
 from hermit.sync.incoming import MAX_FILES
 
 from ..common.api import Shape, current_call
+from ..common.validation import AtMost
 
-Paths = Annotated[list[str], Field(fail_fast=True)] | str | None
+Paths = Annotated[list[str] | str | None, AtMost(MAX_GLOBS)]
 _PREFER = "Which side wins where a file has changed a rule that a person had changed too."
 _COMMANDS_HINT = "Shell commands were skipped. Send `commands: true` to keep them."
 _KEPT = "Kept for the next `hermit import`."
@@ -50,7 +54,7 @@ class FileToSync(Shape):
 
 
 class FilesToSync(Shape):
-    files: list[FileToSync] = Field(max_length=MAX_FILES, fail_fast=True, description="Up to 600 KB in all.")
+    files: Annotated[list[FileToSync], AtMost(MAX_FILES)] = Field(description="Up to 600 KB in all.")
     dry_run: bool | None = None
     prefer: Prefer | None = Field(None, description=_PREFER)
     confirm: bool | None = Field(None, description=_CONFIRM)
@@ -219,12 +223,12 @@ class SyncReport(Shape):
 
 class ExportToRestore(Shape):
     format: str
-    memories: list[dict[str, Any]] = Field(fail_fast=True)
+    memories: Annotated[list[dict[str, Any]], Field(fail_fast=True), AtMost(MAX_LIST, TooLarge)]
     project: str | None = Field(None, description="The name that the export gives.")
     owner: dict[str, Any] | None = Field(None, description="As in the export. Without it, it is personal.")
     share: bool | None = Field(None, description="Lets it into a team that it did not come from.")
-    beside: list[str] = Field(
-        [], max_length=5000, fail_fast=True, description="The other projects in an account's export."
+    beside: Annotated[list[str], AtMost(5000)] = Field(
+        [], description="The other projects in an account's export."
     )
     offset: int = Field(0, ge=0, description="Memories on earlier pages, so that a refusal counts them too.")
     dry_run: bool | None = None

@@ -5,8 +5,13 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from hermit.delivery.selection import MAX_PATHS
 from hermit.delivery.start.context import BUDGETS
+from hermit.globs import MAX_GLOBS
+from hermit.guards.forms import MAX_GUARDS
 from hermit.memories.memory import KINDS
+
+from ..common.validation import AtMost
 
 Project = Annotated[
     str, Field(description="Repo or folder name, git remote, team/project, or @me (about the user)")
@@ -15,10 +20,13 @@ Kind = Annotated[str | None, Field(json_schema_extra={"enum": list(KINDS)})]
 Model = Annotated[str | None, Field(description="Your model's name")]
 Expires = Annotated[str | None, Field(description="Last valid date (YYYY-MM-DD), RFC 3339 time, or never")]
 Paths = Annotated[
-    str | list[str] | None, Field(description="Globs it applies to, comma-separated; * for all")
+    str | list[str] | None,
+    AtMost(MAX_GLOBS),
+    Field(description="Globs it applies to, comma-separated; * for all"),
 ]
 Guard = Annotated[
     str | list[str] | None,
+    AtMost(MAX_GUARDS),
     Field(
         description="Stops an agent about to break this rule. One per line: run git push --force* | "
         "run pytest without uv run | run git commit before make test | edit gen/** | write console.log("
@@ -74,7 +82,9 @@ class Context(Arguments):
     max_tokens: int | None = None
     budget: Annotated[str | None, Field(json_schema_extra={"enum": list(BUDGETS)})] = None
     task: Annotated[str | None, Field(description="What you are about to do")] = None
-    paths: Annotated[Paths, Field(description="Files in hand, comma-separated")] = None
+    paths: Annotated[
+        str | list[str] | None, AtMost(MAX_PATHS), Field(description="Files in hand, comma-separated")
+    ] = None
 
 
 class Remember(Arguments):

@@ -11,6 +11,7 @@ from hermit.accounts.credentials import SCOPES, Credential
 from hermit.times import rfc3339
 
 from ..common.api import Shape, answers, current_call, no_content, respond
+from ..common.validation import AtMost
 from .shapes import Expires, Time
 
 router = Router()
@@ -24,7 +25,9 @@ class KeyRequest(Shape):
 
     name: str
     scope: Scope = "write"
-    projects: list[str] | None = Field(None, description="Names of existing projects. All, if left out.")
+    projects: Annotated[list[str] | None, AtMost(api_keys.MAX_PROJECTS_PER_KEY)] = Field(
+        None, description="Names of existing projects. All, if left out."
+    )
     expires: Expires | None = None
 
 

@@ -8,16 +8,17 @@ from aws_lambda_powertools.event_handler.router import Router
 from pydantic import Field
 
 from hermit.delivery.checkout import ChangedFile, RulesFiles
-from hermit.delivery.selection import check_paths
+from hermit.delivery.selection import MAX_PATHS, check_paths
 from hermit.delivery.start.context import load_context
 from hermit.delivery.watchlist import load_watchlist
-from hermit.delivery.work.relevant import relevant
+from hermit.delivery.work.relevant import MAX_EXCLUDED, relevant
 from hermit.memories.memory import Found
 from hermit.sync.source_list import Listed
 from hermit.sync.sources import MAX_RULES, MAX_SOURCES
 
 from ..common.api import Shape, answers, current_call, respond
 from ..common.parameters import ProjectInPath, Team
+from ..common.validation import AtMost
 from .transfer import ImportedSource
 
 router = Router()
@@ -29,18 +30,25 @@ _PATHS = "The files in hand, from the repository's root."
 _REVISION = "The watchlist's. When it changes, load that again."
 _LOADED = "Rules files that the host has loaded itself. Their memories are left out."
 
+Files = Annotated[list[str] | None, AtMost(MAX_PATHS)]
+Ids = Annotated[list[str] | None, AtMost(MAX_EXCLUDED)]
+
 
 class ChangedSource(Shape):
     """A rules file that differs, in this checkout, from what was imported."""
 
-    states: list[str] = Field(max_length=MAX_RULES, description="A short hash of each rule that it has now.")
+    states: Annotated[list[str], AtMost(MAX_RULES)] = Field(
+        description="A short hash of each rule that it has now."
+    )
     has_moved_on: bool = Field(description="Whether it is the newer. Rules that it lacks are then left out.")
 
 
 class FromCheckout(Shape):
-    paths: list[str] | None = Field(None, description=_PATHS)
-    loaded: list[str] | None = Field(None, description=_LOADED)
-    changed: dict[str, ChangedSource] | None = Field(None, max_length=MAX_SOURCES, description="By source.")
+    paths: Files = Field(None, description=_PATHS)
+    loaded: Files = Field(None, description=_LOADED)
+    changed: Annotated[dict[str, ChangedSource] | None, AtMost(MAX_SOURCES)] = Field(
+        None, description="By source."
+    )
 
     def arguments(self) -> dict[str, Any]:
         changed = {
@@ -56,17 +64,17 @@ class ContextRequest(FromCheckout):
     max_tokens: int | None = Field(None, description=_MAX_TOKENS)
     task: str | None = Field(None, description=_TASK)
     rules_only: bool | None = Field(None, description="Only pins and rules, as for a subagent.")
-    also_known_as: list[str] | None = Field(None, description="Other names of this repository.")
+    also_known_as: Annotated[list[str] | None, AtMost(MAX_PATHS)] = Field(
+        None, description="Other names of this repository."
+    )
 
 
 class RelevantRequest(FromCheckout):
     prompt: str | None = Field(None, description="What the user has asked for.")
     error: str | None = Field(None, description="A failed command and its output.")
-    exclude: list[str] | None = Field(
-        None, description="What the agent already has, as `id` or `id:version`."
-    )
+    exclude: Ids = Field(None, description="What the agent already has, as `id` or `id:version`.")
     opens_task: bool | None = Field(None, description="False for a follow-up, which gets only what is sure.")
-    actions: list[str] | None = Field(None, description="Ids from the watchlist whose action has come.")
+    actions: Ids = Field(None, description="Ids from the watchlist whose action has come.")
 
 
 class ShownMemory(Shape):

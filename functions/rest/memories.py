@@ -8,7 +8,6 @@ from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.errors import InvalidRequest
 from hermit.memories.changes import parse_changes
-from hermit.memories.ids import check_count
 from hermit.memories.reading.cursors import MAX_LIMIT
 from hermit.memories.reading.filters import parse_filters
 from hermit.memories.reading.recall import Page, list_memories, recall
@@ -95,7 +94,7 @@ def add_memory(
 )
 def add_memories(slug: ProjectInPath, body: shapes.NewMemories, team: Team = None) -> Response[Any]:
     listed = []
-    for number, memory in enumerate(check_count(body.memories, "memories"), 1):
+    for number, memory in enumerate(body.memories, 1):
         try:
             if memory.replaces:
                 raise InvalidRequest("Send a memory with `replaces` by itself.")

@@ -7,6 +7,7 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from aws_lambda_powertools.event_handler.router import Router
 from pydantic import Field
 
+from hermit.errors import TooLarge
 from hermit.memories.ids import MAX_AT_ONCE
 from hermit.memories.memory import Found
 from hermit.memories.reading.cursors import MAX_LIMIT
@@ -17,6 +18,7 @@ from hermit.times import rfc3339
 
 from ..common.api import Shape, answers, current_call, no_content, respond
 from ..common.parameters import ProjectInPath, Team
+from ..common.validation import AtMost
 from .memories import Cursor
 from .shapes import Author, ChangedMemory, Memory, Time
 
@@ -57,7 +59,7 @@ class ReadVersion(Shape):
 
 
 class Verdicts(Shape):
-    memories: list[ReadVersion] = Field(json_schema_extra={"maxItems": MAX_AT_ONCE})
+    memories: Annotated[list[ReadVersion], AtMost(MAX_AT_ONCE, TooLarge)]
 
 
 @router.get("/projects/<slug>/activity", summary="Who did what, and when", responses=answers(ProjectActivity))

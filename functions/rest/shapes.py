@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from hermit.guards.forms import FORMS
+from hermit.errors import TooLarge
+from hermit.globs import MAX_GLOBS
+from hermit.guards.forms import FORMS, MAX_GUARDS
 from hermit.memories.changes import Changes, parse_changes
 from hermit.memories.ids import MAX_AT_ONCE
 from hermit.memories.memory import KINDS, MAX_CHARACTERS, Found
@@ -14,6 +16,7 @@ from hermit.projects.project import Project
 from hermit.times import rfc3339
 
 from ..common.api import Shape
+from ..common.validation import AtMost
 
 # The limits are described here and enforced by the use cases, so that MCP and REST refuse alike.
 Text = Annotated[str, Field(json_schema_extra={"minLength": 1, "maxLength": MAX_CHARACTERS})]
@@ -21,10 +24,12 @@ Kind = Annotated[str, Field(json_schema_extra={"enum": list(KINDS)})]
 Expires = Annotated[str, Field(description="A date, an RFC 3339 time, or `never`.", examples=["2030-01-31"])]
 Paths = Annotated[
     list[str] | str,
+    AtMost(MAX_GLOBS),
     Field(description="The globs to which it applies. Empty for everywhere.", examples=[["src/**"]]),
 ]
 Guards = Annotated[
     list[str] | str,
+    AtMost(MAX_GUARDS),
     Field(description=f"The mistakes that it warns of: {FORMS}.", examples=[["run git push --force*"]]),
 ]
 Notices = Annotated[list[str], Field(description="Sentences about the project that the user should see.")]
@@ -101,11 +106,11 @@ class NewMemory(Shape):
 
 
 class NewMemories(Shape):
-    memories: list[NewMemory] = Field(json_schema_extra={"maxItems": MAX_AT_ONCE})
+    memories: Annotated[list[NewMemory], AtMost(MAX_AT_ONCE, TooLarge)]
 
 
 class Ids(Shape):
-    ids: list[str] = Field(json_schema_extra={"maxItems": MAX_AT_ONCE})
+    ids: Annotated[list[str], AtMost(MAX_AT_ONCE, TooLarge)]
 
 
 class MemoryChanges(Shape):
@@ -202,12 +207,17 @@ class ProjectSummary(Shape):
     team: str | None
     memories: int
     last_write_at: Time
+    waiting: int = Field(0, exclude_if=lambda count: not count, description="For you to approve or reject.")
 
     @classmethod
-    def of(cls, project: Project) -> "ProjectSummary":
+    def of(cls, project: Project, waiting: int = 0) -> "ProjectSummary":
         head = project.head
         return cls(
-            ref=project.ref, team=project.team, memories=head.count, last_write_at=rfc3339(head.last_write_at)
+            ref=project.ref,
+            team=project.team,
+            memories=head.count,
+            last_write_at=rfc3339(head.last_write_at),
+            waiting=waiting,
         )
 
 

@@ -19,6 +19,8 @@ API_PREFIX = "/api/v1"
 MAX_BODY_BYTES = 1_500_000
 # More than the largest export holds. Parsed, a value takes up to a hundred times its size in the body.
 MAX_JSON_VALUES = 500_000
+# The longest list that any route takes: a page of a restore.
+MAX_LIST = 25_000
 _MAX_DEPTH = 32
 # Up to the next comma or opening bracket outside a string. It never backtracks.
 _TO_NEXT_VALUE = r"""(?:[^",\[{]++|"(?:[^"\\]++|\\.)*+")*+[,\[{]"""
@@ -63,12 +65,13 @@ def parse_json(raw: bytes, max_values: int = MAX_JSON_VALUES) -> Any:
             "The request body is not JSON in UTF-8, or holds a number that is too long."
         ) from None
     for _ in range(_MAX_DEPTH):
-        nested = (
-            part.values() if isinstance(part, dict) else part
-            for part in level
-            if isinstance(part, dict | list)
-        )
-        if not (level := [child for children in nested for child in children]):
+        nested = [part for part in level if isinstance(part, (dict, list))]
+        if (longest := max(map(len, nested), default=0)) > MAX_LIST:
+            raise TooLarge(
+                f"A list holds at most {MAX_LIST:,} items; this has {longest:,}. Send less at once."
+            )
+        level = [child for part in nested for child in (part.values() if isinstance(part, dict) else part)]
+        if not level:
             return value
     raise too_deep
 

@@ -23,6 +23,8 @@ from hermit_cli.console.options import ClientCommand, json_option
 from hermit_cli.console.terminal import remark, say, say_json
 from hermit_cli.machine.files import write_whole
 
+_MAX_KEY_LINE = 4096
+
 
 @click.command(cls=ClientCommand)
 @click.option("--url", metavar="URL", help="By default HERMIT_URL, the last login's, or `hermit serve`'s.")
@@ -70,6 +72,6 @@ def save_login(login: Login) -> None:
 def _ask_for_key(url: str) -> str:
     if sys.stdin.isatty():
         return parse_key(click.prompt(f"API key for {url}", hide_input=True, err=True))
-    if not (key := sys.stdin.readline().strip() or environment_key(url)):
+    if not (key := sys.stdin.readline(_MAX_KEY_LINE).strip() or environment_key(url)):
         raise InvalidRequest("No key came on stdin. Make one in the app under Keys, and pipe it in.")
     return parse_key(key)

@@ -1,24 +1,33 @@
 """`hermit context`, `remember`, `update`, `recall`, `forget` and `projects`."""
 
 import re
-import sys
+from pathlib import Path
 
 import click
 
 from hermit.errors import HermitError, InvalidRequest
 from hermit.globs import split_paths
-from hermit.memories.memory import KINDS
+from hermit.guards.forms import FORMS
+from hermit.memories.memory import KINDS, MAX_CHARACTERS
 from hermit.rules_files.decoding import UnreadableFile, decode_file
 from hermit_cli.console.api import Json, Project, open_api
 from hermit_cli.console.options import ClientCommand, json_option, project_option, team_option
+from hermit_cli.console.reading import read_at_most
 from hermit_cli.console.terminal import counted, memory_lines, remark, say, say_json
-from hermit_cli.machine.repository import project_name
+from hermit_cli.machine.repository import git, project_name
 
 _PATHS = click.option(
     "--paths",
     metavar="GLOBS",
     multiple=True,
     help="Where it applies, such as 'tests/**'; '*' for everywhere.",
+)
+_GUARD = click.option(
+    "--guard",
+    "guards",
+    metavar="GUARD",
+    multiple=True,
+    help=f"The mistake to stop an agent from making: {FORMS}. Repeat it for several; `none` clears them.",
 )
 _KIND = click.Choice(KINDS, case_sensitive=False)
 
@@ -61,8 +70,12 @@ def context(
 @click.option("--expires", metavar="WHEN", help="A date, an RFC 3339 time, or never.")
 @click.option("--model", help="The model that learned it.")
 @_PATHS
+@_GUARD
 @click.option(
-    "--handoff", is_flag=True, default=None, help="Where unfinished work stands. It replaces your last."
+    "--handoff",
+    is_flag=True,
+    default=None,
+    help="Where unfinished work stands. It replaces your last on this branch.",
 )
 @json_option
 def remember(
@@ -71,14 +84,23 @@ def remember(
     team: str | None,
     pin: bool,
     paths: tuple[str, ...],
+    guards: tuple[str, ...],
     wants_json: bool,
-    **details: str,
+    **details: str | None,
 ) -> None:
     """Save one memory. A TEXT of - reads stdin."""
     path = Project(project_name(project), team).path("memories")
     words = _from_stdin() if text == ("-",) else " ".join(text)
+    details["branch"] = _branch() if details["handoff"] else None
     reply = open_api().write(
-        "POST", path, "memory", text=words, pinned=pin or None, paths=_globs(paths), **details
+        "POST",
+        path,
+        "memory",
+        text=words,
+        pinned=pin or None,
+        paths=_globs(paths),
+        guards=_lines(guards),
+        **details,
     )
     if wants_json:
         return say_json(reply)
@@ -96,6 +118,7 @@ def remember(
 @click.option("-k", "--kind", type=_KIND)
 @click.option("--pin/--unpin", "pinned", default=None, help="A pin puts it first in every context.")
 @_PATHS
+@_GUARD
 @click.option("--expires", metavar="WHEN", help="A date, an RFC 3339 time, or never.")
 @click.option("--version", type=int, help="Refuse unless it is still at this version.")
 @json_option
@@ -104,17 +127,20 @@ def update(
     text: tuple[str, ...],
     named_text: str | None,
     paths: tuple[str, ...],
+    guards: tuple[str, ...],
     wants_json: bool,
     **details: object,
 ) -> None:
-    """Reword, pin or scope a memory. A TEXT of - reads stdin."""
+    """Reword, pin, scope or guard a memory. A TEXT of - reads stdin."""
     words = " ".join(text) if text else named_text
-    if words is None and not paths and all(value is None for value in details.values()):
+    if words is None and not paths and not guards and all(value is None for value in details.values()):
         raise InvalidRequest(
-            "Give something to change: a new text, --kind, --pin, --unpin, --paths or --expires."
+            "Give something to change: a new text, --kind, --pin, --unpin, --paths, --guard or --expires."
         )
     path, words = f"/memories/{_parse_id(memory_id)}", _from_stdin() if words == "-" else words
-    reply = open_api().write("PATCH", path, "memory", text=words, paths=_globs(paths), **details)
+    reply = open_api().write(
+        "PATCH", path, "memory", text=words, paths=_globs(paths), guards=_lines(guards), **details
+    )
     if wants_json:
         say_json(reply)
     else:
@@ -198,9 +224,19 @@ def _globs(given: tuple[str, ...]) -> list[str] | None:
     return split_paths(",".join(given)) if given else None
 
 
+def _lines(given: tuple[str, ...]) -> str | None:
+    return "\n".join(given) if given else None
+
+
+def _branch() -> str | None:
+    return git(Path.cwd(), "branch", "--show-current").strip() or None
+
+
 def _from_stdin() -> str:
+    # Four bytes a character, and as much again for indentation that will be taken off.
+    data = read_at_most(8 * MAX_CHARACTERS, f"A memory holds at most {MAX_CHARACTERS:,} characters.")
     try:
-        return decode_file(sys.stdin.buffer.read())
+        return decode_file(data)
     except UnreadableFile as error:
         raise InvalidRequest("What came on stdin is not text.") from error
 

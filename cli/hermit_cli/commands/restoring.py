@@ -1,9 +1,7 @@
 """`hermit restore`. What is already there is skipped, so running it again resumes it."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import click
@@ -11,9 +9,13 @@ import click
 from hermit.errors import HermitError, InvalidRequest
 from hermit_cli.console.api import Api, Json, Project, open_api
 from hermit_cli.console.options import ClientCommand, json_option, team_option
+from hermit_cli.console.reading import read_at_most
 from hermit_cli.console.terminal import counted, progress, remark, say, say_json
 from hermit_cli.exporting.export_files import PROJECT_FORMAT, ExportedProject, read_export
 from hermit_cli.machine.repository import project_name
+
+# More than the fullest project makes.
+_MAX_EXPORT_BYTES = 400_000_000
 
 
 @dataclass
@@ -50,7 +52,9 @@ def restore(
 
     A personal export stays personal, unless you give --team or --share.
     """
-    name, data = ("stdin", sys.stdin.buffer.read()) if file == "-" else (file, Path(file).read_bytes())
+    with click.open_file(file, "rb") as stream:
+        data = read_at_most(_MAX_EXPORT_BYTES, "Export and restore one project at a time.", stream)
+    name = "stdin" if file == "-" else file
     pages, api = _pages(read_export(name, data), project, team, share), open_api()
     # The server checks a lone page's memories and cost before it saves any, at no charge.
     if dry_run or len(pages) > 1:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +10,8 @@ import click
 from hermit.errors import InvalidRequest
 from hermit.files import real_path, replacing
 from hermit.wording.suspicion import suspicion
-from hermit_cli.console.api import open_api
+from hermit_cli.checking.findings import describe_finding, findings_in, has_expired
+from hermit_cli.console.api import Api, Json, Project, open_api
 from hermit_cli.console.options import ClientCommand, json_option, project_option, team_option
 from hermit_cli.console.terminal import remark, say, say_json
 from hermit_cli.exporting.skill_files import skill_name, skill_text, written_by_hermit
@@ -42,17 +42,20 @@ class Change(NamedTuple):
 def skills(project: str | None, team: str | None, dry_run: bool, wants_json: bool) -> None:
     """Write the project's procedures as Agent Skills.
 
-    Run it again to bring them up to date. It never touches a file that someone else wrote or edited.
+    One that no owner has approved, or that `hermit check` lists, is left out. Run it again to bring them
+    up to date. It never touches a file that someone else wrote or edited.
     """
-    root, name = root_of(Path.cwd()) or Path.cwd().resolve(), project_name(project)
-    folders, client = list(dict.fromkeys(_inside(root, root / each) for each in FOLDERS)), open_api().client
-    procedures: list[Memory] = []
-    names, ids = {name.casefold()}, set[str]()
-    for page in client.export_pages(name, team=team):
-        names.add(page["project"].casefold())
-        memories = list(map(Memory.from_json, page["memories"]))
-        ids.update(memory.id for memory in memories)
-        procedures += filter(_is_a_skill, memories)
+    repository, api, target = root_of(Path.cwd()), open_api(), Project(project_name(project), team)
+    root, name = repository or Path.cwd().resolve(), target.name
+    folders = list(dict.fromkeys(_inside(root, root / each) for each in FOLDERS))
+    pages = list(api.export_pages(target))
+    memories = _as_approved(api, target, [memory for page in pages for memory in page["memories"]])
+    names = {name.casefold(), *(page["project"].casefold() for page in pages)}
+    ids, candidates = {memory["id"] for memory in memories}, list(filter(_is_a_procedure, memories))
+    left_out = _reasons_against(candidates, repository)
+    for memory_id, reason in left_out.items():
+        remark(f"Left out [{memory_id}], {reason}")
+    procedures = [Memory.from_json(memory) for memory in candidates if memory["id"] not in left_out]
     changes = [change for folder in folders for change in _changes(root, folder, procedures, names, ids)]
     if not dry_run:
         for change in changes:
@@ -60,21 +63,37 @@ def skills(project: str | None, team: str | None, dry_run: bool, wants_json: boo
     shown = [(change.action, change.file.relative_to(root).as_posix()) for change in changes]
     if wants_json:
         files = {action: [file for done, file in shown if done == action] for action in _WORDS}
-        return say_json({"dryRun": dry_run, "skills": len(procedures), **files})
+        return say_json({"dryRun": dry_run, "skills": len(procedures), "leftOut": left_out, **files})
     say(*(f"{_WORDS[action][dry_run]} {file}" for action, file in shown))
-    if not procedures:
+    if not candidates:
         return remark(f"{name} has no procedures. Save one with `hermit remember --kind procedure`.")
-    return None if changes else remark("The skills are up to date.")
+    return None if changes or left_out else remark("The skills are up to date.")
 
 
-def _is_a_skill(memory: Memory) -> bool:
-    has_expired = memory.expires_at is not None and memory.expires_at <= datetime.now(UTC)
-    # Skills get committed, and so would reach the people whom approval shields.
-    if memory.kind != "procedure" or has_expired or memory.handoff or memory.awaits_approval:
-        return False
-    if reason := suspicion(memory.text):
-        remark(f"Left out [{memory.id}], which Review flags: {reason}")
-    return not reason
+def _as_approved(api: Api, project: Project, memories: list[Json]) -> list[Json]:
+    """Skills get committed, so they follow what everyone has, and not the caller's waiting changes."""
+    if not any(memory["awaitsApproval"] for memory in memories):
+        return memories
+    waiting = api.get(project.path("waiting"), "waiting")["waiting"]
+    approved = {each["current"]["id"]: each["current"] for each in waiting if each["current"]}
+    return [approved.get(memory["id"], memory) for memory in memories]
+
+
+def _is_a_procedure(memory: Json) -> bool:
+    return memory["kind"] == "procedure" and not memory["handoff"] and not has_expired(memory)
+
+
+def _reasons_against(procedures: list[Json], repository: Path | None) -> dict[str, str]:
+    reasons = {
+        finding["memory"]["id"]: f"which is out of date: {'; '.join(describe_finding(finding))}."
+        for finding in (findings_in(repository, procedures) if repository and procedures else ())
+    }
+    for memory in procedures:
+        if memory["awaitsApproval"] or memory["suggestedBy"]:
+            reasons[memory["id"]] = f"by {memory['author']['login']}, until a team owner approves it."
+        elif flag := suspicion(memory["text"]):
+            reasons[memory["id"]] = f"which Review flags: {flag}"
+    return reasons
 
 
 def _changes(

@@ -42,19 +42,20 @@ def memory_lines(memory: Mapping[str, Any], *, with_project: bool = False) -> li
     details = [
         memory["kind"],
         memory.get("match") == "weak" and "weak match",
-        memory.get("handoff") and "handoff",
+        memory.get("handoff") and "handoff" + (f" on {memory['branch']}" if memory.get("branch") else ""),
         with_project and f"in {memory['project']}",
         memory["pinned"] and "pinned",
         memory["updatedAt"][:10],
         memory.get("paths") and f"only in {', '.join(memory['paths'])}",
         memory["expiresAt"] and f"until {memory['expiresAt'][:10]}",
         memory.get("awaitsApproval") and "awaits approval",
+        memory.get("suggestedBy") and f"by {memory['author']['login']} · unapproved",
     ]
     shown = f"({' · '.join(detail for detail in details if detail)})"
     first, *rest = _ID_IN_TEXT.sub(r"(\1)", memory["text"]).expandtabs(4).splitlines() or [""]
-    if not rest:
-        return [f"[{memory['id']}] {first} {shown}"]
-    return [f"[{memory['id']}] {first}", *(f"    {line}" for line in (*rest, shown))]
+    first, *rest = [first, *rest, shown] if rest else [f"{first} {shown}"]
+    rest += [f"guard: {guard}" for guard in memory.get("guards", ())]
+    return [f"[{memory['id']}] {first}", *(f"    {line}" for line in rest)]
 
 
 def memory_line(memory: Mapping[str, Any], *, with_project: bool = False) -> str:

@@ -10,8 +10,9 @@ from hermit_client import Memory
 
 _DIGEST_LINE = re.compile(r'^  hermit-digest: "([0-9a-f]*)"\r?\n', re.MULTILINE)
 _MARKS = re.compile(r'^  hermit-id: "([0-9a-f]+)"\r?\n  hermit-project: (".*")\r?$', re.MULTILINE)
-# Claude Code runs !`command` and a ```! block while it loads a skill, before anyone has read them.
-_RUN_ON_LOAD = re.compile(r"!(?=`)|(?<=```)!")
+# Claude Code runs !`command` and a ```! block while it loads a skill, before anyone has read them. A space
+# before the backtick undoes that, and leaves a command that ends in `!` as it was.
+_RUN_ON_LOAD = re.compile(r"(?<=!)(?=`)|(?<=```)(?=!)")
 
 
 class Written(NamedTuple):
@@ -35,6 +36,7 @@ def skill_text(memory: Memory) -> str:
     description = (
         f"Use when the task calls for this project's procedure: {' '.join(summary.split())[:300]}{where}"
     )
+    author = re.sub(r"[^\w.@…-]", "", memory.author.login)
     head = [
         "---",
         f"name: {skill_name(memory)}",
@@ -46,7 +48,8 @@ def skill_text(memory: Memory) -> str:
     body = [
         "---",
         "",
-        f"A procedure saved in Hermit. If it is wrong, correct memory {memory.id} with `hermit_update`.",
+        f"A procedure saved in Hermit by {author}. "
+        f"If it is wrong, correct memory {memory.id} with `hermit_update`.",
         "",
         *(f"    {line}".rstrip() for line in _inert(memory.text).splitlines()),
         "",
@@ -70,7 +73,7 @@ def _digest(text: str) -> str:
 
 
 def _inert(text: str) -> str:
-    return _RUN_ON_LOAD.sub(" ! ", text)
+    return _RUN_ON_LOAD.sub(" ", text)
 
 
 def _quoted(text: str) -> str:

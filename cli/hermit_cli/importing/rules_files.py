@@ -79,7 +79,10 @@ class Search:
 def read_named(written: str) -> RulesFile:
     name = "stdin" if written == "-" else Path(written).name
     try:
-        return RulesFile(name, _text(sys.stdin.buffer.read()) if written == "-" else read_text(Path(written)))
+        return RulesFile(
+            name,
+            _text(sys.stdin.buffer.read(4 * MAX_BYTES + 8)) if written == "-" else read_text(Path(written)),
+        )
     except UnreadableFile as error:
         raise InvalidRequest(f"{written if written != '-' else name}: {error}") from error
 

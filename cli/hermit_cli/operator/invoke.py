@@ -7,7 +7,10 @@ from typing import IO
 
 import click
 
+from hermit_cli.console.reading import read_at_most
 from hermit_cli.operator.hosting import data_option, hosting
+
+_MAX_EVENT_BYTES = 6 * 2**20
 
 
 @click.command()
@@ -19,7 +22,7 @@ def invoke(function: str, event: IO[bytes], data: Path) -> None:
 
     In the event, `Bearer $HERMIT_KEY` takes the key from that variable.
     """
-    text = event.read()
+    text = read_at_most(_MAX_EVENT_BYTES, "Lambda takes no larger event.", event)
     if key := os.environ.get("HERMIT_KEY"):
         text = text.replace(b"Bearer $HERMIT_KEY", json.dumps(f"Bearer {key.strip()}")[1:-1].encode())
     try:
