@@ -19,23 +19,24 @@ Scope = tuple[str, ...]
 _MAX_ALTERNATIVES = 64
 # In steps of at most about a microsecond. Counted, not timed, so that one request always gets one answer.
 _MAX_WORK = 1_000_000
-_WILD = re.compile(r"[*?[]")
-_LISTED = re.compile(r"(?:\{[^{}]*\}|[^,\n])++")
+# Each is compiled when it is first used, as a hook needs few of them.
+_WILD = r"[*?[]"
+_LISTED = r"(?:\{[^{}]*\}|[^,\n])++"
 # Models send a list as its JSON when a schema asks for a string.
-_LIST_AS_TEXT = re.compile(r"""\s*+\[\s*+(["'].*|)\]\s*""", re.DOTALL)
+_LIST_AS_TEXT = r"""(?s)\s*+\[\s*+(["'].*|)\]\s*"""
 # As in a shell, braces without a comma are part of a name: `{{cookiecutter.name}}`.
-_BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
-_NOT_PLAIN = re.compile(r"[*?]|\[.*\]")
+_BRACES = r"\{([^{},]*,[^{}]*)\}"
+_NOT_PLAIN = r"[*?]|\[.*\]"
 # A name may hold a space, but hardly beside a wildcard or after an extension.
-_BETWEEN_GLOBS = re.compile(r"([*/}]|\.\w{1,5}) ++(?![^{]{0,200}\})| (?=[*!])")
+_BETWEEN_GLOBS = r"([*/}]|\.\w{1,5}) ++(?![^{]{0,200}\})| (?=[*!])"
 _EVERYWHERE = {"", ".", "*", "**", "**/*"}
 
 
 def split_paths(written: str | Iterable[str]) -> list[str]:
     """Paths or globs, listed or separated by commas, with forward slashes and no leading `./`."""
-    if isinstance(written, str) and (as_text := _LIST_AS_TEXT.fullmatch(written)):
+    if isinstance(written, str) and (as_text := re.fullmatch(_LIST_AS_TEXT, written)):
         written = as_text[1]
-    parts = _LISTED.findall(written) if isinstance(written, str) else written
+    parts = re.findall(_LISTED, written) if isinstance(written, str) else written
     tidied = (part.strip(" \t\r\n\"'`").replace("\\", "/").removeprefix("./") for part in parts)
     return list(dict.fromkeys(filter(None, tidied)))
 
@@ -43,7 +44,7 @@ def split_paths(written: str | Iterable[str]) -> list[str]:
 def parse_globs(written: str | Iterable[str]) -> tuple[str, ...]:
     """Empty means everywhere."""
     if isinstance(written, str):
-        written = _BETWEEN_GLOBS.sub(r"\1,", written)
+        written = re.sub(_BETWEEN_GLOBS, r"\1,", written)
     globs = split_paths(written)
     if len(globs) > MAX_GLOBS or any(len(glob) > MAX_GLOB_LENGTH for glob in globs):
         raise InvalidRequest(
@@ -58,8 +59,8 @@ def parse_globs(written: str | Iterable[str]) -> tuple[str, ...]:
 
 def literal(path: str) -> str:
     """A glob for the file or folder of this very name."""
-    names = (name if _is_plain(name) else _WILD.sub(r"[\g<0>]", name) for name in path.split("/"))
-    return re.sub(r"^!", "/!", _BRACES.sub(lambda braces: f"?{braces[1]}?", "/".join(names)))
+    names = (name if _is_plain(name) else re.sub(_WILD, r"[\g<0>]", name) for name in path.split("/"))
+    return re.sub(r"^!", "/!", re.sub(_BRACES, lambda braces: f"?{braces[1]}?", "/".join(names)))
 
 
 def applies(globs: Iterable[str], path: str) -> bool:
@@ -91,7 +92,9 @@ def first_matches(scopes: Iterable[Scope], paths: Sequence[str]) -> dict[Scope, 
 
 def _is_plain(segment: str) -> bool:
     """`[id]` is a folder's name in several web frameworks, and nobody means the folders `i` and `d`."""
-    return not _WILD.search(segment) or (segment[0] + segment[-1] == "[]" and not {"*", "?"} & set(segment))
+    return {"*", "?", "["}.isdisjoint(segment) or (
+        segment[0] + segment[-1] == "[]" and not {"*", "?"} & set(segment)
+    )
 
 
 class _OutOfWork(Exception):
@@ -138,7 +141,7 @@ class _Matcher:
 
     def _alternatives(self, glob: str) -> list[str]:
         found = [glob]
-        while braces := _BRACES.search(found[0]):
+        while "{" in glob and (braces := re.search(_BRACES, found[0])):
             choices = braces[1].split(",")
             spelled = (one.replace(braces[0], choice, 1) for one in found for choice in choices)
             found = list(islice(spelled, _MAX_ALTERNATIVES))
@@ -163,7 +166,7 @@ class _Matcher:
             names = {segment}
             if not _is_plain(segment):
                 # Compiling is the dear part, and few names hold even the longest plain piece.
-                piece = max(_NOT_PLAIN.split(segment), key=len)
+                piece = max(re.split(_NOT_PLAIN, segment), key=len)
                 self._spend(1 + len(self._places_of) // 10)
                 if likely := [name for name in self._places_of if piece in name]:
                     self._spend(50 + 10 * len(segment))

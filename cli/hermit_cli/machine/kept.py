@@ -6,9 +6,9 @@ Hooks run in parallel and may be killed. SQLite gives the lock and the all-or-no
 import json
 import sqlite3
 import time
+from _blake2 import blake2b  # hashlib's own, without the milliseconds that it takes to load OpenSSL.
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from hashlib import blake2b
 from typing import Any
 
 from hermit_cli.machine.folders import state_folder
