@@ -72,6 +72,7 @@ ANY = ("write : any", "write as any", "write <any>")
         ("Use `retry()` from `helpers` instead of `setTimeout`.", ["write setTimeout"]),
         ("`src/api.ts` (auto-generated, do not edit)", ["edit src/api.ts"]),
         ("Errors: Never use bare `except` - name the exception types", ["write except:"]),
+        ("Always use `git commit -s`.", ["run git commit without -s"]),
         ("No default exports.", ["write export default"]),
         ("Never import from `@acme/internal`.", ["write import*@acme/internal"]),
     ],

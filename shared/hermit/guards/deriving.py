@@ -32,7 +32,7 @@ _CREDITING = r"(?i)\b(?:add|include)\b[^.;]{0,60}?`?co-?author(?:(?!unless|excep
 _IDIOMS = {
     r"force[- ]push(?:ing|es)?": "git push --force*",
     r"amend(?:ing)?(?: (?:existing |previous )?commits| a commit)": "git commit --amend",
-    r"(?:skip|bypass)(?:ping|ing)? (?:the )?(?:git |pre-commit |commit )hooks": "--no-verify",
+    r"(?:skip|bypass)(?:ping|ing)? (?:the )?(?:git |pre-commit |commit )?hooks": "--no-verify",
     r"""(?:["']any["']|any(?= types?\b)|(?<=type )any)""": "any",
     r"print(?= statements)": "print",
     r"(?<=bare )excepts?:?": "except",
@@ -47,7 +47,7 @@ _UNMARKED = (
 _START = r"(?:^|(?<=[.!;:,—–→] )|(?<=[—–])|(?<= - )|(?<= and )|(?<= but )|(?<= so ))[^\w\ue000-\uefff]{0,4}?"
 _NEVER = (
     r"(?:(?:(?:you|we|agents?|claude|please) )?(?:(?:must|should) )?"
-    r"(?:never|do not|don'?t|(?:must|should) not|avoid|no)(?: do| ever)?:?"
+    r"(?:never|do not|don'?t|(?:must|should) not|are not allowed to|avoid|no)(?: do| ever)?:?"
     r"|(?:strictly )?(?:forbidden|prohibited|banned|don'ts|things to avoid|what not to do|anti-?patterns)"
     r"(?: \w+)?:|[❌🚫⛔]\ufe0f?)(?: [❌🚫⛔]\ufe0f?)? "
 )
@@ -211,6 +211,8 @@ class _Rule:
             for words in map(command_in, self._codes):
                 if option in words[2:]:
                     yield f"{run_guard(words[:2])} without {option}"
+        elif (shown := re.fullmatch(r"(\w+ \w[\w -]*?) (--?\w[\w-]*)", option)) and " -" not in shown[1]:
+            yield from _combined(shown[1], "without", shown[2])
         elif option in ("pnpm", "yarn", "bun"):
             yield from ("run npm install without -g", "run npm ci")
         elif option in ("uv", "poetry"):
