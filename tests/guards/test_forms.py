@@ -25,6 +25,7 @@ def test_guards_are_stored_tidily(written, stored):
         "block git push",
         "run",
         "run *",
+        "run --force",
         "run without uv",
         "run pytest without",
         "run a without b before c",

@@ -26,7 +26,8 @@ def tool_call(name: str, kind: ToolKind, given: object) -> ToolCall:
     edits = list(_patched(command)) if kind == "edit" or "*** Begin Patch" in command else []
     if kind == "edit" and path and not edits:
         parts = listed if isinstance(listed := arguments.get("edits"), list) else [arguments]
-        edits = [Edit(path, text_in(part, *_OLD), text_in(part, *_NEW)) for part in parts]
+        is_whole = not any(field in arguments for field in (*_OLD, "edits"))
+        edits = [Edit(path, text_in(part, *_OLD), text_in(part, *_NEW), is_whole) for part in parts]
     lists = [value for field in ("paths", "include") if isinstance(value := arguments.get(field), list)]
     files = [path, *(each for value in lists for each in value), *(edit.path for edit in edits)]
     return ToolCall(

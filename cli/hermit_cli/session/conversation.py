@@ -23,6 +23,8 @@ class State:
         self.failures = 0
         self.failed_at = 0.0
         self.host_notes: dict[str, Any] = {}
+        self.met: list[str] = []
+        """The `before` guards whose second command has succeeded since the last edit."""
         self.learning: dict[str, Any] = {}
         self.known = _nothing_known()
         """What the model has seen, and so loses with its context. `given` and `passed` map ids to versions:

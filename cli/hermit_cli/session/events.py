@@ -12,8 +12,9 @@ ToolKind = Literal["shell", "read", "edit", "delegate", "other"]
 class Edit(NamedTuple):
     path: str
     old: str
-    """Empty for a whole file that is written."""
     new: str
+    is_whole: bool = False
+    """It replaces whatever the file holds, so `old` is empty."""
 
 
 class ToolCall(NamedTuple):

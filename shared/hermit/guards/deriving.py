@@ -32,7 +32,7 @@ _CREDITING = r"(?i)\b(?:add|include)\b[^.;]{0,60}?`?co-?author(?:(?!unless|excep
 _IDIOMS = {
     r"force[- ]push(?:ing|es)?": "git push --force*",
     r"amend(?:ing)?(?: (?:existing |previous )?commits| a commit)": "git commit --amend",
-    r"(?:skip|bypass)(?:ping|ing)? (?:the )?(?:git |pre-commit |commit )?hooks": "--no-verify",
+    r"(?<!to )(?:skip|bypass)(?:ping|ing)? (?:the )?(?:git |pre-commit |commit )?hooks": "--no-verify",
     r"""(?:["']any["']|any(?= types?\b)|(?<=type )any)""": "any",
     r"print(?= statements)": "print",
     r"(?<=bare )excepts?:?": "except",

@@ -1,7 +1,6 @@
 """The five forms in which a guard is written."""
 
 import re
-import shlex
 from collections.abc import Iterable
 
 from hermit.errors import InvalidRequest
@@ -11,6 +10,8 @@ MAX_GUARD_LENGTH = 200
 FORMS = "`run WORDS`, `run WORDS without WORDS`, `run WORDS before WORDS`, `edit GLOB` or `write TEXT`"
 
 _CONDITIONS = ("without", "before")
+_QUOTING = frozenset("'\"\\")
+_SPECIAL = _QUOTING | set("`|&;<>()")
 
 
 class Guard:
@@ -29,20 +30,21 @@ class Guard:
             self._read_command(rest)
         elif len(rest) > 1 and rest[0] == rest[-1] and rest[0] in "`'\"" and rest[0] not in rest[1:-1]:
             self.words = [rest[1:-1]]
-        if not any(word.strip("* ") for word in self.words) and self.words != ["**"] * (
-            self.action == "edit"
-        ):
+        if not "".join(self.words).strip(" " if self.action == "edit" else "* "):
             raise ValueError(f"it does not say what to hold after `{self.action}`")
 
     def _read_command(self, text: str) -> None:
         self.words = words = []
         for written in _written_words(text):
             if written not in _CONDITIONS:
-                words.append("".join(shlex.split(written)) if set(written) & set("'\"\\") else written)
+                words.append(written if _QUOTING.isdisjoint(written) else _unquoted(written))
             elif self.condition:
                 raise ValueError("it has more than one `without` or `before`")
             else:
                 self.condition, words = written, self.others
+        programs = self.words[:1] + (self.others[:1] if self.condition == "before" else [])
+        if any(name[:1] in "-" for name in programs):
+            raise ValueError("a command must start with its program")
         if self.condition and not self.others:
             raise ValueError(f"no words follow `{self.condition}`")
 
@@ -74,7 +76,7 @@ def _normalised(line: str, number: int) -> str:
 
 
 def _written_words(text: str) -> list[str]:
-    if not any(mark in text for mark in "'\"\\`|&;<>()"):
+    if _SPECIAL.isdisjoint(text):
         return text.split()
     # Models put commands in backticks, which mean nothing else in a guard.
     words: list[str] = re.findall(r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^ '"\\`|&;<>()])+|[^ `]""", text)
@@ -83,3 +85,9 @@ def _written_words(text: str) -> list[str]:
     if any(word in "'\"\\" for word in words):
         raise ValueError("a quotation is not closed")
     return words
+
+
+def _unquoted(word: str) -> str:
+    import shlex
+
+    return "".join(shlex.split(word))

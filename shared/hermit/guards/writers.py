@@ -16,7 +16,7 @@ class Change(NamedTuple):
     added: str = ""
     removed: str = ""
     is_whole: bool = False
-    """It replaces whatever the file holds."""
+    """It replaces whatever the file holds, which `removed` does not show."""
     is_by_hand: bool = True
     """Not so for removing or copying a file, or for a program's output, which may be how it is generated."""
 

@@ -1,0 +1,188 @@
+"""Guards in the hook. Commands are only ever text here. None is run."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from hermit_cli.machine.choices import Choices, save_choices
+from tests.support.agents import remember, repository
+from tests.support.hooks import HOSTS, Agent
+
+RULE, PUSH = "Never force-push", "git push --force"
+
+
+@pytest.fixture
+def guarded(host, demo):
+    """Saves a rule with these guards, and starts a session."""
+
+    def started(*guards, client="claude", **fields):
+        started.id = remember(demo, "acme/api", RULE, guards=guards, **fields)
+        return host(client)
+
+    return started
+
+
+@pytest.fixture
+def imported(cli, host, repo):
+    def started(rules, file="AGENTS.md"):
+        (repo / file).parent.mkdir(exist_ok=True)
+        (repo / file).write_text(f"- {rules}\n")
+        cli.ok("import")
+        return host()
+
+    return started
+
+
+def written(agent, file, content):
+    return agent.send("PreToolUse", tool_name="Write", tool_input={"file_path": file, "content": content})
+
+
+@pytest.mark.parametrize("client", HOSTS)
+def test_each_host_is_held_once_and_again_after_compaction(guarded, client):
+    agent = guarded(f"run {PUSH}*", "edit gen/**", "write debugger;", client=client)
+    for _ in range(2):
+        assert not agent.run("git push").hold and not agent.edit("src/a.js").hold
+        for call in (
+            lambda: agent.run(PUSH),
+            lambda: agent.edit("gen/a.js"),
+            lambda: agent.edit("src/a.js", "debugger;"),
+        ):
+            reason = call().hold
+            assert f"[{guarded.id}] {RULE} (by demo" in reason and "repeat the call" in reason
+            assert not call().hold
+        agent.compact()
+
+
+def test_a_guard_needs_no_server(guarded, host, sent, monkeypatch, closed_url):
+    claude = guarded(f"run {PUSH}")
+    sent.clear()
+    assert claude.run(PUSH).hold and not sent
+    monkeypatch.setenv("HERMIT_URL", closed_url)
+    assert host(session="two").run(PUSH).hold
+
+
+def test_a_rule_holds_though_the_host_has_read_its_file(imported):
+    claude = imported(RULE, "CLAUDE.md")
+    assert RULE not in claude.opening and RULE in claude.run(PUSH).hold
+
+
+def test_one_call_uses_up_every_guard_that_it_matches(guarded, demo):
+    remember(demo, "acme/api", "Never skip the hooks", guards=["run git --no-verify"])
+    claude = guarded(f"run {PUSH}")
+    reason = claude.run(f"{PUSH} --no-verify").hold
+    assert RULE in reason and "Never skip the hooks" in reason
+    assert not claude.run(f"{PUSH} --no-verify").hold
+
+
+def test_of_parallel_calls_one_is_held(guarded):
+    claude = guarded(f"run {PUSH}")
+    with ThreadPoolExecutor(6) as pool:
+        assert sum(bool(told.hold) for told in pool.map(claude.run, [PUSH] * 6)) == 1
+
+
+def test_a_hold_that_cannot_be_recorded_is_not_made(guarded, repo):
+    guarded(f"run {PUSH}")
+    assert not Agent("claude", repo, session="").run(PUSH).hold
+
+
+def test_guards_can_be_turned_off(guarded):
+    save_choices("claude", Choices(guards=False))
+    assert not guarded(f"run {PUSH}").run(PUSH).hold
+
+
+def test_a_guard_ends_with_its_memory_without_a_request(guarded, monkeypatch):
+    claude = guarded(f"run {PUSH}", expires="2099-01-01")
+    monkeypatch.setattr(time, "gmtime", lambda *_: time.struct_time((2099, 6, 1, 0, 0, 0, 0, 1, 0)))
+    assert not claude.run(PUSH).hold
+
+
+def test_a_before_guard_waits_for_a_success_since_the_last_edit(guarded, tmp_path):
+    claude = guarded("run git commit before make test")
+    assert not claude.run("make test && git commit").hold
+    claude.edit("a.py")
+    claude.run("make test", fails=True)
+    assert claude.run("git commit").hold and not claude.run("git commit").hold
+    claude.run("sed -i s/a/b/ a.py")
+    assert claude.run("git commit").hold
+    claude.edit("a.py")
+    claude.run("make test > test.log")
+    claude.edit(tmp_path / "message.txt")
+    claude.compact()
+    assert not claude.run("git commit").hold
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo a > gen/a.js",
+        "cd gen && sed -i s/a/b/ a.js",
+        "rm src/../gen/a.js",
+        "apply_patch <<'EOF'\n*** Begin Patch\n*** Delete File: gen/a.js\n*** End Patch\nEOF",
+    ],
+)
+def test_an_edit_guard_covers_the_shell(guarded, command):
+    claude = guarded("edit gen/**")
+    assert not claude.run("cat gen/a.js > /tmp/gen/a.js; cp gen/a.js b.js; echo 'a > gen/a.js'").hold
+    assert not claude.read("gen/a.js").hold
+    assert claude.run(command).hold
+
+
+def test_a_write_guard_holds_only_what_is_added_within_its_paths(guarded, repo):
+    claude = guarded("write console.log(", paths=["billing/**"])
+    (repo / "billing/a.js").write_text("console.log(1)\n")
+    assert not claude.edit("other/a.js", "console.log(1)").hold
+    assert not claude.edit("billing/a.js", "console.log(2)", "console.log(1)").hold
+    assert not written(claude, "billing/a.js", "start()\nconsole.log(1)\n").hold
+    assert written(claude, "billing/a.js", "console.log(1)\nconsole.log(2)\n").hold
+    claude.compact()
+    assert claude.run("cat >> billing/a.js <<'EOF'\nconsole.log(3)\nEOF").hold
+
+
+def test_a_guard_keeps_to_its_repository(guarded, tmp_path):
+    claude = guarded("edit *.js", f"run {PUSH}")
+    other = repository(tmp_path / "other", origin="git@code.example:acme/other.git")
+    assert not claude.edit(other / "a.js").hold
+    assert not Agent("claude", other).run(PUSH).hold
+
+
+def test_a_derived_guard_keeps_to_the_folder_of_its_file(imported):
+    claude = imported("Never run `npm install`. Do not edit `src/gen/`.", "web/AGENTS.md")
+    assert not claude.run("npm install").hold and not claude.edit("api/src/gen/a.js").hold
+    assert claude.run("cd web && npm install").hold
+    claude.compact()
+    assert claude.edit("web/src/gen/a.js").hold
+
+
+def test_a_derived_guard_leaves_generating_and_cleaning_alone(imported):
+    claude = imported("Never edit `gen/` by hand.")
+    assert not claude.run("rm -r gen/; make client > gen/a.js").hold
+    assert claude.run("echo a >> gen/a.js").hold
+
+
+@pytest.mark.parametrize(
+    ("rule", "meant", "other"),
+    [("Never use `sleep()`.", "a.py", "tests/a.py"), ("Never use `sleep()` in tests.", "a_test.py", "a.py")],
+)
+def test_a_derived_ban_on_code_is_about_that_code(imported, rule, meant, other):
+    claude = imported(rule)
+    for file, text in (("README.md", "sleep(1)"), (meant, "# Not sleep(1)"), (other, "sleep(1)")):
+        assert not claude.edit(file, text).hold
+    assert claude.edit(meant, "sleep(1)").hold
+
+
+def overridden(host, session):
+    agent = host(session=session)
+    return bool(agent.run(PUSH).hold) and not agent.run(PUSH).hold
+
+
+def test_a_derived_guard_that_is_overridden_three_times_running_goes_quiet(imported, host):
+    imported(RULE)
+    assert overridden(host, "a") and overridden(host, "b")
+    assert host(session="heeded").run(PUSH).hold
+    assert [overridden(host, session) for session in "cdef"] == [True, True, True, False]
+
+
+def test_a_written_guard_never_goes_quiet(guarded, host):
+    guarded(f"run {PUSH}")
+    assert all(overridden(host, session) for session in "abcde")
