@@ -34,7 +34,11 @@ def check(data: bytes) -> None:
             assert parse_guards([guard]) == (guard,)
             holds_command(guard, text)
             holds_edit(guard, (), "a/b", text)
-    for quoted in (f"echo {shlex.quote(text)}", f"cat <<'\u00e9'\n{text}\n\u00e9", f"# {' '.join(text.split())}"):
+    for quoted in (
+        f"echo {shlex.quote(text)}",
+        f"cat <<'\u00e9'\n{text}\n\u00e9",
+        f"# {' '.join(text.split())}",
+    ):
         assert not holds_command(GUARD, quoted)
         assert holds_command(GUARD, f"{quoted}\n{MISTAKE}")
 

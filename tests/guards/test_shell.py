@@ -14,8 +14,31 @@ from hermit.guards.shell import commands
 from hermit.guards.writers import changes_by
 
 GUARD, MISTAKE = "run git push --force", "git push --force"
-PIECES = [*"'\"\\$`;&|()<>{}#= \n\t*", "<<", "$(", "EOF", "case ", "[[ ", "sudo ", "bash -c ", "eval ", MISTAKE]
-PROSE = ["Never ", "run ", "use ", "edit ", "write ", " without ", " before ", ", not ", "`a/b`", "`npm`", ". "]
+PIECES = [
+    *"'\"\\$`;&|()<>{}#= \n\t*",
+    "<<",
+    "$(",
+    "EOF",
+    "case ",
+    "[[ ",
+    "sudo ",
+    "bash -c ",
+    "eval ",
+    MISTAKE,
+]
+PROSE = [
+    "Never ",
+    "run ",
+    "use ",
+    "edit ",
+    "write ",
+    " without ",
+    " before ",
+    ", not ",
+    "`a/b`",
+    "`npm`",
+    ". ",
+]
 
 seeded = settings(derandomize=True, database=None, max_examples=300, deadline=None)
 noise = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=25).map("".join)

@@ -69,7 +69,9 @@ class Watch:
             if any(_adds(each, change) for change in changes):
                 yield each
 
-    def follow(self, line: Line | None, changes: "Sequence[Change]", held: dict[str, str], met: list[str]) -> None:
+    def follow(
+        self, line: Line | None, changes: "Sequence[Change]", held: dict[str, str], met: list[str]
+    ) -> None:
         """After a call. An edit makes each `before` guard hold again, and a line that succeeded may meet it."""
         is_edit = any(change.is_by_hand for change in changes)
         if is_edit:
@@ -100,7 +102,9 @@ def _is_in_scope(watched: Watched, command: "Command", folder: str) -> bool:
     paths = watched.rule["paths"]
     if not (watched.is_derived and paths) or any(glob.startswith(("*", "!")) for glob in paths):
         return True
-    places = [posixpath.normpath(f"./{folder}/{command.folder}/{word}") for word in ("", *command.words[1:20])]
+    places = [
+        posixpath.normpath(f"./{folder}/{command.folder}/{word}") for word in ("", *command.words[1:20])
+    ]
     folders = tuple(glob.partition("*")[0] for glob in paths)
     return any(f"{place}/".startswith(folders) or applies(paths, place) for place in places)
 
