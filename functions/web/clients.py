@@ -24,7 +24,7 @@ def clients(origin: str) -> list[Client]:
     )
     return [
         Client(
-            "One command",
+            "Any agent",
             f"Run this in a repository. It signs you in, and connects each of these that it finds: {_HOSTS}.",
             f"hermit setup {origin}",
             "It adds the hooks too, which guards and learning need. The other tabs add the tools alone. "
