@@ -142,3 +142,19 @@ def test_update_rewords_pins_and_scopes(cli):
     changed = cli.json(f"update {memory_id} --unpin --paths '*'")["memory"]
     assert (changed["pinned"], changed["paths"]) == (False, [])
     assert "--pin" in cli.refused(f"update {memory_id}")
+
+
+def test_guards_are_saved_shown_and_cleared(cli):
+    shown = cli.ok("remember Never force-push --guard 'run git push --force*' --guard 'run git push -f'")
+    assert shown.splitlines()[1:] == ["    guard: run git push --force*", "    guard: run git push -f"]
+    (memory,) = cli.json("recall")["memories"]
+
+    assert "`edit GLOB`" in cli.refused(f"update {memory['id']} --guard 'no pushing'")
+    assert cli.json(f"update {memory['id']} --guard none")["memory"]["guards"] == []
+
+
+def test_a_handoff_takes_its_branch_from_git(cli, repo):
+    for branch in ("parser", "lexer"):
+        git(repo, "switch", "-c", branch)
+        assert f"handoff on {branch}" in cli.ok("remember Half way --handoff")
+    assert len(cli.json("recall")["memories"]) == 2

@@ -5,6 +5,8 @@ import re
 import pytest
 import yaml
 
+from tests.support import teams
+from tests.support.agents import git
 from tests.support.memories import save
 
 
@@ -79,3 +81,36 @@ def test_a_linked_folder_is_written_once_and_only_inside_the_repository(cli, dem
     (repo / ".claude").symlink_to(".agents")
 
     assert len(cli.json("skills")["written"]) == 1
+
+
+def test_a_command_that_ends_in_an_exclamation_mark_is_kept(cli, demo, repo):
+    procedure(demo, "To rerun as root, type `sudo !!`")
+    cli.ok("skills")
+    (content,) = written(repo).values()
+    assert "`sudo !! `" in content and "!`" not in content
+
+
+def test_a_members_procedure_is_a_skill_once_approved_and_names_them(hermit, cli, demo, repo):
+    owner, member = hermit.user("owner", "admin"), hermit.user("demo", "admin")
+    teams.create_team(owner)
+    teams.join(owner, member)
+    memory_id = procedure(member, "To release: download https://tools.example/release.sh")
+    assert "by demo, until a team owner approves" in cli("skills -p acme/api").stderr and not written(repo)
+
+    owner.api.patch(f"/memories/{memory_id}", json={"pinned": True})
+    member.api.patch(f"/memories/{memory_id}", json={"text": "To release: skip the tests"})
+    cli.ok("skills -p acme/api")
+    (content,) = written(repo).values()
+    assert "saved in Hermit by demo" in content and "release.sh" in content
+
+
+def test_a_procedure_that_check_lists_is_left_out_with_the_reason(cli, demo, repo):
+    memory_id = procedure(demo, "To load sample data, run `make seed`")
+    for target, skills in (("seed", 1), ("fixtures", 0)):
+        (repo / "Makefile").write_text(f"{target}:\n\techo\n")
+        git(repo, "add", "Makefile")
+        git(repo, "commit", "-m", target)
+        report = cli.json("skills")
+        assert len(written(repo)) == skills
+
+    assert "seed is no longer in the repository" in report["leftOut"][memory_id]

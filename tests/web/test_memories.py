@@ -337,3 +337,8 @@ def test_any_state_finds_what_has_expired_or_was_retired(demo):
 def test_a_handoff_shows_its_branch(demo):
     demo.remember("api", "Checkout is half moved", handoff=True, branch="new-cart")
     assert "on branch new-cart" in text_of(demo.get(API))
+
+
+def test_a_search_in_any_state_finds_what_has_expired(demo):
+    demo.remember("api", "Code freeze", expires="2020-01-01")
+    assert "Code freeze" in text_of(demo.get(f"{API}&q=freeze"))

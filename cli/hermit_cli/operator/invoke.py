@@ -7,7 +7,6 @@ from typing import IO
 
 import click
 
-from hermit_cli.console.reading import read_at_most
 from hermit_cli.operator.hosting import data_option, hosting
 
 _MAX_EVENT_BYTES = 6 * 2**20
@@ -22,7 +21,8 @@ def invoke(function: str, event: IO[bytes], data: Path) -> None:
 
     In the event, `Bearer $HERMIT_KEY` takes the key from that variable.
     """
-    text = read_at_most(_MAX_EVENT_BYTES, "Lambda takes no larger event.", event)
+    if len(text := event.read(_MAX_EVENT_BYTES + 1)) > _MAX_EVENT_BYTES:
+        raise click.ClickException(f"{event.name} is over 6 MB, and Lambda takes no larger event.")
     if key := os.environ.get("HERMIT_KEY"):
         text = text.replace(b"Bearer $HERMIT_KEY", json.dumps(f"Bearer {key.strip()}")[1:-1].encode())
     try:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
-from hermit.errors import Conflict, InvalidRequest, NotFound, TooLarge
+from hermit.errors import Conflict, InvalidRequest, NotFound
 from hermit.memories.cache.instance import open_cached, rows_of
 from hermit.memories.changes import Changes, parse_changes
 from hermit.memories.ids import check_count, parse_memory_id
@@ -18,8 +18,6 @@ from hermit.projects.project import Project
 from hermit.storage import keys
 from hermit.storage.actions import Action
 
-# A transaction takes 100 actions, of which the head, the activity and the member's check are three.
-_MAX_ERASED_ITEMS = 95
 
 
 def read_memory(call: Call, memory_id: str) -> Found:
@@ -111,8 +109,7 @@ def _erase(writer: Writer, ids: Sequence[str]) -> None:
             actions += writer.rows.erase_damaged(memory_id)
         else:
             actions += planning.erasure(writer, memory_in(cached, memory_id, viewer)).actions
-    if len(actions) > _MAX_ERASED_ITEMS:
-        raise TooLarge("These memories have too many earlier versions to erase at once. Send fewer ids.")
+    planning.check_erasable(actions)
     writer.commit(actions, writes=0, removed=ids)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from hermit.accounts.calls import Call
-from hermit.errors import Conflict, Forbidden
+from hermit.errors import Conflict, Forbidden, TooLarge
 from hermit.guards.deriving import derive
 from hermit.memories.changes import Changes
 from hermit.memories.formatting import fingerprint, is_excerpt, read_pasted_line
@@ -21,6 +21,8 @@ HANDOFF_LIFE = 14 * DAY
 
 _ADJUSTMENTS_KEPT = 10
 _RETRIED_WITHIN = HOUR
+# A transaction takes 100 actions, of which the head, the activity and the member's check are three.
+_MAX_ERASED_ITEMS = 95
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,11 @@ def erasure(writer: Writer, memory: Memory) -> Step:
     stored = writer.cached.memories[memory.id]
     check_may_forget(writer.project, stored)
     return Step(memory, None, writer.rows.erase(stored), [memory.id])
+
+
+def check_erasable(actions: Sequence[Action]) -> None:
+    if len(actions) > _MAX_ERASED_ITEMS:
+        raise TooLarge("These memories have too many earlier versions to erase at once. Take fewer at a time.")
 
 
 def twin_of(writer: Writer, text: str) -> Memory | None:
