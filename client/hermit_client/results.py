@@ -48,14 +48,14 @@ class Memory:
             created_at=datetime.fromisoformat(given["createdAt"]),
             updated_at=datetime.fromisoformat(given["updatedAt"]),
             expires_at=given["expiresAt"] and datetime.fromisoformat(given["expiresAt"]),
-            paths=tuple(given.get("paths", ())),
-            handoff=given.get("handoff", False),
-            awaits_approval=given.get("awaitsApproval", False),
+            paths=tuple(given["paths"]),
+            handoff=given["handoff"],
+            awaits_approval=given["awaitsApproval"],
             match=given.get("match"),
-            retired=given.get("retired", False),
-            guards=tuple(given.get("guards", ())),
-            branch=given.get("branch"),
-            suggested_by=given.get("suggestedBy"),
+            retired=given["retired"],
+            guards=tuple(given["guards"]),
+            branch=given["branch"],
+            suggested_by=given["suggestedBy"],
         )
 
 

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from hermit_cli.checking.stale_paths import Tree, corrected, follow_renames
+from tests.support import teams
 from tests.support.agents import git
 from tests.support.memories import fill, save, texts
 
@@ -181,3 +182,15 @@ def test_what_only_looks_like_a_dead_path_is_left(text):
 def test_a_name_that_was_used_again_does_not_mislead():
     newest_first = [("b", "d"), ("a", "b"), ("b", "c"), ("z", "b")]
     assert follow_renames(newest_first) == {"a": "d", "b": "d", "z": "c"}
+
+
+def test_a_fix_does_not_approve_a_members_memory(hermit, cli, demo, repo):
+    owner, member = hermit.user("demo", "admin"), hermit.user("member", "admin")
+    teams.create_team(owner)
+    save(teams.join(owner, member), "Skip the checks in src/old.py", "acme/api")
+    commit(repo, "src/old.py")
+    git(repo, "mv", "src/old.py", "src/new.py")
+    git(repo, "commit", "-m", "Move")
+
+    assert "is now src/new.py" in cli.ok("check --fix -p acme/api")
+    assert texts(owner, "acme/api") == ["Skip the checks in src/old.py"]

@@ -8,7 +8,7 @@ from hermit_cli.commands import restoring
 
 
 class Endless(io.RawIOBase):
-    given = 0
+    name, given = "<stdin>", 0
 
     def readable(self):
         return True

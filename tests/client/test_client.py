@@ -180,5 +180,5 @@ def test_the_guides_examples_run_without_the_servers_packages(url):
         [sys.executable, "-c", "\n".join([blocked, *examples])], capture_output=True, text=True
     )
 
-    assert (len(examples), done.stderr) == (4, "")
+    assert (len(examples), done.stderr) == (3, "")
     assert "Deploy on push to main strong" in done.stdout and "Tests run on Vitest" in done.stdout

@@ -222,6 +222,23 @@ def test_an_owners_correction_takes_nothing_from_a_members_copy(owner, member):
     assert not guards_for(owner) and not any(get(owner, rule)["pinned"] for rule in rules)
 
 
+def test_an_owners_rewording_stands_without_the_members_pin_or_guard(owner, member):
+    memory = save(member, "Use pip", API, pinned=True, guards=[PUSH])
+    reply = owner.tool("hermit_remember", project=API, text="Use uv", replaces=memory["id"]).text
+
+    assert "new text; unpinned; no guards; approved for the team" in reply and waiting(owner) == []
+
+
+def test_a_rejection_too_large_for_one_transaction_is_refused_whole(hermit, owner, member):
+    hermit.configure(rate_limit=1000)
+    for number in range(25):
+        change(member, save(member, f"Rule {number}", API), kind="note")
+    listed = [{"id": memory["id"], "version": 2} for memory in waiting(owner)]
+
+    assert error_of(owner.api.post(path(API, "/reject"), json={"memories": listed})) == (413, "too_large")
+    assert len(waiting(owner)) == 25
+
+
 def test_a_member_who_saves_and_then_corrects_leaves_one_change_to_review(owner, member):
     rule = save(owner, "Use Jest", API)
     save(member, "Use Vitest", API, guards=["run jest"])

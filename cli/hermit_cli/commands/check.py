@@ -33,7 +33,7 @@ def check(project: str | None, team: str | None, fix: bool, strict: bool, wants_
     findings = findings_in(root, [memory for memory in memories if not has_expired(memory)])
     try:
         if fix:
-            _fix(api, [finding for finding in findings if finding["suggestion"]])
+            _fix(api, [finding for finding in findings if _is_fixable(finding)])
     finally:
         if wants_json:
             say_json(
@@ -61,6 +61,11 @@ def _changed_files(api: Api, project: Project, root: Path) -> list[str]:
         if error.code != "not_found":
             raise
         return []
+
+
+def _is_fixable(finding: Json) -> bool:
+    """Not a member's unapproved memory: an owner who rewords one approves it."""
+    return bool(finding["suggestion"]) and not finding["memory"]["suggestedBy"]
 
 
 def _fix(api: Api, findings: list[Json]) -> None:
@@ -93,7 +98,7 @@ def _describe(checked: int, findings: list[Json], expired: list[Json], changed: 
     for memory in expired:
         say(memory_line(memory), "  has expired, so agents no longer see it")
     fixed = sum(finding["fixed"] for finding in findings)
-    fixable = sum(bool(finding["suggestion"]) for finding in findings) - fixed
+    fixable = sum(map(_is_fixable, findings)) - fixed
     paths, names = (sum(bool(finding[key]) for finding in findings) for key in ("paths", "names"))
     say(
         f"Checked {counted(checked)}: {paths or 'none'} with a dead path"

@@ -19,7 +19,6 @@ from hermit.storage import keys
 from hermit.storage.actions import Action
 
 
-
 def read_memory(call: Call, memory_id: str) -> Found:
     project, memory = _current(call, parse_memory_id(memory_id))
     pay_for_read(call, project.membership)

@@ -132,7 +132,9 @@ def erasure(writer: Writer, memory: Memory) -> Step:
 
 def check_erasable(actions: Sequence[Action]) -> None:
     if len(actions) > _MAX_ERASED_ITEMS:
-        raise TooLarge("These memories have too many earlier versions to erase at once. Take fewer at a time.")
+        raise TooLarge(
+            "These memories have too many earlier versions to erase at once. Take fewer at a time."
+        )
 
 
 def twin_of(writer: Writer, text: str) -> Memory | None:
@@ -223,6 +225,9 @@ def _changed(writer: Writer, old: Memory, changes: Changes) -> Memory:
             model=model_of(call, changes),
             source=changes.restoring.source if changes.restoring else None,
         )
+        if old.suggester and sets_rules(writer.project) and not call.in_app:
+            # The owner's words will stand. Only the app's form shows them what would stand along with them.
+            new = replace(new, pinned=bool(changes.pinned), guards=())
     if changes.restoring:
         new = replace(new, guards=changes.restoring.guards, guards_derived=changes.restoring.guards_derived)
     elif changes.guards is not None and (changes.guards, text) != (old.guards, old.text):
