@@ -1,9 +1,10 @@
 """Import and sync of rules files, and restore of a JSON export."""
 
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 from aws_lambda_powertools.event_handler import Response
+from aws_lambda_powertools.event_handler.openapi.params import Header
 from aws_lambda_powertools.event_handler.router import Router
 
 from hermit import amounts
@@ -18,11 +19,17 @@ from . import shapes
 
 router = Router()
 
+IdempotencyKey = Annotated[
+    str | None, Header(description="A repeat within a day is told what the first request saved.")
+]
+
 
 @router.post("/projects/<slug>/import", summary="Import a rules file", responses=answers(shapes.ImportReport))
-def import_file(slug: ProjectInPath, body: shapes.RulesFile, team: Team = None) -> Response[Any]:
-    run = preview_import if body.dry_run else partial(save_import, confirm=bool(body.confirm))
-    done = run(
+def import_file(
+    slug: ProjectInPath, body: shapes.RulesFile, team: Team = None, idempotency_key: IdempotencyKey = None
+) -> Response[Any]:
+    save = partial(save_import, confirm=bool(body.confirm), basis=body.basis, idempotency_key=idempotency_key)
+    done = (preview_import if body.dry_run else save)(
         current_call(),
         slug,
         body.text,
@@ -39,17 +46,14 @@ def import_file(slug: ProjectInPath, body: shapes.RulesFile, team: Team = None) 
 @router.post(
     "/projects/<slug>/sync", summary="Sync several rules files", responses=answers(shapes.SyncReport)
 )
-def sync_files(slug: ProjectInPath, body: shapes.FilesToSync, team: Team = None) -> Response[Any]:
+def sync_files(
+    slug: ProjectInPath, body: shapes.FilesToSync, team: Team = None, idempotency_key: IdempotencyKey = None
+) -> Response[Any]:
     files = [
         File(
             None if each.deleted else each.text,
             each.filename,
-            each.commands,
-            each.paths,
-            each.note,
-            each.sync,
-            each.origin,
-            each.place,
+            **each.model_dump(exclude={"text", "filename", "deleted"}),
         )
         for each in body.files
     ]
@@ -61,6 +65,8 @@ def sync_files(slug: ProjectInPath, body: shapes.FilesToSync, team: Team = None)
         dry_run=bool(body.dry_run),
         prefer=body.prefer,
         confirm=bool(body.confirm),
+        unasked=bool(body.unasked),
+        idempotency_key=idempotency_key,
     )
     report = shapes.SyncReport(
         files=[shapes.ImportReport.of(each, with_status=True) for each in done.files],
@@ -73,12 +79,18 @@ def sync_files(slug: ProjectInPath, body: shapes.FilesToSync, team: Team = None)
 @router.post(
     "/projects/<slug>/restore", summary="Restore a JSON export", responses=answers(shapes.RestoreReport)
 )
-def restore(slug: ProjectInPath, body: shapes.ExportToRestore, team: Team = None) -> Response[Any]:
+def restore(
+    slug: ProjectInPath,
+    body: shapes.ExportToRestore,
+    team: Team = None,
+    idempotency_key: IdempotencyKey = None,
+) -> Response[Any]:
     document = {
         "format": body.format,
         "memories": body.memories,
         "project": body.project,
         "owner": body.owner,
+        "sync": body.sync,
     }
     dry_run = bool(body.dry_run)
     done = restore_export(
@@ -91,6 +103,7 @@ def restore(slug: ProjectInPath, body: shapes.ExportToRestore, team: Team = None
         share=bool(body.share),
         beside=body.beside,
         offset=body.offset,
+        idempotency_key=idempotency_key,
     )
     report = shapes.RestoreReport(
         dry_run=dry_run,

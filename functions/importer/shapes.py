@@ -13,6 +13,7 @@ from hermit.sync import reports
 from hermit.sync.clashes import Reason
 from hermit.sync.difference import Prefer
 from hermit.sync.incoming import MAX_FILES
+from hermit.sync.sources import POSITION
 
 from ..common.api import Shape, current_call
 from ..common.validation import AtMost
@@ -21,6 +22,7 @@ Paths = Annotated[list[str] | str | None, AtMost(MAX_GLOBS)]
 _PREFER = "Which side wins where a file has changed a rule that a person had changed too."
 _COMMANDS_HINT = "Shell commands were skipped. Send `commands: true` to keep them."
 _KEPT = "Kept for the next `hermit import`."
+_ON_DEMAND = "Its rules come when they are relevant, and never in the start context."
 _CONFIRM = "Allows a sync to retire most of a source."
 
 
@@ -39,6 +41,7 @@ class RulesFile(Shape):
     )
     prefer: Prefer | None = Field(None, description=_PREFER)
     confirm: bool | None = Field(None, description=_CONFIRM)
+    basis: str | None = Field(None, description="The preview's. A save that would do otherwise gets 409.")
 
 
 class FileToSync(Shape):
@@ -51,6 +54,12 @@ class FileToSync(Shape):
     note: bool = Field(False, description="The whole file is one memory.")
     origin: Literal["found", "named", "scoped", "host"] | None = Field(None, description=_KEPT)
     place: str | None = Field(None, pattern="^[0-9a-f]{1,16}$", description=_KEPT)
+    position: str | None = Field(None, pattern=POSITION, description=_KEPT)
+    after: str | None = Field(
+        None, description="The source's `digest`. If that has changed, the reply is 409."
+    )
+    private: bool = Field(False, description="It stays behind if the project moves into a team.")
+    on_demand: bool = Field(False, description=_ON_DEMAND)
 
 
 class FilesToSync(Shape):
@@ -58,6 +67,7 @@ class FilesToSync(Shape):
     dry_run: bool | None = None
     prefer: Prefer | None = Field(None, description=_PREFER)
     confirm: bool | None = Field(None, description=_CONFIRM)
+    unasked: bool | None = Field(None, description="As from a hook: it is free unless it writes.")
 
 
 class Target(Shape):
@@ -72,6 +82,8 @@ class ImportItem(Shape):
     redacted: bool
     duplicate: bool
     paths: list[str] = Field([], exclude_if=lambda paths: not paths)
+    guards: list[str] = Field([], exclude_if=lambda guards: not guards, description="Read from its words.")
+    on_demand: bool = Field(False, exclude_if=lambda on_demand: not on_demand)
     status: reports.Status | None = Field(None, exclude_if=_absent, description="In a sync.")
 
 
@@ -122,6 +134,12 @@ class Clash(Shape):
     file: str | None = Field(description="What the file says, unless the rule has left it.")
 
 
+class Guarded(Shape):
+    id: str
+    text: str
+    guards: list[str]
+
+
 class Difference(Shape):
     """What happens to memories that are there already. The lists may be cut short; the counts are whole."""
 
@@ -132,6 +150,7 @@ class Difference(Shape):
     clashed: int
     changes: list[Change]
     clashes: list[Clash]
+    guarded: list[Guarded] = Field(description="Those whose derived guards change, for free.")
     remaining: int = Field(description="Additions and changes past the first 300. Send it again for them.")
     remaining_cost: float
     warning: str | None = Field(description="In a dry run, why the save will need `confirm`.")
@@ -168,6 +187,7 @@ class Difference(Shape):
             clashed=sync.clash_count,
             changes=changes,
             clashes=clashes,
+            guarded=[Guarded(id=each.id, text=each.text, guards=list(each.guards)) for each in sync.guarded],
             remaining=sync.remaining,
             remaining_cost=_charged(sync.remaining_writes * amounts.WRITE),
             warning=sync.warning,
@@ -186,6 +206,7 @@ class ImportReport(Shape):
     saved: int | None = Field(None, exclude_if=_absent)
     ids: list[str] | None = Field(None, exclude_if=_absent)
     sync: Difference | None = Field(None, exclude_if=_absent)
+    basis: str | None = Field(None, exclude_if=_absent)
     hint: str | None = Field(None, exclude_if=_absent)
     notices: list[str] = Field([], exclude_if=lambda notices: not notices)
 
@@ -194,7 +215,8 @@ class ImportReport(Shape):
         items = [
             ImportItem.model_validate(
                 asdict(item.rule)
-                | {"duplicate": item.duplicate, "status": item.status if with_status else None}
+                | {"guards": item.guards, "duplicate": item.duplicate}
+                | {"status": item.status if with_status else None}
             )
             for item in done.items
         ]
@@ -208,6 +230,7 @@ class ImportReport(Shape):
             saved=None if done.ids is None else len(done.ids),
             ids=done.ids,
             sync=Difference.of(done.sync) if done.sync else None,
+            basis=done.basis or None,
             hint=_COMMANDS_HINT if done.skipped_commands else None,
             notices=done.notices,
         )
@@ -226,6 +249,7 @@ class ExportToRestore(Shape):
     memories: Annotated[list[dict[str, Any]], Field(fail_fast=True), AtMost(MAX_LIST, TooLarge)]
     project: str | None = Field(None, description="The name that the export gives.")
     owner: dict[str, Any] | None = Field(None, description="As in the export. Without it, it is personal.")
+    sync: dict[str, Any] | None = Field(None, description="As in the export. Send it with the last page.")
     share: bool | None = Field(None, description="Lets it into a team that it did not come from.")
     beside: Annotated[list[str], AtMost(5000)] = Field(
         [], description="The other projects in an account's export."

@@ -5,6 +5,7 @@ from typing import Any
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.router import Router
 
+from hermit.exports.moving import move_to_team
 from hermit.exports.sharing import share_memories
 from hermit.projects import lifecycle, links
 from hermit.projects.access import existing_project
@@ -35,7 +36,7 @@ def rename_project(slug: ProjectInPath, body: shapes.NewName, team: Team = None)
     responses=answers(shapes.ChangedProject),
 )
 def move_project(slug: ProjectInPath, body: shapes.Destination) -> Response[Any]:
-    project = lifecycle.move_project(current_call(), slug, body.team, body.name)
+    project = move_to_team(current_call(), slug, body.team, body.name)
     return respond(shapes.ChangedProject(project=shapes.ProjectSummary.of(project)))
 
 

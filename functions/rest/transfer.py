@@ -8,7 +8,7 @@ from aws_lambda_powertools.event_handler.router import Router
 from pydantic import Field
 
 from hermit.exports.exporting import export_project
-from hermit.sync.source_list import Listed, forget_source, list_sources
+from hermit.sync.source_list import Listed, forget_source, list_sources, private_home
 from hermit.sync.sources import Source
 from hermit.times import rfc3339
 
@@ -33,6 +33,7 @@ class ProjectExport(Shape):
     memories: list[Memory]
     next: str | None
     damaged: list[str] = Field([], description="Memories that could not be read, and are left out.")
+    sync: dict[str, Any] | None = Field(None, description="On the last page, the record of synced files.")
 
 
 @router.get("/projects/<slug>/export", summary="Export a project", responses=answers(ProjectExport))
@@ -63,6 +64,9 @@ class ImportedSource(Shape):
     paths: list[str] | None
     commands: bool
     note: bool
+    position: str | None = Field(description="Where in git's history the text stood. Opaque.")
+    private: bool
+    on_demand: bool
 
     @classmethod
     def of(cls, listed: Listed) -> "ImportedSource":
@@ -80,6 +84,9 @@ class ImportedSource(Shape):
             paths=record.paths,
             commands=record.commands,
             note=record.note,
+            position=record.position,
+            private=record.is_private,
+            on_demand=record.on_demand,
         )
 
 
@@ -88,6 +95,7 @@ class ImportedSources(Shape):
 
     project: str
     team: str | None
+    private: str = Field(description="The caller's own project for what they keep to themselves about it.")
     sources: list[ImportedSource]
 
 
@@ -109,12 +117,11 @@ def get_sources(slug: ProjectInPath, team: Team = None) -> Response[Any]:
     place, listed = list_sources(current_call(), slug, team)
     found = place.project or place
     slug_of_team = found.membership.team.slug if found.membership else None
-    return respond(
-        ImportedSources(project=found.ref, team=slug_of_team, sources=list(map(ImportedSource.of, listed)))
-    )
+    private, sources = private_home(current_call(), place), list(map(ImportedSource.of, listed))
+    return respond(ImportedSources(project=found.ref, team=slug_of_team, private=private, sources=sources))
 
 
 @router.post("/projects/<slug>/forget-source", summary="Forget a source", responses=answers(ForgottenSource))
 def post_forget_source(slug: ProjectInPath, body: SourceName, team: Team = None) -> Response[Any]:
     done = forget_source(current_call(), slug, body.source, team)
-    return respond(ForgottenSource(forgotten=done.forgotten, remaining=done.remaining))
+    return respond(ForgottenSource.model_validate(done, from_attributes=True))

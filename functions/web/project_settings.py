@@ -3,13 +3,13 @@
 from aws_lambda_powertools.event_handler.router import Router
 
 from hermit.errors import Conflict, InvalidRequest, NotFound
+from hermit.exports.moving import move_to_team
 from hermit.exports.sharing import choices, personal_project, share_memories, team_project
 from hermit.projects.access import existing_project, visible_projects
 from hermit.projects.copies import counterparts
 from hermit.projects.lifecycle import (
     add_repository_name,
     delete_project,
-    move_project,
     plan_move,
     remove_repository_name,
     rename_project,
@@ -59,7 +59,7 @@ def move() -> Page:
         "Its edit history is erased, and it cannot be moved back.",
         "Move project",
         back=project_url(project, "settings"),
-    ) or done(project_url(move_project(call, *moving)), "moved")
+    ) or done(project_url(move_to_team(call, *moving)), "moved")
 
 
 @router.post("/app/project/repositories/add")

@@ -135,9 +135,11 @@ def test_a_personal_export_stays_out_of_a_team_of_its_name(owner, joiner, droppe
     user, document = joiner
     assert document["owner"] == {"kind": "account", "name": "joiner"}
     reply = send(user, "acme/api", {key: document[key] for key in document if key not in dropped}).json()
-    assert (reply["project"], reply["team"], reply["keptFrom"]) == ("@me/acme/api", None, "acme")
-    assert texts(user, "@me/acme/api") == ["Looking for another job"]
+    assert (reply["project"], reply["team"], reply["keptFrom"]) == ("@me/acme/api+private", None, "acme")
+    assert texts(user, "@me/acme/api+private") == ["Looking for another job"]
     assert texts(owner, "acme/api") == ["Deploy on push"]
+    assert save(user, "Saves go on", "acme/api")["project"] == "acme/api"
+    assert "another job" in user.tool("hermit_context", project="acme/api").text
 
 
 def test_it_reaches_a_team_only_when_told_to(owner, joiner):
@@ -154,7 +156,10 @@ def test_it_does_not_follow_its_project_into_a_team(owner):
     owner.api.delete(f"/memories/{forgotten}")
     owner.api.post("/projects/shop/move", json={"team": create_team(owner)}).raise_for_status()
     assert send(owner, "shop", document).json()["keptFrom"] == "acme"
-    assert (texts(owner, "acme/shop"), texts(owner, "@me/shop")) == ([], ["Before it was shared"])
+    assert (texts(owner, "acme/shop"), texts(owner, "@me/acme/shop+private")) == (
+        [],
+        ["Before it was shared"],
+    )
 
 
 def test_a_teams_export_goes_back_to_that_team_and_no_other(owner):
@@ -199,7 +204,7 @@ def test_no_more_is_redacted_than_the_credit_covers(hermit, monkeypatch, credits
 
 
 def test_a_page_past_a_limit_is_refused_for_free(user, monkeypatch):
-    assert error_of(restore(user, [0] * 100_000)) == (400, "invalid_request")
+    assert error_of(restore(user, [0] * 400_000)) == (413, "too_large")
     assert error_of(restore(user, [{"text": "a"}] * 25_001)) == (413, "too_large")
     monkeypatch.setattr("hermit.exports.restoring._REDACTING_SECONDS", -1)
     assert error_of(restore(user, [{"text": "a"}], dryRun=True)) == (413, "too_large")

@@ -11,7 +11,8 @@ from hermit.delivery.selection import Selection, open_selections
 from hermit.memories.formatting import context_line
 from hermit.memories.memory import Memory
 from hermit.projects import access
-from hermit.sync.sources import Source, load_sources
+from hermit.sync.source_list import records_of
+from hermit.sync.sources import Source
 
 _MAX_SCOPES = 300
 
@@ -58,12 +59,12 @@ def load_watchlist(call: Call, project: str, team: str | None = None) -> Watchli
             for card, when in selection.with_actions()
         ]
         guards = [each for selection in selections for each in _guarded(selection)]
-    sources = {
-        name: source
-        for selection in reversed(selections)
-        for name, source in load_sources(call, selection.project).named.items()
-        if source.entries and selection.has_files_like(name)
-    }
+        sources = {
+            name: source
+            for selection in reversed(selections)
+            for name, source in records_of(call, selection.project, selection.view).items()
+            if source.entries and selection.has_files_like(name)
+        }
     return Watchlist(
         access.name_for_writes(call, place), revision_of(selections), scopes, actions, guards, sources
     )

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from hermit.accounts.calls import Call
 from hermit.errors import InvalidRequest, TooLarge
+from hermit.exports.record_shape import record_as_json
+from hermit.exports.records import portable_record
 from hermit.memories.memory import Found, Memory
 from hermit.memories.reading.cursors import cursor_at, parse_position
 from hermit.memories.reading.view import open_view
@@ -42,17 +44,17 @@ def export_project(
         damaged, warning = sorted(view.cached.damaged), view.damage()
         remaining = view.oldest_first(after)
         memories, has_more = (list(remaining), False) if cursor is None else _page(remaining)
+        record = None if has_more or format == "md" else record_as_json(portable_record(call, opened, view))
     if sum(len(memory.text) for memory in memories) > MAX_REPLY_BYTES:
         raise _too_large()
     following = cursor_at(memories[-1]) if has_more else None
     if format == "md":
-        body = _markdown(opened.ref, memories, call.now)
+        body = _markdown(call, opened.ref, memories)
         body += "".join(f"\n<!-- {line} -->\n" for line in warning if not following)
         export = Export(opened.ref, body, "text/markdown; charset=utf-8", following)
     else:
-        export = Export(
-            opened.ref, _json(call, opened, memories, following, damaged), "application/json", following
-        )
+        body = _json(call, opened, memories, following, {"damaged": damaged, "sync": record})
+        export = Export(opened.ref, body, "application/json", following)
     if len(json.dumps(export.body)) > MAX_REPLY_BYTES:
         raise _too_large()
     return export
@@ -62,8 +64,9 @@ def _page(memories: Iterator[Memory]) -> tuple[list[Memory], bool]:
     page: list[Memory] = []
     size = 0
     for memory in memories:
+        lists = memory.paths, memory.guards, memory.branch
         # Twice the escaped length covers the second escaping, and Markdown's backslashes.
-        size += _DETAILS_BYTES + 2 * len(json.dumps([memory.text, memory.model, memory.source, memory.paths]))
+        size += _DETAILS_BYTES + 2 * len(json.dumps([memory.text, memory.model, memory.source, *lists]))
         if size > _PAGE_BYTES:
             return page, True
         page.append(memory)
@@ -71,7 +74,7 @@ def _page(memories: Iterator[Memory]) -> tuple[list[Memory], bool]:
 
 
 def _json(
-    call: Call, project: Project, memories: list[Memory], following: str | None, damaged: list[str]
+    call: Call, project: Project, memories: list[Memory], following: str | None, extras: dict[str, object]
 ) -> str:
     document = {
         "format": EXPORT_FORMAT,
@@ -82,14 +85,14 @@ def _json(
         },
         "memories": [Found(memory, project.ref).as_json() for memory in memories],
         "next": following,
-    } | ({"damaged": damaged} if damaged else {})
+    } | {name: value for name, value in extras.items() if value}
     return json.dumps(document, ensure_ascii=False, separators=(",", ":"))
 
 
-def _markdown(project: str, memories: list[Memory], now: int) -> str:
-    """An agent will obey this file, so handoffs and what has expired are left to the JSON export."""
-    rules = [memory for memory in memories if not memory.handoff]
-    in_force = [memory for memory in rules if not memory.has_expired(now)]
+def _markdown(call: Call, project: str, memories: list[Memory]) -> str:
+    """An agent will obey this file, so handoffs and what has expired or is unapproved are left to JSON."""
+    rules = [memory for memory in memories if not memory.handoff and memory.stands_for(call.account.id)]
+    in_force = [memory for memory in rules if not memory.has_expired(call.now)]
     return render_markdown(project, in_force, expired=len(rules) - len(in_force))
 
 

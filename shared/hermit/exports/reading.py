@@ -8,15 +8,14 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic.alias_generators import to_camel
 
 from hermit.accounts.calls import Call
-from hermit.errors import InvalidRequest, TooLarge
+from hermit.errors import InvalidRequest
 from hermit.exports.exporting import EXPORT_FORMAT
+from hermit.exports.record_shape import ExportedRecord
 from hermit.globs import MAX_GLOBS
+from hermit.guards.forms import MAX_GUARDS
 from hermit.memories import changes
 from hermit.memories.memory import Memory
 from hermit.times import parse_time
-
-# More than one reply can hold, so that every whole export can be sent back as it is.
-MAX_PAGE_MEMORIES = 25_000
 
 
 def _check_time(written: str) -> str:
@@ -54,7 +53,12 @@ class ExportedMemory(_Part):
     updated_at: _Time = None
     expires_at: _Time = None
     paths: list[str] = Field([], max_length=MAX_GLOBS, fail_fast=True)
+    guards: list[str] = Field([], max_length=MAX_GUARDS, fail_fast=True)
+    guards_derived: bool = False
+    on_demand: bool = False
+    suggested_by: str | None = Field(None, pattern="^[0-9a-zA-Z-]{1,40}$")
     handoff: bool = False
+    branch: str | None = None
     retired: bool = False
 
     def is_by(self, account_id: str) -> bool:
@@ -63,6 +67,7 @@ class ExportedMemory(_Part):
     def restored(self, call: Call) -> tuple[Memory, bool]:
         """The caller's own memory, and whether it held a secret. A future date would outrank every save."""
         cleaned = changes.clean_text(self.text)
+        guards, guard_held_secret = changes.clean_guards([] if self.handoff else self.guards)
         created_at = min(_moment(self.created_at) or call.now, call.now)
         memory = Memory(
             id="",
@@ -81,8 +86,14 @@ class ExportedMemory(_Part):
             paths=changes.clean_paths(self.paths),
             handoff=self.handoff,
             retired=self.retired,
+            guards=guards,
+            guards_derived=self.guards_derived and bool(guards),
+            on_demand=self.on_demand,
+            branch=changes.clean_branch(self.branch) if self.handoff else None,
+            # Restoring a backup approves nothing that was unapproved in it.
+            suggester=self.suggested_by,
         )
-        return memory, cleaned.changed
+        return memory, cleaned.changed or guard_held_secret
 
 
 class ExportedPage(_Part):
@@ -90,6 +101,7 @@ class ExportedPage(_Part):
     memories: list[Any]
     project: str | None = None
     owner: Owner | None = None
+    sync: ExportedRecord | None = Field(None, strict=False)
 
     @property
     def team(self) -> str | None:
@@ -103,17 +115,12 @@ def read_page(document: Mapping[str, Any]) -> ExportedPage:
         raise _not_an_export(_fault(error)) from None
     if page.format != EXPORT_FORMAT:
         raise _not_an_export("")
-    if len(page.memories) > MAX_PAGE_MEMORIES:
-        raise TooLarge(
-            f"One request restores up to {MAX_PAGE_MEMORIES:,} memories; this has {len(page.memories):,}. "
-            "Send them in pages, as `hermit restore` does."
-        )
     return page
 
 
 @contextmanager
 def about_memory(number: int) -> Iterator[None]:
-    """Names the memory in a refusal. Installed clients read its number from these words."""
+    """Names the memory in a refusal."""
     try:
         yield
     except (InvalidRequest, ValidationError) as error:

@@ -116,4 +116,7 @@ def _copy(call: Call, memory: Memory) -> Memory:
         source=memory.source,
         expires_at=memory.expires_at,
         paths=memory.paths,
+        guards=memory.guards,
+        guards_derived=memory.guards_derived,
+        on_demand=memory.on_demand,
     )

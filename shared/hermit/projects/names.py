@@ -12,6 +12,7 @@ from hermit.errors import InvalidRequest
 
 PROFILE = "@me"
 TEAM_PROFILE = "@team"
+PRIVATE_ENDING = "+private"
 MAX_SEGMENT = 100
 
 _MAX_WRITTEN = 1000
@@ -67,7 +68,7 @@ class ProjectName:
 
 def private_part(ref: str) -> str:
     """The personal project that goes with another, for what must reach only its owner's agents there."""
-    return f"{PROFILE}/{_with_ending(ref.removeprefix(f'{PROFILE}/'), '+private')}"
+    return f"{PROFILE}/{_with_ending(ref.removeprefix(f'{PROFILE}/'), PRIVATE_ENDING)}"
 
 
 def fold(name: str) -> str:

@@ -39,6 +39,8 @@ class Rule:
     pinned: bool = False
     paths: tuple[str, ...] = ()
     expires_at: int | None = None
+    on_demand: bool = False
+    """It comes when it is relevant, and never at the start."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from hermit.memories.reading.view import View
 from hermit.projects.project import Project
 from hermit.storage import keys
 from hermit.sync.pairing import Version, most_alike
-from hermit.sync.sources import Entry, Sources
+from hermit.sync.sources import Sources
 
 # One import's memories are a microsecond apart, and a little more where it skipped duplicates.
 _SAME_IMPORT_MICROSECONDS = 2000
@@ -39,6 +39,7 @@ def adopt(
     )
     adopted: dict[str, list[Memory]] = defaultdict(list)
     strays: list[Memory] = []
+    new = files.keys() - sources.named.keys()
     for group in _imports(unlisted):
         before = [Version(sources.hash(memory.text), "", memory.text) for memory in group]
         shares = {name: _share(before, files[name], known) for name in answering[group[0].source]}
@@ -46,12 +47,12 @@ def adopt(
         if shares[best] >= 0.5:
             adopted[best] += group
         else:
-            strays += [each for each in group if each.source in files and each.source not in sources.named]
+            strays += [each for each in group if each.source in new]
     return adopted, strays
 
 
-def corrected_imports(call: Call, project: Project, view: View, sources: Sources) -> list[Entry]:
-    """Imported rules that a person reworded before any sync knew them. Only their history tells."""
+def with_early_corrections(call: Call, project: Project, view: View, sources: Sources) -> Sources:
+    """Adds the imported rules that a person reworded before any sync knew them. Only their history tells."""
     listed, earlier = _listed(sources), defaultdict(list)
     reworded = {m.id: m for m in view.oldest_first() if m.rewrites and not m.source and m.id not in listed}
     for item in (
@@ -60,13 +61,13 @@ def corrected_imports(call: Call, project: Project, view: View, sources: Sources
         memory_id = item["SK"].removeprefix(keys.HISTORY).partition("#")[0]
         if memory_id in reworded and item["revision"] > project.head.history_from:
             earlier[memory_id].append(item)
-    rows = rows_of(call.runtime, project)
-    return [
-        Entry(sources.hash(version.text), "", memory_id, version.paths)
+    found = {
+        sources.hash(version.text): memory_id
         for memory_id, items in earlier.items()
-        for version in rows.read_history(items, reworded[memory_id])
+        for version in rows_of(call.runtime, project).read_history(items, reworded[memory_id])
         if version.model == IMPORT_MODEL
-    ]
+    }
+    return sources.inheriting(sources.key, found)
 
 
 def _listed(sources: Sources) -> set[str]:

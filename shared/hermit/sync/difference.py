@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from hermit.accounts.accounts import Account
+from hermit.guards.deriving import derive
 from hermit.memories.memory import IMPORT_MODEL, Memory
 from hermit.memories.reading.view import View
 from hermit.sync.adoption import adopt
@@ -19,7 +20,7 @@ from hermit.sync.file_rules import FileState, Line
 from hermit.sync.incoming import ReadFile
 from hermit.sync.pairing import Version, ends_of, pair_anywhere, pair_edits
 from hermit.sync.rescoping import adopted_scope, scope_after
-from hermit.sync.sources import Entry, Sources
+from hermit.sync.sources import HASH_LENGTH, Entry, Sources
 
 Prefer = Literal["file", "memory"]
 
@@ -44,7 +45,8 @@ class Difference:
         sources: Sources,
         files: Sequence[ReadFile],
         choices: Choices,
-        corrected: Sequence[Entry] = (),
+        *,
+        sets_rules: bool,
     ) -> None:
         self.view, self.sources, self._author, self._choices = view, sources, author, choices
         self.files = [FileState(file, self._lines(file)) for file in files]
@@ -52,13 +54,17 @@ class Difference:
         """By stand-in ids, which the entries hold until the real ones are drawn."""
         self.changed: dict[str, Memory] = {}
         self.clashes: list[Clash] = []
+        self.guarded: set[str] = set()
+        """The memories that have guards, or whose guards a person took off."""
+        self.sets_rules = sets_rules
         self._synced = [file for file in self.files if file.syncs]
         self._planned: dict[str, str] = {}
         self._held: set[str] = set()
         strays = self._recall_entries()
-        self._tie_known(corrected)
+        self._tie_known()
         self._held = {entry.id for _, entry in self._entries_after()}
         self._tie_edits()
+        self._decline_moved()
         self._settle_clashes()
         self._add_the_rest()
         self._align_memories()
@@ -68,16 +74,20 @@ class Difference:
             if memory.id not in self._held and not memory.has_expired(view.now)
         ]
 
+    def memory_of(self, entry: Entry) -> Memory | None:
+        """As it is about to be."""
+        return self.added.get(entry.id) or self.changed.get(entry.id) or self.view.get(entry.id)
+
     def says(self, entry: Entry) -> bool:
         """Whether its memory has the rule's words, or is about to."""
-        memory = self.added.get(entry.id) or self.changed.get(entry.id) or self.view.get(entry.id)
+        memory = self.memory_of(entry)
         return memory is not None and self.sources.hash(memory.text) == entry.whole
 
     def _lines(self, file: ReadFile) -> list[Line]:
         lines, seen = [], set()
         for number, rule in enumerate(file.reading.rules):
             whole, body = self.sources.hash(rule.text), rule.text[len(rule.context or "") :].lstrip(": \n")
-            ends = "".join(self.sources.hash(end)[:2] for end in ends_of(body))
+            ends = ends_of(body, self.sources.hash)
             version = Version(whole, self.sources.hash(body)[:8], body, rule.text, ends=ends)
             lines.append(Line(number, rule, version, is_repeat=whole in seen))
             seen.add(whole)
@@ -100,16 +110,21 @@ class Difference:
             ]
         return strays
 
-    def _tie_known(self, corrected: Sequence[Entry]) -> None:
-        earlier = [*corrected, *self.sources.former(), *(entry for _, entry in self._entries_before())]
+    def _tie_known(self) -> None:
+        earlier = [*self.sources.former(), *(entry for _, entry in self._entries_before())]
         anywhere, owned = {e.whole: e for e in earlier}, {e.id for e in earlier if not e.borrowed}
-        declined, chosen = set(self.sources.declined), self._choices.chosen or {}
+        declined = {each[:HASH_LENGTH] for each in self.sources.declined}
         for file in self.files:
-            own = {entry.whole: entry for entry in file.before}
+            own, heeds = {entry.whole: entry for entry in file.before}, file.read.file.heeds_people
             for line in (line for line in file.lines if not line.is_repeat):
-                whole, is_ticked = line.version.whole, line.number in chosen
-                entry = (own.get(whole) or anywhere.get(whole)) if file.read.file.heeds_people else None
-                if twin := self.view.cached.with_text(line.rule.text):
+                whole, is_ticked = line.version.whole, line.number in (self._choices.chosen or {})
+                entry = (own.get(whole) or anywhere.get(whole) or self._inherited(line)) if heeds else None
+                twin = self.view.cached.with_text(line.rule.text)
+                if twin and self.sets_rules and not self.view.get(twin.id):
+                    continue  # It waits for approval. Adding the owner's words takes it over.
+                if twin and self.sets_rules and twin.suggester:
+                    self._approve(file, line, twin)
+                elif twin:
                     line.tie(twin.id, borrowed=twin.model != IMPORT_MODEL and twin.id not in owned)
                     if file.syncs and (proposed := self._own_imported_change(twin)):
                         # The file is back at the approved words, which withdraws the change.
@@ -118,6 +133,34 @@ class Difference:
                     line.tie(entry.id, borrowed=entry.borrowed, clashes=entry.clashes)
                 else:
                     line.is_declined = whole in declined and not is_ticked
+
+    def _inherited(self, line: Line) -> Entry | None:
+        for key, rules in self.sources.inherited.items():
+            if memory_id := rules.get(self.sources.hash(line.rule.text, key)):
+                return Entry(line.version.whole, "", memory_id, line.rule.paths)
+        return None
+
+    def _approve(self, file: FileState, line: Line, suggestion: Memory) -> None:
+        """An owner's file says it, so it stands as the file has it. A member's pin or guard was unread."""
+        rule, seen = line.rule, self.view.get(suggestion.id) or suggestion
+        plain = replace(seen, guards=(), guards_derived=False, suggester=None, retired=False)
+        self.changed[seen.id] = replace(
+            plain,
+            pinned=rule.pinned,
+            paths=rule.paths,
+            expires_at=rule.expires_at,
+            model=IMPORT_MODEL,
+            source=file.read.file.name,
+        )
+        line.tie(seen.id)
+
+    def _decline_moved(self) -> None:
+        """An unticked line stays out under another heading, unless it is still under its own as well."""
+        lines = [line for file in self.files for line in file.lines]
+        said, chosen = {line.version.whole for line in lines}, self._choices.chosen or {}
+        bodies = {each[HASH_LENGTH:] for each in self.sources.declined if each[:HASH_LENGTH] not in said}
+        for line in lines:
+            line.is_declined |= line.is_open and line.version.body in bodies and line.number not in chosen
 
     def _own_imported_change(self, stored: Memory) -> Memory | None:
         seen = self.view.get(stored.id)
@@ -159,7 +202,7 @@ class Difference:
 
     def _tie_edit(self, file: FileState, old: Entry, line: Line) -> None:
         memory = self.view.get(old.id)
-        if line.version.whole in self._planned:
+        if line.version.whole in self._planned or self.view.cached.with_text(line.rule.text):
             return
         if not memory or self._why_kept(old):
             line.tie(old.id, borrowed=old.borrowed, clashes=True)
@@ -212,14 +255,15 @@ class Difference:
             ):
                 self._reword(file, line, memory)
             else:
-                line.entry = None
+                line.entry, line.is_preferred = None, True
 
     def _add_the_rest(self) -> None:
         chosen, moment = self._choices.chosen, self.view.now
         for file in self.files:
             for line in (line for line in file.lines if line.is_open):
                 whole, rule = line.version.whole, line.rule
-                if whole not in self._planned and chosen is not None and line.number not in chosen:
+                is_wanted = chosen is None or line.number in chosen or line.is_preferred
+                if whole not in self._planned and not is_wanted:
                     line.is_declined = line.number in self._choices.unticked
                     continue
                 if whole not in self._planned:
@@ -238,6 +282,7 @@ class Difference:
                         source=file.read.file.name,
                         expires_at=rule.expires_at,
                         paths=rule.paths,
+                        on_demand=rule.on_demand,
                     )
                 line.tie(self._planned[whole])
             moment += len(file.lines)
@@ -262,10 +307,28 @@ class Difference:
                 aligned = replace(memory, paths=scope_after(memory, was, [entry for _, entry in saying]))
                 if synced.intersection([*names, *(name for name, _ in before[memory_id])]):
                     aligned = replace(aligned, source=memory.source if memory.source in names else names[0])
+                    aligned = replace(aligned, on_demand=all(entry.on_demand for _, entry in saying))
                 if memory.retired and synced.intersection(names):
                     aligned = replace(aligned, retired=False, expires_at=was[0].until if was else None)
+                aligned = self._with_guards(memory_id, aligned, was)
             if aligned != memory:
                 planned[memory_id] = aligned
+
+    def _with_guards(self, key: str, memory: Memory, was: list[Entry]) -> Memory:
+        """Derived guards follow the words. A person's own stay, and so does their choice to have none."""
+        seen = self.view.get(key)
+        were_taken_off = bool(seen and seen.source and not seen.guards) and any(e.guarded for e in was)
+        is_chosen = bool(memory.guards) or were_taken_off
+        # Guards alone are not worth a proposal. An owner's sync will give them.
+        may_change = (
+            self.sets_rules or not seen or seen.text != memory.text or seen.suggester == self._author.id
+        )
+        if may_change and (memory.guards_derived or not is_chosen):
+            guards, is_chosen = derive(memory.text), False
+            memory = replace(memory, guards=guards, guards_derived=bool(guards))
+        if memory.guards or is_chosen:
+            self.guarded.add(key)
+        return memory
 
     def _left(self, memory: Memory, before: list[tuple[str, Entry]]) -> Memory:
         """No file has its rule any more."""

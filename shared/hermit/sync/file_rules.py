@@ -17,6 +17,8 @@ class Line:
     is_repeat: bool = False
     is_declined: bool = False
     is_new: bool = False
+    is_preferred: bool = False
+    """Taking the file's words brings it back, so it needs no tick."""
 
     @property
     def is_open(self) -> bool:
@@ -24,7 +26,8 @@ class Line:
 
     def tie(self, memory_id: str, *, borrowed: bool = False, clashes: bool = False) -> None:
         whole, body, ends = self.version.whole, self.version.body, self.version.ends
-        self.entry = Entry(whole, body, memory_id, self.rule.paths, borrowed, clashes, ends=ends)
+        entry = Entry(whole, body, memory_id, self.rule.paths, borrowed, clashes, ends=ends)
+        self.entry = entry._replace(on_demand=self.rule.on_demand)
 
 
 @dataclass

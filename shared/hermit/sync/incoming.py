@@ -35,6 +35,11 @@ class File:
     """How the command line came by it, which tells its next run whether to look for it again."""
     place: str | None = None
     """Stands for the one folder that has it, if git does not carry it to others."""
+    position: str | None = None
+    after: str | None = None
+    """The digest of the sync that the sender judged this text to be newer than."""
+    private: bool = False
+    on_demand: bool = False
 
     @property
     def heeds_people(self) -> bool:
@@ -110,4 +115,6 @@ def _read(file: File) -> ReadFile:
         raise InvalidRequest(str(error)) from None
     if file.paths is not None:
         reading = replace(reading, rules=[replace(rule, paths=tuple(file.paths)) for rule in reading.rules])
+    if file.on_demand:
+        reading = replace(reading, rules=[replace(rule, on_demand=True) for rule in reading.rules])
     return ReadFile(file, reading, file_digest(file.text) if file.sync else None)

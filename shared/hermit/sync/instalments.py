@@ -1,22 +1,27 @@
 """As much of a difference as one atomic write takes, and the record of sources that goes with it."""
 
-from collections.abc import Callable, Mapping
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from hermit.accounts.calls import Call
-from hermit.batches.plans import Pair
+from hermit.batches.plans import Also, Pair
 from hermit.batches.writing import MAX_BATCH, apply_batch
 from hermit.errors import Conflict, Forbidden
 from hermit.memories.formatting import fingerprint
 from hermit.memories.memory import Memory
-from hermit.memories.writing.approval import may_pin, vetted
+from hermit.memories.reading.view import View
+from hermit.memories.writing.approval import may_pin, sets_rules, vetted
 from hermit.memories.writing.writer import Writer
 from hermit.projects.project import Project
 from hermit.storage.actions import Action
 from hermit.sync.clashes import Clash
-from hermit.sync.difference import Difference
+from hermit.sync.difference import Choices, Difference
+from hermit.sync.drafts import as_seen, as_stored
 from hermit.sync.file_rules import FileState
-from hermit.sync.sources import Entry, Source, Sources, packed, storing
+from hermit.sync.incoming import ReadFile
+from hermit.sync.sources import HASH_LENGTH, Entry, Source, Sources, packed, storing
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Round:
     """None if the record stays as it is."""
 
     def writes(self, *, later: bool = False) -> int:
-        """New words and returns are paid for. Retiring is free, and so is a new scope or file name."""
+        """New words and returns are paid for. Retiring is free, and so is a new scope, guard or file name."""
         paid = (
             key
             for key, (old, new) in self.changed.items()
@@ -41,23 +46,32 @@ class Round:
         )
         return sum((key in self.later) == later for key in (*self.added, *paid))
 
+    @property
+    def basis(self) -> str:
+        """The same for two rounds that would do the same."""
+        added = [(memory.text, memory.paths) for memory in self.added.values()]
+        changed = [(old.id, old.text, new.text, new.retired, new.paths) for old, new in self.changed.values()]
+        clashes = [(each.text, each.memory and each.memory.text) for each in self.difference.clashes]
+        return hashlib.sha256(json.dumps([added, changed, clashes]).encode()).hexdigest()[:16]
 
-def plan_round(call: Call, project: Project, difference: Difference) -> Round:
-    view, changed, refused = difference.view, {}, {}
+
+def plan_round(
+    call: Call, project: Project, view: View, stored: Sources, files: Sequence[ReadFile], choices: Choices
+) -> Round:
+    is_owner = sets_rules(project)
+    seen = as_seen(stored, view, sets_rules=is_owner)
+    difference = Difference(view, call.account, seen, files, choices, sets_rules=is_owner)
+    changed, refused = {}, {}
     for memory_id, new in difference.changed.items():
-        old = view.get(memory_id)
+        old, before = view.get(memory_id), view.cached.memories[memory_id]
         assert old
         try:
-            proposal = vetted(project, view.cached.memories[memory_id], new).proposal
+            if vetted(project, before, new) != before and new != old:
+                changed[memory_id] = (old, new)
         except (Forbidden, Conflict):
             refused[memory_id] = Clash(
                 new.source or "", "not_allowed", old, None if new.retired else new.text
             )
-            continue
-        # A new name for its source is not worth an owner's attention.
-        is_proposed = proposal is not None and proposal.proposer == call.account.id
-        if not (is_proposed and replace(new, source=old.source) == old):
-            changed[memory_id] = (old, new)
     added = {
         key: replace(memory, pinned=memory.pinned and may_pin(project))
         for key, memory in difference.added.items()
@@ -65,55 +79,74 @@ def plan_round(call: Call, project: Project, difference: Difference) -> Round:
     # What is wrong goes before what is missing.
     later = frozenset([*changed, *added][MAX_BATCH:])
     round_ = Round(project, difference, added, changed, refused, later, None)
-    sources = _sources_after(call, round_)
-    if sources == difference.sources:
+    after = _sources_after(call, round_)
+    sources = as_stored(stored, after, [f.name for f in difference.files if f.syncs], sets_rules=is_owner)
+    if sources == stored:
         return round_
-    sources.check_size()
+    after.check_size()
     packed(sources)
     return replace(round_, sources=sources)
 
 
-def commit_round(call: Call, find_project: Callable[[], Project], round_: Round) -> list[Memory]:
+def commit_round(
+    call: Call, find_project: Callable[[], Project], round_: Round, also: Also | None = None
+) -> list[Memory]:
     added = {key: memory for key, memory in round_.added.items() if key not in round_.later}
     changed = [pair for key, pair in round_.changed.items() if key not in round_.later]
 
     def record(writer: Writer, saved: list[Memory]) -> list[Action]:
+        more = list(also(writer, saved)) if also and (saved or changed) else []
+        if not round_.sources:
+            return more
         if round_.project.exists and writer.project.id != round_.project.id:
             raise Conflict("The project was replaced meanwhile. Try again.", code="version_conflict")
-        assert round_.sources
         drawn = {fingerprint(memory.text): memory.id for memory in saved}
         # One that is missing was saved by someone else meanwhile. The next sync finds it by its words.
         ids = {key: drawn.get(fingerprint(memory.text)) for key, memory in added.items()}
-        return [storing(writer, _with_ids(round_.sources, ids))]
+        return [storing(writer, _with_ids(round_.sources, ids)), *more]
 
     if not (added or changed or (round_.sources and round_.project.exists)):
         return []
-    also = record if round_.sources else None
-    return apply_batch(call, find_project, list(added.values()), changed, writes=round_.writes(), also=also)
+    return apply_batch(call, find_project, list(added.values()), changed, writes=round_.writes(), also=record)
 
 
 def _sources_after(call: Call, round_: Round) -> Sources:
     difference, old = round_.difference, round_.difference.sources
     waiting = round_.later.union(round_.refused)
-    named = old.named | {
+    synced = {
         file.name: _source_after(old.named.get(file.name, Source()), file, round_, waiting)
         for file in difference.files
         if file.syncs
     }
+    named = old.named | synced
     # A former rule's hash would pass for a person's correction once a sync has reworded its memory.
-    reworded = {key for key, (was, new) in round_.changed.items() if was.text != new.text} - waiting
+    reworded = {key: new for key, (was, new) in round_.changed.items() if was.text != new.text}
+    reworded = {key: new for key, new in reworded.items() if key not in waiting}
     stated = {entry.whole for source in named.values() for entry in source.entries}
     for name, source in list(named.items()):
         former = [each for each in source.former if each.id not in reworded and each.whole not in stated]
         named[name] = source = replace(source, former=former)
         if not source.entries and not former:
             del named[name]
-        elif source != old.named.get(name) and any(file.name == name for file in difference.files):
+        elif name in synced and (source != old.named.get(name) or not difference.sets_rules):
             named[name] = replace(source, synced_at=call.now, synced_by=call.account.id)
     lines = [line for file in difference.files for line in file.lines]
     taken = {line.version.whole for line in lines if line.is_new}
-    declined = dict.fromkeys([*old.declined, *(line.version.whole for line in lines if line.is_declined)])
-    return replace(old, named=named, declined=[whole for whole in declined if whole not in taken])
+    declined = {each[:HASH_LENGTH]: each[HASH_LENGTH:] for each in old.declined}
+    declined |= {line.version.whole: line.version.body for line in lines if line.is_declined}
+    proposed = [] if difference.sets_rules else [old.hash(memory.text) for memory in reworded.values()]
+    tied = {entry.id for source in synced.values() for entry in source.entries}
+    inherited = {
+        key: {whole: id for whole, id in rules.items() if id not in tied}
+        for key, rules in old.inherited.items()
+    }
+    return replace(
+        old,
+        named=named,
+        declined=[whole + body for whole, body in declined.items() if whole not in taken],
+        proposed=list(dict.fromkeys([*old.proposed, *proposed])),
+        inherited={key: rules for key, rules in inherited.items() if rules},
+    )
 
 
 def _source_after(source: Source, state: FileState, round_: Round, waiting: frozenset[str]) -> Source:
@@ -122,7 +155,7 @@ def _source_after(source: Source, state: FileState, round_: Round, waiting: froz
     entries: list[Entry] = []
     for entry in state.entries():
         if entry.id not in waiting:
-            entries.append(entry)
+            entries.append(entry._replace(guarded=entry.id in round_.difference.guarded))
         elif entry.id in kept:
             entries.append(kept.pop(entry.id))
         else:
@@ -143,6 +176,9 @@ def _source_after(source: Source, state: FileState, round_: Round, waiting: froz
         paths=None if file.paths is None else list(file.paths),
         commands=file.commands,
         note=file.note,
+        position=file.position or (source.position if source.digest == state.read.digest else None),
+        private=file.private if file.origin else source.private,
+        on_demand=file.on_demand,
     )
 
 
@@ -150,6 +186,7 @@ def _with_ids(sources: Sources, ids: Mapping[str, str | None]) -> Sources:
     def entries(source: Source) -> list[Entry]:
         return [entry._replace(id=real) for entry in source.entries if (real := ids.get(entry.id, entry.id))]
 
-    return replace(
-        sources, named={name: replace(each, entries=entries(each)) for name, each in sources.named.items()}
-    )
+    def each_of(named: dict[str, Source]) -> dict[str, Source]:
+        return {name: replace(each, entries=entries(each)) for name, each in named.items()}
+
+    return replace(sources, named=each_of(sources.named), drafts=each_of(sources.drafts))

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,10 +10,12 @@ _ALIKE_ANYWHERE = 0.6
 _ALIKE_IN_PLACE = 0.3
 _MOST_COMPARISONS = 100_000
 _MOST_IN_ONE_PLACE = 8
-_WORDS_AT_AN_END = 3
+_END = 3
 # Scripts without spaces are compared character by character.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u9fff]+")
 _FILLER = frozenset("a an and are be for in is it of on or the to with".split())  # noqa: SIM905
+# Too many rules start with these for a shared one to tell anything.
+_OPENERS = frozenset("all always avoid do don keep must never no not prefer run t use we you".split())  # noqa: SIM905
 
 Pairs = dict[int, int]
 
@@ -29,7 +31,7 @@ class Version:
     headed: str = ""
     """With them."""
     by_place: bool = False
-    """Its words are lost, or are a person's, so its place in the file may be all there is to go by."""
+    """Its words are lost, or are a person's, so its place and its ends may be all there is to go by."""
     ends: str = ""
 
     @cached_property
@@ -37,9 +39,9 @@ class Version:
         return frozenset(_WORD.findall(self.text.casefold())) - _FILLER
 
 
-def ends_of(text: str) -> tuple[str, str]:
-    words = _WORD.findall(text)
-    return " ".join(words[:_WORDS_AT_AN_END]), " ".join(words[-_WORDS_AT_AN_END:])
+def ends_of(text: str, hash_of: Callable[[str], str]) -> str:
+    words = [word for word in _WORD.findall(text.casefold()) if word not in _FILLER | _OPENERS] or [text]
+    return hash_of(words[0])[:_END] + hash_of(words[-1])[:_END]
 
 
 def pair_edits(before: Sequence[Version], after: Sequence[Version], new: Collection[int]) -> Pairs:
@@ -61,10 +63,9 @@ def pair_edits(before: Sequence[Version], after: Sequence[Version], new: Collect
     for gone, fresh in gaps():
         pairs |= _sharing_an_end(before, after, [old for old in gone if before[old].by_place], fresh)
     for gone, fresh in gaps():
-        # Holding back a new rule is reported and can be undone. Bringing back a forgotten one is silent.
-        if len(gone) == len(fresh) or len(fresh) <= 2:
-            ranked = gone if len(gone) == len(fresh) else [old for old in gone if before[old].by_place]
-            pairs |= {old: now for old, now in zip(ranked, fresh, strict=False) if before[old].by_place}
+        # Of a rule that was last seen without its ends, nothing but the place is known.
+        blind = [old for old in gone if before[old].by_place and len(before[old].ends) < 2 * _END]
+        pairs |= dict(zip(blind, fresh if len(fresh) <= 2 else (), strict=False))
     return pairs
 
 
@@ -129,8 +130,8 @@ def _sharing_an_end(
     """The hashes are so short that they count only among a few rules in one place."""
     pairs: Pairs = {}
     for old in gone if len(fresh) <= _MOST_IN_ONE_PLACE else ():
-        was = before[old].ends
-        alike = [now for now in fresh if was[:2] == after[now].ends[:2] or was[2:] == after[now].ends[2:]]
+        first, last = before[old].ends[:_END], before[old].ends[_END:]
+        alike = [now for now in fresh if first == after[now].ends[:_END] or last == after[now].ends[_END:]]
         if len(alike) == 1 and alike[0] not in pairs.values():
             pairs[old] = alike[0]
     return pairs

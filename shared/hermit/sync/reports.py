@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from hermit import amounts
 from hermit.memories.formatting import fingerprint
@@ -32,6 +32,8 @@ class Candidate:
     rule: Rule
     duplicate: bool
     status: Status = "new"
+    guards: tuple[str, ...] = ()
+    """Those that the import reads from its words."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,21 @@ class Sync:
     remaining_writes: int
     warning: str | None
     """Why a save must be confirmed."""
+    guarded: list[Memory]
+    """Memories that were there, and whose derived guards change. That is free."""
+    is_other_file: bool
+    """It shares no rule with the source of its name, so it may be another folder's file of that name."""
+    writes_for_file: int = 0
+    """In a preview, the further writes that taking the file's words would make."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a save did."""
+
+    added: Sequence[Memory]
+    changes: list[Change]
+    writes: int
 
 
 @dataclass(frozen=True)
@@ -78,6 +95,8 @@ class Import:
     widened: int = 0
     """Duplicates that were scoped to other paths, and now apply to this file's too."""
     sync: Sync | None = None
+    basis: str = ""
+    """Give it to the save, which is then refused unless it would do what this preview shows."""
 
     @property
     def cost(self) -> int:
@@ -111,12 +130,19 @@ class _Room:
         return fits
 
 
-def report(round_: Round, saved: Sequence[Memory] | None) -> Report:
-    """`saved` is None for a preview."""
-    room = _Room()
-    sync = _sync(round_, saved, room)
-    ids = None if saved is None else {fingerprint(memory.text): memory.id for memory in saved}
-    return Report([_file(round_, file, ids, room) for file in round_.difference.files], sync)
+def outcome_of(round_: Round, saved: Sequence[Memory]) -> Outcome:
+    lost = len(round_.added.keys() - round_.later) - len(saved)
+    changes = [change for change in _changes(round_) if change.old.id not in round_.later]
+    return Outcome(saved, changes, round_.writes() - lost)
+
+
+def report(round_: Round, done: Outcome | None) -> Report:
+    """`done` is None for a preview."""
+    room, changes = _Room(), done.changes if done else _changes(round_)
+    sync = _sync(round_, done, changes, room)
+    ids = {fingerprint(memory.text): memory.id for memory in done.added} if done else None
+    actions = {change.old.id: change.action for change in changes}
+    return Report([_file(round_, file, ids, actions, room) for file in round_.difference.files], sync)
 
 
 def retiring_most(round_: Round) -> str | None:
@@ -135,24 +161,31 @@ def retiring_most(round_: Round) -> str | None:
     return f"This would retire {' and '.join(shares[:3])}{more}." if shares else None
 
 
-def _sync(round_: Round, saved: Sequence[Memory] | None, room: _Room) -> Sync:
-    changes = [
-        Change(action, old, new)
-        for key, (old, new) in round_.changed.items()
-        if (action := _action(old, new)) and (saved is None or key not in round_.later)
-    ]
-    clashes = [*round_.difference.clashes, *round_.refused.values()]
-    lost = 0 if saved is None else len(round_.added.keys() - round_.later) - len(saved)
-    actions: tuple[Action, ...] = ("updated", "retired", "returned", "rescoped")
+def _changes(round_: Round) -> list[Change]:
+    return [Change(action, old, new) for old, new in round_.changed.values() if (action := _action(old, new))]
+
+
+def _sync(round_: Round, done: Outcome | None, changes: list[Change], room: _Room) -> Sync:
+    difference = round_.difference
+    clashes = [*difference.clashes, *round_.refused.values()]
+    guarded = (
+        new
+        for old, new in round_.changed.values()
+        if old.guards != new.guards and not (done and old.id in round_.later)
+    )
+    before = {entry.id for file in difference.files for entry in file.before}
+    now = {entry.id for file in difference.files for entry in file.entries()}
     return Sync(
-        counts={action: sum(change.action == action for change in changes) for action in actions},
+        counts={action: sum(change.action == action for change in changes) for action in get_args(Action)},
         clashes=[c for c in clashes if room.take("clashes", c.text or "", c.memory.text if c.memory else "")],
         changes=[change for change in changes if room.take("changes", change.old.text, change.new.text)],
         clash_count=len(clashes),
-        writes=round_.writes() - lost,
+        writes=done.writes if done else round_.writes(),
         remaining=len(round_.later),
         remaining_writes=round_.writes(later=True),
-        warning=retiring_most(round_) if saved is None else None,
+        warning=None if done else retiring_most(round_),
+        guarded=[memory for memory in guarded if room.take("guarded", memory.text)],
+        is_other_file=before.isdisjoint(now) and any(map(difference.view.in_force, before)),
     )
 
 
@@ -164,20 +197,24 @@ def _action(old: Memory, new: Memory) -> Action | None:
     return "rescoped" if old.paths != new.paths else None
 
 
-def _file(round_: Round, file: FileState, ids: dict[bytes, str] | None, room: _Room) -> Import:
-    items, new, over_cap, redacted = [], [], 0, 0
+def _file(
+    round_: Round, file: FileState, ids: dict[bytes, str] | None, actions: dict[str, Action], room: _Room
+) -> Import:
+    items, saved, new, over_cap, redacted = [], [], 0, 0, 0
     for line in file.lines:
         if line.is_open or (line.is_new and line.entry and line.entry.id in round_.later):
             over_cap += 1
             continue
-        # One that is missing from `ids` was saved by someone else meanwhile.
-        is_new = line.is_new and (ids is None or fingerprint(line.rule.text) in ids)
-        status = "new" if is_new else _status(round_, line)
-        redacted += line.rule.redacted
-        if is_new:
-            new.append(line)
+        # One that is missing from `ids` was saved by someone else meanwhile, or for an earlier line.
+        memory_id = ids and ids.pop(fingerprint(line.rule.text), None)
+        is_new = line.is_new if ids is None else bool(memory_id)
+        status = "new" if is_new else _status(round_, line, actions)
+        new, redacted = new + is_new, redacted + line.rule.redacted
+        saved += [memory_id] if memory_id else []
         if is_new or room.take("duplicates" if status == "same" else "others", line.rule.text):
-            items.append(Candidate(line.number, line.rule, not is_new, status))
+            memory = line.entry and round_.difference.memory_of(line.entry)
+            guards = memory.guards if memory and memory.guards_derived else ()
+            items.append(Candidate(line.number, line.rule, not is_new, status, guards))
     skipped, tied = _skipped(file.read), {entry.id for entry in file.entries()}
     return Import(
         project=round_.project,
@@ -186,11 +223,11 @@ def _file(round_: Round, file: FileState, ids: dict[bytes, str] | None, room: _R
         skipped=[part for part in skipped if room.take("skipped")],
         skipped_count=len(skipped),
         found=len(file.lines),
-        new=len(new),
-        duplicates=len(file.lines) - len(new) - over_cap,
+        new=new,
+        duplicates=len(file.lines) - new - over_cap,
         redacted=redacted,
         over_cap=over_cap,
-        ids=None if ids is None else [ids[fingerprint(line.rule.text)] for line in new],
+        ids=None if ids is None else saved,
         skipped_commands=sum(part.is_commands for part in skipped),
         widened=sum(old.paths != now.paths for key, (old, now) in round_.changed.items() if key in tied),
     )
@@ -202,10 +239,10 @@ def _skipped(read: ReadFile) -> list[Skipped]:
     return [part for part in read.reading.skipped if not (gave_scope and part.reason == "front matter")]
 
 
-def _status(round_: Round, line: Line) -> Status:
+def _status(round_: Round, line: Line, actions: dict[str, Action]) -> Status:
     if not (entry := line.entry):
         return "unticked" if line.is_declined else "same"
-    match (pair := round_.changed.get(entry.id)) and _action(*pair):
+    match actions.get(entry.id):
         case "updated" | "returned" as action:
             return action
     if round_.difference.says(entry):

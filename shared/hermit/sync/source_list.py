@@ -2,21 +2,25 @@
 
 import time
 from collections import Counter
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from hermit.accounts.calls import Call
 from hermit.errors import Forbidden, NotFound
-from hermit.memories.reading.view import open_view, view_of
+from hermit.memories.memory import Memory
+from hermit.memories.reading.view import View, open_view, view_of
 from hermit.memories.writing import planning
-from hermit.memories.writing.approval import check_may_forget
+from hermit.memories.writing.approval import check_may_forget, sets_rules
 from hermit.memories.writing.writer import Writer, write
-from hermit.projects.access import ResolvedName, existing_project, locate, refuse_if_ambiguous
+from hermit.projects.access import ResolvedName, existing_project, locate, private_parts, refuse_if_ambiguous
+from hermit.projects.names import private_part
 from hermit.projects.project import Project
 from hermit.rules_files.reading import Reading
-from hermit.sync.difference import Choices, Difference
+from hermit.sync.difference import Choices
+from hermit.sync.drafts import as_seen
 from hermit.sync.incoming import File, ReadFile
 from hermit.sync.instalments import commit_round, plan_round
-from hermit.sync.sources import Source, load_sources, storing
+from hermit.sync.sources import Source, Sources, load_sources, storing
 
 _ACTIONS_AT_A_TIME = 70
 _WORKING_SECONDS = 10
@@ -36,6 +40,18 @@ class Forgotten:
     forgotten: int
     remaining: int
     """What this request had no time for. Send it again."""
+    kept: int = 0
+    """Its memories that stay, because a person reworded them or another file states them too."""
+
+
+def records_of(call: Call, project: Project, view: View) -> dict[str, Source]:
+    """What each file said at its last sync, as far as the caller is concerned."""
+    return as_seen(load_sources(call, project), view, sets_rules=sets_rules(project)).named
+
+
+def private_home(call: Call, place: ResolvedName) -> str:
+    """The project for the caller's private files, where this one is a team's."""
+    return next((each.ref for each in private_parts(call, place)), private_part((place.project or place).ref))
 
 
 def list_sources(call: Call, project: str, team: str | None = None) -> tuple[ResolvedName, list[Listed]]:
@@ -43,8 +59,8 @@ def list_sources(call: Call, project: str, team: str | None = None) -> tuple[Res
     place = locate(call, project, team)
     if not place.project:
         return place, []
-    named = load_sources(call, place.project).named
     with open_view(call, place.project) as view:
+        named = records_of(call, place.project, view)
         labelled = [(memory.source, memory) for memory in view.oldest_first() if memory.source]
         tied = {
             (name, entry.id) for name, each in named.items() for entry in each.entries if not entry.borrowed
@@ -64,42 +80,58 @@ def forget_source(call: Call, project: str, name: str, team: str | None = None) 
     opened = existing_project(call, project, team)
     if name not in {each.name for each in list_sources(call, project, team)[1]}:
         raise NotFound(f"{opened.ref} has no source of that name. `hermit sources` lists them.")
-    membership = opened.membership
-    if membership and membership.team.needs_approval and membership.member.role != "owner":
-        raise Forbidden(f"In team {membership.team.slug} only owners can forget a whole source.")
+    if not sets_rules(opened) and name in load_sources(call, opened).named:
+        raise Forbidden(f"In team {opened.team} only owners can forget a source that an owner has synced.")
 
     def find() -> Project:
         if (now := existing_project(call, project, team)).id != opened.id:
             raise NotFound(f"{opened.ref} was deleted meanwhile.")
         return now
 
+    return erase_sources(call, find, {name})
+
+
+def memories_of(
+    view: View, record: Sources, names: Collection[str], *, with_corrections: bool
+) -> list[Memory]:
+    """Those that no other file states."""
+    shared = {entry.id for other, entry in record.entries() if other not in names}
+    sources = [record.named[name] for name in names if with_corrections and name in record.named]
+    tied = {entry.id for each in sources for entry in (*each.entries, *each.former) if not entry.borrowed}
+    return [m for m in view.oldest_first() if (m.source in names or m.id in tied) and m.id not in shared]
+
+
+def erase_sources(
+    call: Call, find: Callable[[], Project], names: Collection[str], *, with_corrections: bool = False
+) -> Forgotten:
     deadline, forgotten = time.monotonic() + _WORKING_SECONDS, 0
     while True:
-        erased, left = write(call, find, lambda writer: _erase_some(writer, name))
+        erased, left = write(call, find, lambda writer: _erase_some(writer, names, with_corrections))
         forgotten += erased
         if not left:
             break
         if time.monotonic() > deadline:
             return Forgotten(forgotten, left)
     # As for a deleted file: what it shared with others takes their name and their scope alone.
-    deleted = [ReadFile(File(None, name, sync=True), Reading([], []))]
+    deleted = [ReadFile(File(None, name, sync=True), Reading([], [])) for name in names]
+    kept: set[str] = set()
     while True:
         sources = load_sources(call, current := find())
         with open_view(call, current) as view:
-            round_ = plan_round(call, current, Difference(view, call.account, sources, deleted, Choices()))
+            round_ = plan_round(call, current, view, sources, deleted, Choices())
+            before = (entry for file in round_.difference.files for entry in file.before)
+            kept |= {entry.id for entry in before if view.in_force(entry.id)}
         commit_round(call, find, round_)
         if not round_.later:
             break
-    write(call, find, lambda writer: _drop_record(writer, name))
-    return Forgotten(forgotten, 0)
+    write(call, find, lambda writer: _drop_records(writer, names))
+    return Forgotten(forgotten, 0, len(kept))
 
 
-def _erase_some(writer: Writer, name: str) -> tuple[int, int]:
-    shared = {
-        entry.id for other, entry in load_sources(writer.call, writer.project).entries() if other != name
-    }
-    memories = view_of(writer.call, writer.cached).oldest_first()
-    doomed = [memory for memory in memories if memory.source == name and memory.id not in shared]
+def _erase_some(writer: Writer, names: Collection[str], with_corrections: bool) -> tuple[int, int]:
+    view = view_of(writer.call, writer.cached)
+    record = Sources(records_of(writer.call, writer.project, view))
+    doomed = memories_of(view, record, names, with_corrections=with_corrections)
     for memory in doomed:
         check_may_forget(writer.project, writer.cached.memories[memory.id])
     some: list[planning.Step] = []
@@ -111,8 +143,11 @@ def _erase_some(writer: Writer, name: str) -> tuple[int, int]:
     return len(some), len(doomed) - len(some)
 
 
-def _drop_record(writer: Writer, name: str) -> None:
+def _drop_records(writer: Writer, names: Collection[str]) -> None:
+    def without(named: dict[str, Source]) -> dict[str, Source]:
+        return {name: source for name, source in named.items() if name not in names}
+
     sources = load_sources(writer.call, writer.project)
-    if name in sources.named:
-        rest = {other: source for other, source in sources.named.items() if other != name}
-        writer.commit([storing(writer, replace(sources, named=rest))], writes=0)
+    rest = replace(sources, named=without(sources.named), drafts=without(sources.drafts))
+    if rest != sources:
+        writer.commit([storing(writer, rest)], writes=0)

@@ -9,7 +9,7 @@ import json
 import secrets
 import zlib
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from hermit.accounts.calls import Call
@@ -24,6 +24,9 @@ from hermit.storage.actions import Put
 
 MAX_RULES = 10_000
 MAX_SOURCES = 1000
+MAX_INHERITED = 2000
+HASH_LENGTH = 14
+POSITION = "^[0-9a-f:]{1,120}$"
 
 # With about 23 bytes a rule, these keep the item within DynamoDB's 400 KB.
 _MAX_FORMER = 2000
@@ -48,7 +51,10 @@ class Entry(NamedTuple):
     until: int | None = None
     """For a retired rule, the end date that its memory had."""
     ends: str = ""
-    """A byte of hash each for its first and last words. An edit mostly leaves one of the two alone."""
+    """Twelve bits of hash each for its first and last telling word. An edit mostly leaves one alone."""
+    guarded: bool = False
+    """Its memory has had guards, so if it has none now, a person took them off."""
+    on_demand: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,19 +70,42 @@ class Source:
     commands: bool = False
     note: bool = False
     place: str | None = None
+    position: str | None = None
+    """Where in git's history this text stood. Only the command line reads it."""
+    private: bool = False
+    """It is one person's own, and stays behind when the project moves into a team."""
+    on_demand: bool = False
+    declined: list[str] = field(default_factory=list)
+    """In a draft, the lines that its author unticked."""
+
+    @property
+    def is_private(self) -> bool:
+        return self.private or self.origin == "host"
 
 
 @dataclass(frozen=True)
 class Sources:
     named: dict[str, Source] = field(default_factory=dict)
     declined: list[str] = field(default_factory=list)
-    """The lines that were unticked in the app."""
+    """The lines that were unticked in the app: each one's `whole`, then its `body`."""
     key: str = field(default_factory=lambda: secrets.token_hex(16))
     revision: int = 0
     """The project's, when this was written."""
+    drafts: dict[str, Source] = field(default_factory=dict)
+    """Each file's last sync by a member, since an owner's."""
+    proposed: list[str] = field(default_factory=list)
+    """The new words that members' syncs proposed for memories."""
+    inherited: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Rules that people corrected or forgot before any sync here knew them: by key, then hash, an id."""
 
-    def hash(self, text: str) -> str:
-        return hmac.digest(self.key.encode(), fingerprint(text), "sha256").hex()[:14]
+    def hash(self, text: str, key: str | None = None) -> str:
+        return hmac.digest((key or self.key).encode(), fingerprint(text), "sha256").hex()[:HASH_LENGTH]
+
+    def inheriting(self, key: str, rules: dict[str, str]) -> "Sources":
+        room = MAX_INHERITED - sum(map(len, self.inherited.values()))
+        some = dict(list(rules.items())[:room])
+        merged = {key: self.inherited.get(key, {}) | some} if some else {}
+        return replace(self, inherited=self.inherited | merged)
 
     def entries(self) -> Iterator[tuple[str, Entry]]:
         return ((name, entry) for name, source in self.named.items() for entry in source.entries)
@@ -103,16 +132,19 @@ def load_sources(call: Call, project: Project) -> Sources:
         return Sources()
     plain = unseal(rows_of(call.runtime, project).key, item["body"], f"{project.id}/{key.sk}")
     stored = json.loads(zlib.decompress(plain))
-    scopes = [tuple(scope) for scope in stored["scopes"]]
+    scopes = [tuple(scope) for scope in stored.pop("scopes")]
 
     def entries(rows: list[list[Any]]) -> list[Entry]:
         return [Entry(*row)._replace(scope=scopes[row[3]]) for row in rows]
 
-    named = {
-        name: Source(**source | {"entries": entries(source["entries"]), "former": entries(source["former"])})
-        for name, source in stored["sources"].items()
-    }
-    return Sources(named, stored["declined"], stored["key"], item["revision"])
+    def sources(listed: dict[str, Any]) -> dict[str, Source]:
+        return {
+            name: Source(**each | {"entries": entries(each["entries"]), "former": entries(each["former"])})
+            for name, each in listed.items()
+        }
+
+    named, drafts = sources(stored.pop("sources")), sources(stored.pop("drafts", {}))
+    return Sources(named, drafts=drafts, revision=item["revision"], **stored)
 
 
 def storing(writer: Writer, sources: Sources) -> Put:
@@ -129,19 +161,31 @@ def storing(writer: Writer, sources: Sources) -> Put:
 
 def packed(sources: Sources) -> bytes:
     scopes: dict[Scope, int] = {}
+    room = _MAX_FORMER
 
     def rows(entries: list[Entry]) -> list[list[object]]:
         return [[*entry[:3], scopes.setdefault(entry.scope, len(scopes)), *entry[4:]] for entry in entries]
 
-    named, room = {}, _MAX_FORMER
-    for name, source in sorted(sources.named.items(), key=lambda each: -each[1].synced_at):
-        former = source.former[:room]
-        room -= len(former)
-        if source.entries or former:
-            details = asdict(replace(source, entries=[], former=[]))
-            named[name] = details | {"entries": rows(source.entries), "former": rows(former)}
-    declined = sources.declined[-_MAX_DECLINED:]
-    stored = {"key": sources.key, "sources": named, "scopes": list(scopes), "declined": declined}
-    if len(body := zlib.compress(json.dumps(stored, separators=(",", ":")).encode())) > _MAX_BYTES:
-        raise too_many_rules()
-    return body
+    def listed(named: dict[str, Source]) -> Iterator[tuple[str, object]]:
+        nonlocal room
+        for name, source in sorted(named.items(), key=lambda each: -each[1].synced_at):
+            former = source.former[:room]
+            room -= len(former)
+            if source.entries or former or source.declined:
+                details = {key: value for key, value in vars(source).items() if value or key == "paths"}
+                yield name, details | {"entries": rows(source.entries), "former": rows(former)}
+
+    stored = {
+        "key": sources.key,
+        "sources": dict(listed(sources.named)),
+        "drafts": dict(listed(sources.drafts)),
+        "scopes": list(scopes),
+        "declined": sources.declined[-_MAX_DECLINED:],
+        "proposed": sources.proposed[-_MAX_FORMER:],
+        "inherited": sources.inherited,
+    }
+    if len(body := zlib.compress(json.dumps(stored, separators=(",", ":")).encode())) <= _MAX_BYTES:
+        return body
+    if sources.drafts:  # What members have proposed must not crowd out the record.
+        return packed(replace(sources, drafts={}, proposed=[]))
+    raise too_many_rules()
