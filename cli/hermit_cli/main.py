@@ -25,6 +25,7 @@ COMMANDS = {
     "skills": "hermit_cli.commands.skills:skills",
     "hook": "hermit_cli.commands.hook:hook",
     "headers": "hermit_cli.commands.login:headers",
+    "plugin": "hermit_cli.commands.plugin:plugin",
     "completion": "hermit_cli.commands.completion:completion",
     "serve": "hermit_cli.operator.serve:serve",
     "admin": "hermit_cli.operator.admin:admin",

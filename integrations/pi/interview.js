@@ -1,6 +1,6 @@
 // Fills the user's profile from their own answers. No model is involved, so nothing is paraphrased.
 
-import { holdsSecret } from "./privacy.js";
+import { callTool } from "./launcher.js";
 
 const PROFILE = "@me";
 const QUESTIONS = [
@@ -12,14 +12,14 @@ const QUESTIONS = [
   { ask: "What should agents never do?", label: "What agents should never do", kind: "preference" },
 ];
 
-export function registerInterview(pi, server) {
+export function registerInterview(pi) {
   pi.registerCommand("hermit-interview", {
     description: "Answer six questions to fill your Hermit profile (@me)",
     handler: async (_args, ctx) => {
       if (!ctx.hasUI) return console.error("/hermit-interview needs an interactive session.");
       const saved = [];
       try {
-        await interview(server, ctx.ui, saved);
+        await interview(ctx, saved);
         ctx.ui.notify(summary(saved), "info");
       } catch (error) {
         ctx.ui.notify(`${error.message} ${summary(saved)}`, "error");
@@ -32,25 +32,24 @@ export function registerInterview(pi, server) {
 }
 
 /** Each answer is saved as it is given, so stopping halfway loses nothing. */
-async function interview(server, ui, saved) {
-  const profile = await server.tool("hermit_context", { project: PROFILE, budget: "full" });
-  for (const [index, { ask, label, kind }] of QUESTIONS.entries()) {
+async function interview(ctx, saved) {
+  const profile = await callTool("hermit_context", { project: PROFILE, budget: "full" }, ctx);
+  for (let index = 0; index < QUESTIONS.length; ) {
+    const { ask, label, kind } = QUESTIONS[index];
     const [, replaces, earlier] = profile.match(new RegExp(`^\\[(\\w+)\\] ${label}: (.*)`, "m")) ?? [];
     const hint = earlier ? `Enter keeps: ${earlier}` : "Enter skips";
-    const answer = await answerTo(ui, `${index + 1}/${QUESTIONS.length} ${ask} (${hint})`);
+    const answer = (await ctx.ui.input(`${index + 1}/${QUESTIONS.length} ${ask} (${hint})`))?.trim();
     if (answer === undefined) return;
-    if (!answer) continue;
     const text = `${label}: ${answer}`;
-    await server.tool("hermit_remember", { project: PROFILE, text, kind, replaces });
-    saved.push(text);
-  }
-}
-
-async function answerTo(ui, question) {
-  for (;;) {
-    const answer = (await ui.input(question))?.trim();
-    if (!answer || !holdsSecret(answer)) return answer;
-    ui.notify("That looks like a credential, so it was not sent.", "warning");
+    try {
+      if (answer) await callTool("hermit_remember", { project: PROFILE, text, kind, replaces }, ctx);
+    } catch (error) {
+      if (error.code !== "secret") throw error;
+      ctx.ui.notify(error.message, "warning");
+      continue;
+    }
+    if (answer) saved.push(text);
+    index += 1;
   }
 }
 

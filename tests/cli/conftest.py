@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from hermit_cli.console import api
+from hermit_cli.hosts import host_names
 from hermit_cli.main import main
 from hermit_local import http_listener
 from tests.support.agents import repository
@@ -38,7 +39,7 @@ class Cli:
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     for name in list(os.environ):
-        if name.startswith(("HERMIT_", "XDG_", "GIT_", "CLAUDE_", "CODEX_", "GEMINI_", "HERMES_", "PI_")):
+        if name.startswith(("HERMIT_", "XDG_", "GIT_", *(f"{host.upper()}_" for host in host_names()))):
             monkeypatch.delenv(name)
     (folder := tmp_path / "home").mkdir()
     monkeypatch.setenv("HOME", str(folder))

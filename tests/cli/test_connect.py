@@ -1,6 +1,8 @@
 import json
 import shlex
+import shutil
 import subprocess
+import sys
 import tomllib
 from types import SimpleNamespace
 
@@ -8,7 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hermit_cli.connecting import clients, json_text, toml_text
+from hermit_cli.connecting import command_line, config_file, connection, json_text, toml_text
+from hermit_cli.hosts import host_named, host_names
+from hermit_cli.machine.choices import Choices, choices_for
 from tests.support.memories import save
 
 THEIR_HOOK = '{"hooks": [{"type": "command", "command": "echo hi"}]}'
@@ -20,36 +24,92 @@ FILES = {
     ".gemini/settings.json": '{\n  /* a } */\n  "theme": "a//b" // dark\n}\n',
     ".cursor/mcp.json": '{\n  "mcpServers": {\n    "docs": {},\n  },\n}\n',
     ".cursor/hooks.json": '{"version": 1, "hooks": {"sessionStart": [{"command": "echo hi"}]}}',
+    ".qwen/settings.json": '{"$version": 4}',
+    ".copilot/mcp-config.json": '{"mcpServers": {"docs": {}}}',
+    ".copilot/hooks/mine.json": "{}",
+    ".config/opencode/opencode.jsonc": '{\n  // Mine\n  "model": "m"\n}\n',
+    ".config/opencode/plugins/settings.js": "// Mine",
 }
-CLIENTS = ["claude", "codex", "gemini", "cursor"]
+EMPTY = {
+    ".claude.json": '{"mcpServers": {}}',
+    ".claude/settings.json": "{}",
+    ".codex/config.toml": "",
+    ".gemini/settings.json": '{"hooks": {"BeforeTool": []}}',
+    ".cursor/hooks.json": '{"version": 1}',
+}
+PLUGINS = {
+    "hermes": ".hermes/plugins/hermit/plugin.yaml",
+    "pi": ".pi/agent/extensions/hermit/package.json",
+    "opencode": ".config/opencode/plugins/hermit.js",
+}
+
+
+@pytest.fixture(autouse=True)
+def no_hosts_on_path(monkeypatch):
+    found = shutil.which
+    monkeypatch.setattr(shutil, "which", lambda name: None if name in host_names() else found(name))
 
 
 def write(home, name, text):
-    (path := home / name).parent.mkdir(exist_ok=True)
+    (path := home / name).parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(text.encode())
     return path
 
 
+def is_hermits(home, path):
+    return path.is_relative_to(home / ".config" / "hermit") or path.relative_to(home).parts[0] in (
+        ".local",
+        ".cache",
+    )
+
+
+def hooks_in(home, name):
+    return json.loads((home / name).read_text())["hooks"]
+
+
 def contents(home):
-    paths = (path for path in home.rglob("*") if path.is_file() and ".config" not in path.parts)
+    paths = (path for path in home.rglob("*") if path.is_file() and not is_hermits(home, path))
     return {str(path.relative_to(home)): path.read_bytes().decode() for path in paths}
 
 
-@pytest.mark.parametrize("before", [{}, FILES], ids=["no settings", "the user's settings"])
-@pytest.mark.parametrize("client", CLIENTS)
+@pytest.mark.parametrize(
+    "before", [{}, FILES, EMPTY], ids=["no settings", "the user's settings", "empty ones"]
+)
+@pytest.mark.parametrize("client", host_names())
 def test_connecting_can_be_repeated_and_undone_to_the_byte(cli, logged_in, home, url, demo, client, before):
     for name, text in before.items():
         write(home, name, text)
+    (home / ".qwen").mkdir(exist_ok=True)
+    paths, host = set(home.rglob("*")), host_named(client)
     assert cli.json(f"connect {client}")["changed"]
     connected = contents(home)
     written = "".join(connected.values())
-    assert (
-        written.count(f"{url}/mcp") == 1 and written.count(f"hook {client}") >= 3 and demo.key not in written
-    )
+    assert written.count(f"{url}/mcp") == bool(host.servers()) and demo.key not in written
+    assert client in PLUGINS or all(f'"{event}"' in written for event in host.events)
+    assert json.loads(cli("status --json").stdout)["connected"] == {host.title: "work"}
     assert "already connected" in cli.ok(f"connect {client}") and contents(home) == connected
     cli.ok(f"connect {client} --undo")
-    assert contents(home) == before
+    assert contents(home) == before and choices_for(client) is None
+    assert [path for path in set(home.rglob("*")) ^ paths if not is_hermits(home, path)] == []
     assert "Nothing to undo" in cli.ok(f"connect {client} --undo")
+
+
+def test_the_hosts_on_this_machine_are_found_by_folder_or_program(home, monkeypatch):
+    (home / ".cursor").mkdir()
+    monkeypatch.setattr(shutil, "which", lambda name: name == "qwen")
+    assert [host.name for host in connection.hosts_here()] == ["cursor", "qwen"]
+
+
+def test_what_was_turned_off_stays_off_and_needs_no_change_in_the_hosts_files(cli, home, url):
+    said = cli.ok("connect cursor")
+    assert all(flag in said for flag in ("--start-only", "--no-guards", "--no-sync", "--no-learning"))
+    assert "each prompt" in said and "0.01 credit" in said
+    files = contents(home)
+    cli.ok("connect cursor --no-guards --no-sync --no-learning")
+    said = cli.ok("connect cursor --sync")
+    assert choices_for("cursor") == Choices(url, guards=False, learning=False) and contents(home) == files
+    assert "--no-sync" in said and "guard" not in said
+    assert "Off in Cursor: guards, learning." in cli.ok("status")
 
 
 def test_the_commands_it_writes_work_and_ignore_the_repositorys_modules(cli, logged_in, home, demo, repo):
@@ -63,49 +123,148 @@ def test_the_commands_it_writes_work_and_ignore_the_repositorys_modules(cli, log
     assert "Use pnpm" in printed and f"Bearer {demo.key}" in printed
 
 
-def test_a_set_up_from_release_1_gains_the_hooks_and_can_go_back_to_the_start_alone(cli, home, url):
-    old = {
+def old_hook(client, url, flags=""):
+    return {
         "type": "command",
-        "command": f"/old/python -P -m hermit_cli hook claude --url {url}",
-        "timeout": 5,
+        "command": f"{sys.executable} -P -m hermit_cli hook {client} --url {url}{flags}",
     }
-    path = write(home, ".claude/settings.json", json.dumps({"hooks": {"SessionStart": [{"hooks": [old]}]}}))
-    said = cli.ok("connect claude")
-    assert "each prompt" in said and "0.01 credit" in said and "--start-only" in said
-    hooks = json.loads(path.read_text())["hooks"]
-    assert [len(entries) for entries in hooks.values()] == [1] * 5 and "/old/" not in path.read_text()
-    assert "prompt" not in cli.ok("connect claude --start-only")
-    assert list(json.loads(path.read_text())["hooks"]) == ["SessionStart"]
+
+
+def test_an_earlier_set_up_gains_every_event_and_can_go_back_to_the_start_alone(cli, home, url):
+    old = {
+        event: [{"matcher": "Bash", "hooks": [old_hook("claude", url)]}]
+        for event in ("SessionStart", "PostToolUse")
+    }
+    path = write(home, ".claude/settings.json", json.dumps({"hooks": old}))
+    assert "set up by another release. Run `hermit connect claude`" in cli("status").stdout
+    cli.ok("connect claude")
+    hooks = hooks_in(home, path)
+    assert hooks.keys() == host_named("claude").events.keys() and "matcher" not in path.read_text()
+    assert all(entry["hooks"][0]["command"].endswith("hook claude") for [entry] in hooks.values())
+    assert "prompt" not in cli.ok("connect claude --start-only") + cli.ok("connect claude")
+    assert list(hooks_in(home, path)) == ["SessionStart"]
+    assert "each prompt" in cli.ok("connect claude --at-work")
+
+
+def test_an_earlier_start_only_set_up_stays_so(cli, home, url):
+    old = {"SessionStart": [{"hooks": [old_hook("claude", url, " --wait 8")]}]}
+    write(home, ".claude/settings.json", json.dumps({"hooks": old}))
+    leftovers = [write(home, f".pi/agent/extensions/hermit/{name}", "") for name in ("start-only", "work.js")]
+    for client in ("claude", "pi"):
+        cli.ok(f"connect {client}")
+        assert choices_for(client).start_only
+    assert not any(path.exists() for path in leftovers)
+
+
+def test_cursors_hooks_hold_nothing_that_it_takes_for_a_comment(cli, home, url, monkeypatch):
+    path = write(
+        home, ".cursor/hooks.json", json.dumps({"hooks": {"postToolUse": [old_hook("cursor", url)]}})
+    )
+    monkeypatch.setattr(sys, "executable", "//server/share/python")
+    cli.ok("connect cursor")
+    hooks = hooks_in(home, path)
+    assert "//" not in path.read_text() and hooks["preToolUse"][0]["command"].startswith("//server/")
+    assert hooks.keys() >= {"postToolUseFailure", "beforeSubmitPrompt", "subagentStart"}
+    path.write_text(path.read_text() + '// "A comment" // is fine\n')
+    assert "runs no hook" not in cli.ok("connect cursor")
+    path.write_text(
+        json_text.put(path.read_text(), ["hooks", "stop", 0], {"command": "open https://a.example"})
+    )
+    assert "runs no hook" in cli.ok("connect cursor")
+
+
+def test_codexs_header_command_finds_the_login_without_the_variable(cli, home, demo, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "my etc"))
+    cli.ok("login", demo.key)
+    cli.ok("connect codex")
+    entry = tomllib.loads((home / ".codex/config.toml").read_text())["mcp_servers"]["hermit"]
+    assert demo.key in subprocess.check_output(
+        entry["http_headers_helper"], shell=True, env={"HOME": home}, text=True
+    )
 
 
 @pytest.mark.parametrize("folder", ["Python311", "Program Files"])
-def test_a_windows_path_survives_git_bash(monkeypatch, folder):
+def test_a_windows_path_suits_each_hosts_shell(cli, logged_in, home, monkeypatch, folder):
     monkeypatch.setattr(
-        clients, "sys", SimpleNamespace(platform="win32", executable=rf"C:\{folder}\python.exe")
+        command_line, "sys", SimpleNamespace(platform="win32", executable=rf"C:\{folder}\python.exe")
     )
-    [hook] = clients.client_named("claude").hook_entry("claude", "https://hermit.example")["hooks"]
-    assert shlex.split(hook["command"])[0] == f"C:/{folder}/python.exe" and "'" not in hook["command"]
+    starts = {}
+    for client, name in [("claude", "settings"), ("codex", "hooks"), ("gemini", "settings")]:
+        cli.ok(f"connect {client}")
+        starts[client] = hooks_in(home, f".{client}/{name}.json")["SessionStart"][0]["hooks"][0]["command"]
+    assert shlex.split(starts["claude"])[0] == f"C:/{folder}/python.exe" and "'" not in starts["claude"]
+    assert starts["codex"].startswith('& "') == starts["gemini"].startswith('& "') == (" " in folder)
+    # That one runs in cmd.
+    assert "&" not in (home / ".codex/config.toml").read_text()
 
 
-@pytest.mark.parametrize(
-    ("client", "entry"),
-    [("hermes", ".hermes/plugins/hermit/plugin.yaml"), ("pi", ".pi/agent/extensions/hermit/package.json")],
-)
-def test_a_plugin_is_installed_upgraded_and_removed(cli, logged_in, home, monkeypatch, client, entry):
-    monkeypatch.setattr("shutil.which", lambda _: None)
-    folder = (home / entry).parent
-    assert "each prompt" in cli.ok(f"connect {client}") and "already" in cli.ok(f"connect {client}")
-    installed = contents(home)
-    (home / entry).write_text("old")
-    assert f"Run `hermit connect {client}`" in cli("status").stdout
-    cli.ok(f"connect {client} --start-only")
-    assert (folder / "start-only").exists() and cli.json(f"connect {client}")["changed"] == [str(folder)]
-    assert contents(home) == installed
-    (folder / "notes.txt").write_text("mine")
+def test_gemini_gets_the_current_form_of_entry_and_a_word_on_folder_trust(cli, home, url, repo):
+    path = write(
+        home, ".gemini/settings.json", json.dumps({"mcpServers": {"hermit": {"httpUrl": f"{url}/mcp"}}})
+    )
+    assert cli.json("status")["connected"] == {"Gemini CLI": "tools"}
+    assert "folder that you trust" in cli.ok("connect gemini --auth browser")
+    assert json.loads(path.read_text())["mcpServers"]["hermit"] == {"type": "http", "url": f"{url}/mcp"}
+    trusted = {str(repo.with_name("a")): "TRUST_PARENT"}
+    for rules, is_said in [({}, True), (trusted, False), (trusted | {str(repo): "DO_NOT_TRUST"}, True)]:
+        write(home, ".gemini/trustedFolders.json", json.dumps(rules))
+        assert ("folder that you trust" in cli.ok("status")) == is_said
+
+
+@pytest.mark.parametrize("flag", ["", "--undo"])
+def test_what_the_host_writes_meanwhile_is_kept(cli, home, monkeypatch, flag):
+    path = write(home, ".claude.json", json.dumps({"history": ["x" * 100] * 2000, "starts": 0}))
+    if flag:
+        cli.ok("connect claude")
+    writes, replacing = [2, 1], config_file.replacing
+
+    def after_the_host(target):
+        if target == path and writes:
+            path.write_text(json.dumps(json.loads(path.read_text()) | {"starts": writes.pop()}))
+        return replacing(target)
+
+    monkeypatch.setattr(config_file, "replacing", after_the_host)
+    cli.ok(f"connect claude {flag}")
+    assert json.loads(path.read_text())["starts"] == 2 and ("hermit" in path.read_text()) == (not flag)
+
+
+def test_it_waits_for_a_host_that_has_read_its_file_and_not_yet_written_it(cli, home, monkeypatch):
+    path = write(home, ".claude.json", '{"starts": 1}')
+    (lock := home / ".claude.json.lock").mkdir()
+
+    def finish_writing(_):
+        path.write_text('{"starts": 2}')
+        lock.rmdir()
+
+    monkeypatch.setattr(config_file, "time", SimpleNamespace(sleep=finish_writing, monotonic=lambda: 0))
+    cli.ok("connect claude")
+    assert json.loads(path.read_text())["starts"] == 2 and "hermit" in path.read_text() and not lock.exists()
+
+
+@pytest.mark.parametrize("client", PLUGINS)
+def test_a_plugin_is_upgraded_and_removed_without_what_lies_beside_it(cli, logged_in, home, client):
+    cli.ok(f"connect {client}")
+    installed, entry = contents(home), home / PLUGINS[client]
+    entry.write_text("old")
+    entry.with_name("hermit-command.json").write_text('["/gone/python"]')
+    said = cli("status").stdout
+    assert f"another release. Run `hermit connect {client}`" in said and "/gone/python, which is gone" in said
+    assert cli.json(f"connect {client}")["changed"] == [str(entry.parent)] and contents(home) == installed
+    entry.with_name("notes.txt").write_text("mine")
     cli.ok(f"connect {client} --undo")
-    assert list(contents(home).values()) == ["mine"] and "Nothing to undo" in cli.ok(
-        f"connect {client} --undo"
-    )
+    assert list(contents(home).values()) == ["mine"]
+
+
+def test_hermes_is_connected_in_its_active_profile(cli, home, monkeypatch):
+    write(home, ".hermes/active_profile", "work\n")
+    write(home, ".hermes/profiles/work/config.yaml", "memory:\n  provider: hermit\n")
+    before = contents(home)
+    cli.ok("connect hermes")
+    assert all(name.startswith(".hermes/profiles/work/plugins/") for name in contents(home).keys() - before)
+    assert cli.json("status")["connected"] == {"Hermes Agent": "work"}
+    assert "hermes memory off" in cli.ok("connect hermes --undo") and contents(home) == before
+    monkeypatch.setenv("HERMES_HOME", str(other := home / ".hermes/profiles/play"))
+    assert str(other / "plugins") in cli.ok("connect hermes")
 
 
 def test_another_memory_provider_of_hermes_is_not_displaced(cli, home):
@@ -192,7 +351,6 @@ def test_comments_anywhere_in_json_survive_an_edit(gaps, key, trailing_comma):
 
 @pytest.mark.settings(metering=False)
 @pytest.mark.parametrize("client", ["claude", "hermes"])
-def test_without_metering_connecting_names_no_price(cli, monkeypatch, client):
-    monkeypatch.setenv("PATH", "")
+def test_without_metering_connecting_names_no_price(cli, client):
     said = cli.ok(f"connect {client}")
     assert "each prompt" in said and "credit" not in said and "costs" not in said

@@ -108,7 +108,11 @@ def test_the_client_works_without_the_servers_dependencies(location, demo, tmp_p
 
 
 def files_in(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file()}
+    return {
+        file.name: file.read_bytes()
+        for file in folder.iterdir()
+        if file.is_file() and file.stem != "hermit-command"
+    }
 
 
 def test_an_installed_hermit_serves_and_survives_a_kill(location, tmp_path):

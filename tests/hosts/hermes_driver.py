@@ -1,6 +1,10 @@
-"""Runs in Hermes's own Python: one JSON call a line, carried out by its loader, manager and agent."""
+"""Runs in Hermes's own Python: one JSON call a line, carried out by its loader, manager and agent.
+
+With a prompt as its argument, it holds that one conversation instead.
+"""
 
 import json
+import os
 import sys
 
 
@@ -58,19 +62,23 @@ class Session:
     def notices(self):
         return self.told
 
-    def converse(self, model_url, message, toolsets=("memory",)):
+    def converse(self, message):
         from run_agent import AIAgent
 
-        model = {"base_url": model_url, "api_key": "none", "provider": "custom", "model": "stand-in"}
-        agent = AIAgent(**model, enabled_toolsets=list(toolsets), quiet_mode=True)
-        answer = agent.run_conversation(message)["final_response"]
+        url = os.environ["MODEL_URL"]
+        model = {"base_url": url, "api_key": "none", "provider": "custom", "model": "stand-in"}
+        agent = AIAgent(**model, enabled_toolsets=["file", "terminal", "memory"], quiet_mode=True)
+        agent.run_conversation(message)
         agent.shutdown_memory_provider()
-        return answer
 
 
 if __name__ == "__main__":
     sys.addaudithook(stay_on_loopback)
+    # A proxy on loopback would get past the hook above.
+    os.environ["no_proxy"] = os.environ["NO_PROXY"] = "*"
     replies, sys.stdout, session = sys.stdout, sys.stderr, Session()
+    if sys.argv[1:]:
+        session.converse(sys.argv[1])
     for line in sys.stdin:
         name, arguments, keywords = json.loads(line)
         method = getattr(session, name, None) or getattr(session.manager, name)

@@ -1,6 +1,5 @@
-"""What surrounds an agent host in a test: a scripted model, a relay to Hermit, and a repository."""
+"""What surrounds an agent host in a test: a relay to Hermit, and a repository."""
 
-import json
 import secrets
 import subprocess
 import sys
@@ -11,48 +10,6 @@ import pytest
 
 from tests.support.loopback import Loopback
 from tests.support.served import Served
-
-
-class StandInModel(Loopback):
-    """A chat endpoint. It makes the tool calls in `script`, a list a reply, then says "Done."."""
-
-    def __init__(self):
-        self.script = []
-        self.requests = []
-
-    @property
-    def heard(self):
-        """The text of the latest request."""
-        contents = [message.get("content") or "" for message in self.requests[-1]["messages"]]
-        parts = [[{"text": content}] if isinstance(content, str) else content for content in contents]
-        return "\n".join(part["text"] for content in parts for part in content)
-
-    @property
-    def each_request(self):
-        return [json.dumps(request["messages"], ensure_ascii=False) for request in self.requests]
-
-    @property
-    def tool_results(self):
-        return [message["content"] for message in self.requests[-1]["messages"] if message["role"] == "tool"]
-
-    def answer(self, request):
-        if not request.url.path.endswith("/chat/completions"):
-            return httpx.Response(404)
-        self.requests.append(json.loads(request.content))
-        calls = [
-            {
-                "index": index,
-                "id": f"call_{len(self.requests)}_{index}",
-                "type": "function",
-                "function": {"name": name, "arguments": json.dumps(arguments)},
-            }
-            for index, (name, arguments) in enumerate(self.script.pop(0) if self.script else [])
-        ]
-        delta = {"role": "assistant"} | ({"tool_calls": calls} if calls else {"content": "Done."})
-        choice = {"index": 0, "delta": delta, "finish_reason": "tool_calls" if calls else "stop"}
-        chunk = {"id": "reply", "object": "chat.completion.chunk", "model": "stand-in", "choices": [choice]}
-        stream = f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n"
-        return httpx.Response(200, text=stream, headers={"Content-Type": "text/event-stream"})
 
 
 class Relay(Loopback):

@@ -1,4 +1,4 @@
-"""Real agent hosts from npm, at pinned versions, kept in .cache/hosts between runs.
+"""Real agent hosts, at pinned versions, kept in .cache/hosts between runs.
 
 program = npm_install("gemini", ["@google/gemini-cli@0.72.0"]) / "gemini"
 subprocess.run([program, "--version"], env=clean_environment(tmp_path / "home"))
@@ -8,6 +8,7 @@ import fcntl
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,17 @@ def npm_install(name, packages):
     """The folder of the packages' commands. No install script is run."""
     path = os.pathsep.join([str(node_folder()), os.environ["PATH"]])
     return _installed(name, packages, ["--ignore-scripts"], os.environ | {"PATH": path})
+
+
+def pip_install(package):
+    """The folder of the commands in an environment of the package's own."""
+    folder = HOSTS / package.replace("-agent==", "-")
+    if not (folder / "installed").exists():
+        subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
+        install = ["install", "--quiet", "--disable-pip-version-check", package]
+        subprocess.run([folder / "bin" / "pip", *install], check=True)
+        (folder / "installed").touch()
+    return folder / "bin"
 
 
 def clean_environment(home):

@@ -1,4 +1,4 @@
-"""Scripted models in the three vendors' protocols, for the hosts that do not speak chat completions."""
+"""Scripted models, in each protocol that a host speaks."""
 
 import json
 import threading
@@ -111,3 +111,20 @@ class GeminiModel(ScriptedModel):
     def _reply(self, part):
         candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
         return {"candidates": [candidate], "usageMetadata": {"promptTokenCount": 50_000}}
+
+
+class ChatModel(ScriptedModel):
+    route = "/chat/completions"
+
+    @property
+    def tool_results(self):
+        return [message["content"] for message in self.requests[-1]["messages"] if message["role"] == "tool"]
+
+    def events(self, number, call):
+        delta = {"content": self.closing}
+        if call:
+            function = {"name": call[0], "arguments": json.dumps(call[1])}
+            delta = {"tool_calls": [{"index": 0, "id": number, "type": "function", "function": function}]}
+        ending = "tool_calls" if call else "stop"
+        choice = {"index": 0, "delta": {"role": "assistant"} | delta, "finish_reason": ending}
+        return [{"id": number, "object": "chat.completion.chunk", "model": "stand-in", "choices": [choice]}]

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from pathlib import Path
 
 import click
 
@@ -60,8 +61,11 @@ def logout() -> None:
 
 @click.command(cls=ClientCommand, hidden=True)
 @click.option("--url", required=True)
-def headers(url: str) -> None:
+@click.option("--from", "folder", type=click.Path(path_type=Path), help="The folder that holds the login.")
+def headers(url: str, folder: Path | None) -> None:
     """Print the Authorization header as JSON, for an MCP client that runs a command to get it."""
+    if folder:
+        os.environ["XDG_CONFIG_HOME"] = str(folder.parent)
     say_json({"Authorization": f"Bearer {current_login(url).key}"})
 
 

@@ -1,27 +1,23 @@
 """`hermit status`."""
 
-import re
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 import click
 
 from hermit.errors import HermitError, NotFound
 from hermit.login import current_login, current_url, environment_key
-from hermit.projects.names import fold
-from hermit_cli.connecting.clients import NAMES
-from hermit_cli.connecting.plugins import PLUGINS, Plugin
-from hermit_cli.connecting.setup import Setup
+from hermit.projects.names import fold, parse_name
+from hermit_cli.connecting.connection import current_choices
+from hermit_cli.connecting.disclosure import turned_off
+from hermit_cli.connecting.health import health_of
 from hermit_cli.console.api import Api, Project
 from hermit_cli.console.options import ClientCommand, explain, json_option
 from hermit_cli.console.terminal import counted, say, say_json
+from hermit_cli.hosts import host_named, host_names
 from hermit_cli.machine.repository import project_name
 
-# As `connect` writes it. What a hand-written command runs depends on the host's shell.
-_PROGRAM = re.compile(r"""(?:& )?(?:["']([^"'$]+)["']|([^\s"'$]+)) """)
 _PARTS = {
     "tools": "tools only",
     "start": "memory at the start",
@@ -38,22 +34,29 @@ def status(wants_json: bool) -> None:
     and exits with 1 if it finds a problem.
     """
     problems: list[str] = []
+    name = None
     found: dict[str, Any] = dict.fromkeys(["server", "account", "credit", "project", "memories"])
     with _noting(problems):
-        found["project"] = project_name(None)
+        found["project"] = parse_name(name := project_name(None)).name
     with _noting(problems):
         found["server"] = current_url()
-        _ask_server(found)
+        _ask_server(found, name)
     connected: dict[str, str] = {}
-    for name in (*NAMES, *PLUGINS):
+    notes: list[str] = []
+    for host in map(host_named, host_names()):
         with _noting(problems):
-            connected |= (
-                _plugin(name, problems) if name in PLUGINS else _host(name, found["server"], problems)
-            )
+            parts, faults = health_of(host, found["server"])
+            problems += faults
+            if parts:
+                connected[host.title] = parts
+                if off := turned_off(current_choices(host)):
+                    notes.append(f"Off in {host.title}: {', '.join(off)}.")
+                notes += host.caveats()
     if wants_json:
-        say_json(found | {"connected": connected, "problems": problems})
+        say_json(found | {"connected": connected, "notes": notes, "problems": problems})
     else:
-        say(*_lines(found, connected), *(f"Problem:   {problem}" for problem in problems))
+        noted = [f"Note:      {note}" for note in notes] + [f"Problem:   {each}" for each in problems]
+        say(*_lines(found, connected), *noted)
     if problems:
         raise click.exceptions.Exit(1)
 
@@ -67,7 +70,7 @@ def _noting(problems: list[str]) -> Iterator[None]:
         problems.append(explain(error))
 
 
-def _ask_server(found: dict[str, Any]) -> None:
+def _ask_server(found: dict[str, Any], name: str | None) -> None:
     api = Api(current_login(), retrying=False)
     click.get_current_context().call_on_close(api.close)
     me = api.get("/me", "account")
@@ -76,37 +79,12 @@ def _ask_server(found: dict[str, Any]) -> None:
         found["credit"] = me["credit"]["total"]
     # This is a read, so its refusal is what tells of an empty balance.
     held = {fold(each["ref"]): each["memories"] for each in api.get("/projects", "projects")["projects"]}
-    if name := found["project"]:
-        if fold(name) not in held:
-            # A team may keep this repository's memory under a name of its own.
-            with suppress(NotFound):
-                found["project"] = api.get(Project(name).path("repositories"), "project")["project"]
-        found["memories"] = held.get(fold(found["project"]), 0)
-
-
-def _host(name: str, url: str | None, problems: list[str]) -> dict[str, str]:
-    setup = Setup(name)
-    title, address, commands = setup.client.title, setup.server_address(), setup.hook_commands()
-    if not (address or commands):
-        return {}
-    again = f"Run `hermit connect {name}`."
-    if url and address and address != f"{url}/mcp":
-        problems.append(f"{title} is connected to {address}, another server. {again}")
-    for program in {found[1] or found[2] for found in map(_PROGRAM.match, commands.values()) if found}:
-        if Path(program).is_absolute() and not shutil.which(program):
-            problems.append(f"{title}'s hooks run {program}, which is gone. {again}")
-    return {title: "work" if len(commands) > 1 else "start" if commands else "tools"}
-
-
-def _plugin(name: str, problems: list[str]) -> dict[str, str]:
-    plugin = Plugin(name)
-    if not plugin.is_installed:
-        return {}
-    if not plugin.is_current:
-        problems.append(f"{plugin.title}'s plugin is from another release. Run `hermit connect {name}`.")
-    if step := plugin.switch_to_set():
-        problems.append(f"{plugin.title}: {step}")
-    return {plugin.title: "start" if plugin.is_start_only else "work"}
+    if name:
+        found["memories"] = 0
+        # A team may keep this repository's memory under a name of its own.
+        with suppress(NotFound):
+            found["project"] = api.get(Project(name).path("repositories"), "project")["project"]
+            found["memories"] = held.get(fold(found["project"]), 0)
 
 
 def _lines(found: dict[str, Any], connected: dict[str, str]) -> Iterator[str]:

@@ -25,8 +25,14 @@ def parse(text: str) -> Any:
     return json.loads(_bare(text))
 
 
-def put(text: str, place: Place, value: object) -> str:
+def put(text: str, place: Place, value: object, *, escape_slashes: bool = False) -> str:
     """Makes what is missing on the way. An index past the end appends."""
+
+    def written(value: object, depth: int) -> str:
+        plain = json.dumps(value, indent=_indent(text), ensure_ascii=False)
+        plain = plain.replace("//", r"\/\/") if escape_slashes else plain
+        return plain.replace("\n", _new_line(text, depth))
+
     bare = _bare(text)
     start = bare.index("{")
     for depth, key in enumerate(place):
@@ -35,9 +41,9 @@ def put(text: str, place: Place, value: object) -> str:
             for inner in reversed(place[depth + 1 :]):
                 value = [value] if isinstance(inner, int) else {inner: value}
             name = "" if isinstance(key, int) else f"{json.dumps(key)}: "
-            return _append(text, members, close, name + _written(text, value, depth + 1), depth)
+            return _append(text, members, close, name + written(value, depth + 1), depth)
         start, end = member.value_start, member.end
-    return text[:start] + _written(text, value, len(place)) + text[end:]
+    return text[:start] + written(value, len(place)) + text[end:]
 
 
 def remove(text: str, place: Place) -> str:
@@ -47,9 +53,11 @@ def remove(text: str, place: Place) -> str:
         members, close = _members(bare, start)
         member = _named(members, key)
         assert member
-        start = member.value_start
+        opening, start = start, member.value_start
     assert member
     before, after = text[: member.start], text[member.end :]
+    if not (text[opening + 1 : member.start] + text[member.end : close]).strip():
+        return text[: opening + 1] + text[close:]
     following = uncommented[member.end : close]
     if following.lstrip().startswith(","):
         comma = following.index(",")
@@ -97,10 +105,6 @@ def _named(members: list[_Member], key: str | int) -> _Member | None:
 def _next_token(bare: str, position: int) -> int:
     skipped = _SEPARATORS.match(bare, position)
     return skipped.end() if skipped else position
-
-
-def _written(text: str, value: object, depth: int) -> str:
-    return json.dumps(value, indent=_indent(text), ensure_ascii=False).replace("\n", _new_line(text, depth))
 
 
 def _new_line(text: str, depth: int) -> str:

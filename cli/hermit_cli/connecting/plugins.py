@@ -1,127 +1,92 @@
-"""Copying the Hermes or Pi plugin to where its host looks, and taking it out again."""
+"""Copying a host's plugin from integrations/ to where the host looks, and taking it out again."""
 
-import re
+import json
 import shutil
-import subprocess
 from importlib.resources import files
 from pathlib import Path
 
-from hermit.errors import InvalidRequest
-from hermit.login import saved_login
-from hermit_cli.connecting.clients import folder_from
+from hermit_cli.connecting.command_line import hermit_words
+from hermit_cli.connecting.record import Record
 from hermit_cli.machine.files import write_whole
 
-PLUGINS = {"hermes": "Hermes Agent", "pi": "Pi"}
-
-# A plugin that finds this file beside it sends nothing during the work.
-_START_ONLY = "start-only"
+_COMMAND = "hermit-command.json"
 _SHIPPED = (".py", ".yaml", ".js", ".json")
-_HERMES_PROVIDER = re.compile(
-    r"""^memory:.*(?:\n(?:[ \t#].*|\r?))*?\s+provider: *["']?([\w-]*)""", re.MULTILINE
+# An earlier plugin's files. A host may load whatever it finds in the folder.
+_RETIRED = (
+    "background checkout context globs memory nudges privacy project recall server settings start-only "
+    "tool_results tools work"
 )
 
 
 class Plugin:
-    def __init__(self, name: str) -> None:
-        self._name, self.title = name, PLUGINS[name]
-        if name == "hermes":
-            self._home = folder_from("HERMES_HOME", Path.home() / ".hermes")
-            self.folder = self._home / "plugins" / "hermit"
-        else:
-            self._home = folder_from("PI_CODING_AGENT_DIR", Path.home() / ".pi" / "agent").expanduser()
-            self.folder = self._home / "extensions" / "hermit"
+    def __init__(self, name: str, folder: Path) -> None:
+        self._folder = folder
+        listed = (files("hermit_integrations") / name).iterdir()
+        self._shipped = {
+            file.name: file.read_text("utf-8") for file in listed if file.name.endswith(_SHIPPED)
+        }
 
     @property
     def is_installed(self) -> bool:
-        return any((self.folder / name).is_file() for name in self._shipped())
+        return any((self._folder / name).is_file() for name in self._shipped)
 
     @property
     def is_current(self) -> bool:
-        return all(self._holds(name, text) for name, text in self._shipped().items())
+        return all(self._holds(name, text) for name, text in self._shipped.items())
 
     @property
-    def is_start_only(self) -> bool:
-        return (self.folder / _START_ONLY).exists()
+    def was_start_only(self) -> bool:
+        return any(file.name == "start-only" for file in self._retired())
 
-    def install(self, *, start_only: bool) -> list[Path]:
+    @property
+    def program(self) -> str | None:
+        """None for one that was installed by hand, which looks on PATH."""
+        try:
+            return str(json.loads((self._folder / _COMMAND).read_bytes())[0])
+        except (OSError, ValueError, LookupError):
+            return None
+
+    def install(self, record: Record) -> list[Path]:
         """What changed. A link to a checkout is replaced, so that nothing is written into the checkout."""
-        if self.folder.is_symlink():
-            self.folder.unlink()
-        wanted = self._shipped() | ({_START_ONLY: ""} if start_only else {})
-        changes = [name for name, text in wanted.items() if not self._holds(name, text)]
+        wanted = self._shipped | {_COMMAND: json.dumps(hermit_words()) + "\n"}
+        for path in [*self._own_folder(), *self._files()]:
+            if path.is_symlink():
+                path.unlink()
+        record.note_folders(self._folder / _COMMAND)
+        retired, changes = self._retired(), [name for name in wanted if not self._holds(name, wanted[name])]
         for name in changes:
-            write_whole(self.folder / name, wanted[name])
-        if self.is_start_only and not start_only:
-            (self.folder / _START_ONLY).unlink()
-            changes.append(_START_ONLY)
-        switched = self._tell_hermes("", "config", "set", "memory.provider", "hermit")
-        return [self.folder] * bool(changes) + switched
+            write_whole(self._folder / name, wanted[name])
+        for file in retired:
+            file.unlink()
+        return [self._folder] if changes or retired else []
 
-    def remove(self) -> list[Path]:
+    def remove(self, record: Record) -> list[Path]:
         """A file that someone else put in the folder stays."""
-        switched = self._tell_hermes("hermit", "memory", "off")
         if not self.is_installed:
-            return switched
-        if self.folder.is_symlink():
-            self.folder.unlink()
-        else:
-            for name in (*self._shipped(), _START_ONLY):
-                (self.folder / name).unlink(missing_ok=True)
-            shutil.rmtree(self.folder / "__pycache__", ignore_errors=True)
-            if not any(self.folder.iterdir()):
-                self.folder.rmdir()
-        return [self.folder, *switched]
-
-    def next_steps(self) -> list[str]:
-        steps = list(filter(None, [self.switch_to_set()]))
-        if self.is_installed:
-            steps.append(
-                f"Restart {self.title}" + ("." if saved_login() else " with HERMIT_KEY in its environment.")
-            )
-        return steps
-
-    def switch_to_set(self) -> str | None:
-        """What only the user can do about the host's own settings."""
-        if self._name == "pi":
-            is_twice = self.is_installed and re.search(
-                r"integrations[/\\]+pi", self._setting("settings.json")
-            )
-            return "Pi also loads Hermit from a checkout: `pi remove` that one." if is_twice else None
-        provider = self._provider()
-        if not self.is_installed:
-            return "Run `hermes memory off`." if provider == "hermit" else None
-        instead = f" in place of {provider}" if provider else ""
-        return (
-            None
-            if provider == "hermit"
-            else f"Run `hermes memory setup hermit` to turn the plugin on{instead}."
-        )
-
-    def _tell_hermes(self, if_provider: str, *arguments: str) -> list[Path]:
-        """Hermes edits its own settings. It has one provider at a time, and another is never displaced."""
-        if (
-            self._name != "hermes"
-            or self._provider() != if_provider
-            or not (program := shutil.which("hermes"))
-        ):
             return []
-        done = subprocess.run([program, *arguments], stdin=subprocess.DEVNULL, capture_output=True)
-        if done.returncode:
-            raise InvalidRequest(f"`hermes {' '.join(arguments)}` failed. Run it yourself to see why.")
-        return [self._home / "config.yaml"]
+        if self._own_folder() and self._folder.is_symlink():
+            self._folder.unlink()
+            return [self._folder]
+        for file in [*self._files(), *self._retired()]:
+            file.unlink(missing_ok=True)
+        for folder in self._own_folder():
+            shutil.rmtree(folder / "__pycache__", ignore_errors=True)
+        record.remove_folders(self._folder / _COMMAND)
+        return [self._folder]
 
-    def _provider(self) -> str:
-        return found[1] if (found := _HERMES_PROVIDER.search(self._setting("config.yaml"))) else ""
+    def _own_folder(self) -> list[Path]:
+        """Some hosts keep all their plugins in one."""
+        return [self._folder] if self._folder.name == "hermit" else []
 
-    def _setting(self, name: str) -> str:
-        path = self._home / name
-        return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+    def _files(self) -> list[Path]:
+        return [self._folder / name for name in (*self._shipped, _COMMAND)]
 
-    def _shipped(self) -> dict[str, str]:
-        listed = (files("hermit_integrations") / self._name).iterdir()
-        return {
-            file.name: file.read_text(encoding="utf-8") for file in listed if file.name.endswith(_SHIPPED)
-        }
+    def _retired(self) -> list[Path]:
+        found = (file for folder in self._own_folder() for file in folder.glob("*") if file.is_file())
+        named = (
+            file for file in found if file.stem in _RETIRED.split() and file.suffix in ("", ".py", ".js")
+        )
+        return [file for file in named if file.name not in self._shipped]
 
     def _holds(self, name: str, text: str) -> bool:
-        return (self.folder / name).is_file() and (self.folder / name).read_bytes() == text.encode()
+        return (self._folder / name).is_file() and (self._folder / name).read_bytes() == text.encode()

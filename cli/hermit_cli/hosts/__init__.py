@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
 
+from hermit_cli.hosts._set_up import Hooks, OwnMemory, Servers
 from hermit_cli.session.calls import exit_status, output_of, text_in, tool_call, unpacked
 from hermit_cli.session.events import Event, Kind, Said, ToolKind
 from hermit_cli.session.typed import typed
@@ -59,6 +60,10 @@ class Host:
     subagents_pass_for_parent = False
     """Whether a subagent's events cannot be told from its parent's."""
     silence: ClassVar[Json | None] = None
+    reminder = ""
+    """What the user must do before its hooks run."""
+    also_sends: ClassVar[tuple[str, ...]] = ()
+    """What `connect` must disclose for this host alone."""
 
     def running(self, given: Json) -> "Host":
         """The host that sent this input, as some run another's hooks."""
@@ -120,6 +125,37 @@ class Host:
             return None
         notice = {"systemMessage": said.notice} if said.notice else {}
         return {"hookSpecificOutput": {"hookEventName": event.name, **output}, **notice}
+
+    def home(self) -> Path:
+        return Path.home() / f".{self.name}"
+
+    def servers(self) -> Servers | None:
+        """None if Hermit's plugin brings the tools."""
+        return None
+
+    def hooks(self) -> Hooks | None:
+        """Where the hook is registered, for each of `events`."""
+        return None
+
+    def plugin_folder(self) -> Path | None:
+        """Where integrations/NAME is copied."""
+        return None
+
+    def switch(self, *, on: bool) -> list[Path]:
+        """Turns the plugin on or off, if copying it is not enough. Gives the files that changed."""
+        return []
+
+    def troubles(self, *, is_connected: bool) -> list[str]:
+        """What only the user can put right in its settings."""
+        return []
+
+    def caveats(self) -> list[str]:
+        """What may keep Hermit out of the current folder."""
+        return []
+
+    def own_memory(self, checkouts: list[Path]) -> OwnMemory | None:
+        """`checkouts` is a repository's main one, and then its worktrees."""
+        return None
 
     def _with_call(self, event: Event) -> Event:
         given, name = event.given, text_in(event.given, "tool_name")

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import ClassVar
 
 from hermit_cli.hosts import Host, Json
 from hermit_cli.hosts._files import existing
+from hermit_cli.hosts._set_up import Hooks, OwnMemory, Servers, folder_from
 from hermit_cli.session.calls import exit_status, text_in
 from hermit_cli.session.events import Event
 
@@ -22,6 +24,8 @@ _ONLY_READS = r"\s*(?:cat|sed|head|tail|nl|less|rg|grep|git (?:diff|show|log|gre
 
 class Codex(Host):
     name, title = "codex", "Codex"
+    reminder = "Codex runs a new hook only after you trust it: open /hooks there."
+    events: ClassVar = {name: kind for name, kind in Host.events.items() if name != "PostToolUseFailure"}
 
     def has_failed(self, event: Event, response: object) -> bool:
         """It tells a hook only the output. Its transcript has the status, unless it keeps none."""
@@ -38,6 +42,26 @@ class Codex(Host):
             for file in existing([folder], "AGENTS.override.md", "AGENTS.md")[:1]:
                 if (room := room - file.stat().st_size) >= 0:
                     yield file
+
+    def home(self) -> Path:
+        return folder_from("CODEX_HOME", super().home())
+
+    def servers(self) -> Servers:
+        return Servers(
+            self.home() / "config.toml",
+            "Run `codex mcp login hermit`.",
+            "mcp_servers",
+            fixed={},
+            with_key={"bearer_token_env_var": "HERMIT_KEY"},
+            helper_field="http_headers_helper",
+        )
+
+    def hooks(self) -> Hooks:
+        return Hooks(self.home() / "hooks.json", powershell=True)
+
+    def own_memory(self, checkouts: list[Path]) -> OwnMemory:
+        groups = sorted(self.home().glob("memories*/MEMORY.md"))
+        return OwnMemory([["AGENTS.override.md"], ["AGENTS.md"]], task_groups=groups)
 
 
 def _recorded_status(given: Json) -> int | None:

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from hermit_cli.hosts import Host, Json
 from hermit_cli.hosts._files import existing
+from hermit_cli.hosts._set_up import Hooks, Servers, folder_from
 from hermit_cli.session.calls import text_in
 from hermit_cli.session.events import Event, Said, ToolKind
 
@@ -57,6 +58,27 @@ class Copilot(Host):
         if said.hold:
             return {"permissionDecision": "deny", "permissionDecisionReason": said.hold}
         return {"additionalContext": said.context} if said.context else None
+
+    def home(self) -> Path:
+        return folder_from("COPILOT_HOME", super().home())
+
+    def servers(self) -> Servers:
+        sign_in = "Run /mcp in GitHub Copilot CLI, pick hermit and sign in."
+        return Servers(self.home() / "mcp-config.json", sign_in, fixed={"type": "http", "tools": ["*"]})
+
+    def hooks(self) -> Hooks:
+        return Hooks(
+            self.home() / "hooks" / "hermit.json",
+            lambda _, line, seconds: {
+                "type": "command",
+                "bash": line,
+                "powershell": line,
+                "timeoutSec": seconds,
+            },
+            version=1,
+            powershell=True,
+            failure_denies=True,
+        )
 
 
 HOST = Copilot()

@@ -7,8 +7,12 @@ from typing import ClassVar
 
 from hermit_cli.hosts import Host, Json
 from hermit_cli.hosts._files import existing, text_of
+from hermit_cli.hosts._set_up import Hooks, Servers, bearer
 from hermit_cli.session.calls import text_in
 from hermit_cli.session.events import Event, Kind, Said, ToolKind
+
+# Even in a string it takes `//` for a comment, and then drops the whole file.
+_SLASHES = r'(?m)^(?:[^"/\n]|"(?:[^"\\\n]|\\.)*")*?"(?:[^"\\\n]|\\.)*?//'
 
 
 class Cursor(Host):
@@ -58,6 +62,24 @@ class Cursor(Host):
             # Its code reads the first message, and its docs name the second.
             return {"permission": "deny", "user_message": said.hold, "agent_message": said.hold}
         return {"additional_context": said.context} if said.context else None
+
+    def servers(self) -> Servers:
+        sign_in = "Sign in to hermit under Cursor Settings → MCP."
+        return Servers(self.home() / "mcp.json", sign_in, fixed={}, with_key=bearer("${env:HERMIT_KEY}"))
+
+    def hooks(self) -> Hooks:
+        return Hooks(
+            self.home() / "hooks.json",
+            lambda _, command, seconds: {"command": command, "timeout": seconds},
+            version=1,
+            escape_slashes=True,
+        )
+
+    def troubles(self, *, is_connected: bool) -> list[str]:
+        is_void = is_connected and re.search(_SLASHES, text_of(file := self.hooks().file))
+        return (
+            [rf"Cursor runs no hook while a string in {file} holds //. Write \/\/ there."] if is_void else []
+        )
 
 
 HOST = Cursor()

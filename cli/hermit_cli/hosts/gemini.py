@@ -1,11 +1,14 @@
 """Gemini CLI."""
 
+import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
 from hermit_cli.hosts import Host, Json
 from hermit_cli.hosts._files import existing, with_imports
+from hermit_cli.hosts._set_up import Hooks, OwnMemory, Servers, folder_from, grouped, settings_in
 from hermit_cli.session.calls import text_in
 from hermit_cli.session.events import Event, Kind, Said, ToolKind
 
@@ -15,6 +18,9 @@ _SUBAGENTS = ("invoke_agent", "delegate_to_agent", "codebase_investigator", "gen
 
 class Gemini(Host):
     name, title = "gemini", "Gemini CLI"
+    reminder = (
+        "Gemini CLI loads hooks and MCP servers only in a folder that you trust: see /permissions there."
+    )
     events: ClassVar[Mapping[str, Kind]] = {
         "SessionStart": "start",
         "BeforeAgent": "prompt",
@@ -55,6 +61,45 @@ class Gemini(Host):
 
     def answer(self, event: Event, said: Said) -> Json | None:
         return {"decision": "deny", "reason": said.hold} if said.hold else super().answer(event, said)
+
+    def home(self) -> Path:
+        return folder_from("GEMINI_CLI_HOME", Path.home()) / ".gemini"
+
+    def servers(self) -> Servers:
+        return Servers(self.home() / "settings.json", "Run /mcp auth hermit in Gemini CLI.")
+
+    def hooks(self) -> Hooks:
+        return Hooks(self.home() / "settings.json", _entry, powershell=True, failure_denies=True)
+
+    def caveats(self) -> list[str]:
+        """The longest rule that covers the folder decides."""
+        level = ""
+        rules = settings_in(
+            folder_from("GEMINI_CLI_TRUSTED_FOLDERS_PATH", self.home() / "trustedFolders.json")
+        )
+        for path in sorted(rules, key=len):
+            covered = Path(path).parent if rules[path] == "TRUST_PARENT" else Path(path)
+            level = str(rules[path]) if Path.cwd().is_relative_to(covered.resolve()) else level
+        return [] if level.startswith("TRUST") else [self.reminder]
+
+    def own_memory(self, checkouts: list[Path]) -> OwnMemory:
+        from hashlib import sha256
+
+        listed = settings_in(self.home() / "projects.json").get("projects")
+        roots = {str(name): path for path, name in listed.items()} if isinstance(listed, dict) else {}
+        roots |= {sha256(os.fsencode(checkout)).hexdigest(): str(checkout) for checkout in checkouts}
+        folders = []
+        for folder in sorted(self.home().glob("tmp/*/memory")):
+            written = roots.get(folder.parent.name)
+            with suppress(FileNotFoundError):
+                written = os.fsdecode((folder.parent / ".project_root").read_bytes()).strip()
+            if written and Path(os.path.realpath(written)) in checkouts:
+                folders.append(folder)
+        return OwnMemory([["GEMINI.md"]], folders)
+
+
+def _entry(event: str, command: str, seconds: int) -> Json:
+    return ({"matcher": "manual"} if event == "PreCompress" else {}) | grouped(event, command, seconds * 1000)
 
 
 HOST = Gemini()

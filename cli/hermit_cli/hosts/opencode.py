@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from hermit_cli.hosts import Launched
 from hermit_cli.hosts._files import existing
+from hermit_cli.hosts._set_up import Servers, bearer, folder_from
 from hermit_cli.session.events import Event, ToolKind
 
 
@@ -21,6 +22,23 @@ class OpenCode(Launched):
         """The files of the first of these names that it finds."""
         found = (existing(folders + entered, name) for name in ("AGENTS.md", "CLAUDE.md", "CONTEXT.md"))
         return next(filter(None, found), [])
+
+    def home(self) -> Path:
+        return folder_from("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
+
+    def servers(self) -> Servers:
+        found = existing([self.home()], "opencode.json", "opencode.jsonc")
+        return Servers(
+            found[0] if found else self.home() / "opencode.json",
+            "Run `opencode mcp auth hermit`.",
+            "mcp",
+            fixed={"type": "remote"},
+            with_key=bearer("{env:HERMIT_KEY}"),
+            with_login={"oauth": False},
+        )
+
+    def plugin_folder(self) -> Path:
+        return self.home() / "plugins"
 
 
 HOST = OpenCode()

@@ -1,21 +1,19 @@
 """What an agent host has learned about one repository, and its user-wide rules. Read only for `--from`."""
 
-import hashlib
 import json
 import os
 import posixpath
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hermit.errors import InvalidRequest
 from hermit.files import real_path
 from hermit.rules_files.decoding import UnreadableFile, decode_file
 from hermit_cli.console.api import Json
 from hermit_cli.exporting.export_files import PROJECT_FORMAT
+from hermit_cli.hosts import Host, host_named, host_names
+from hermit_cli.hosts._set_up import OwnMemory
 from hermit_cli.importing.known_sources import place_of
 from hermit_cli.importing.rules_files import (
     RulesFile,
@@ -27,17 +25,18 @@ from hermit_cli.importing.rules_files import (
 )
 from hermit_cli.machine.repository import git
 
+HOSTS = [name for name in host_names() if type(host_named(name)).own_memory is not Host.own_memory]
+
 _INDEX = "MEMORY.md"
-_LONGEST_CLAUDE_NAME = 200
 _INDEX_LINE = re.compile(
     r"^[ \t]*(?:[-*+]|\d+\.)[ \t]*(?:See )?[*`]*"
     r"(?:(?P<wiki>\[\[)|\[[^\]\n]*\]\((?P<link>[^)\n]+)\)|(?P<file>[\w/-]+\.md)\b).*",
     re.MULTILINE,
 )
-_CODEX_GROUP = re.compile(r"^# Task Group:[ \t]*", re.MULTILINE)
-_CODEX_FOLDERS = re.compile(r"^applies_to:(.*?)(?:; *reuse_rule.*)?$", re.MULTILINE)
-_CODEX_TASKS = re.compile(r"(?:\s*\[Task \d+\])+")
-_CODEX_KINDS = {"user preferences": "preference", "reusable knowledge": "fact", "failures": "lesson"}
+_GROUP = re.compile(r"^# Task Group:[ \t]*", re.MULTILINE)
+_GROUP_FOLDERS = re.compile(r"^applies_to:(.*?)(?:; *reuse_rule.*)?$", re.MULTILINE)
+_GROUP_TASKS = re.compile(r"(?:\s*\[Task \d+\])+")
+_GROUP_KINDS = {"user preferences": "preference", "reusable knowledge": "fact", "failures": "lesson"}
 
 
 @dataclass(frozen=True)
@@ -54,17 +53,23 @@ def find_host_notes(
 
     `whose` is added in a team, where two members' notes of one name are not versions of each other.
     """
-    found = HOSTS[host](checkouts := _checkouts(root))
+    facts, checkouts = host_named(host), _checkouts(root)
+    own, home = facts.own_memory(checkouts), facts.home()
+    assert own
+    rules = [_user_rules(home, patterns) for patterns in own.user_rules]
     project = _as_sources(
-        found.project, lambda name: f"{host}:{name}{whose}", place_of(found.folder, checkouts[0]), known
+        _project_notes(own, home, checkouts),
+        lambda name: f"{host}:{name}{whose}",
+        place_of(home, checkouts[0]),
+        known,
     )
     profile = _as_sources(
-        found.profile,
+        next((search for search in rules if search.files), rules[-1]),
         lambda name: posixpath.normpath(f"~/.{host}/{name}"),
-        place_of(found.folder),
+        place_of(home),
         known_in_profile,
     )
-    return HostNotes(found.folder, project, profile)
+    return HostNotes(home, project, profile)
 
 
 def _as_sources(search: Search, named: Callable[[str], str], place: str, known: Sequence[Json]) -> Search:
@@ -94,94 +99,46 @@ def _checkouts(root: Path) -> list[Path]:
     return list(dict.fromkeys([*listed, root]))
 
 
-def _claude(checkouts: list[Path]) -> HostNotes:
-    home = _home("CLAUDE_CONFIG_DIR", ".claude")
-    project = _topic_notes(_claude_folders(home, checkouts))
-    for local in [path for checkout in checkouts if (path := checkout / "CLAUDE.local.md").is_file()][:1]:
-        own = with_imports(local.parent, [local])
-        project.files += own.files[:1]
-        project.left_out |= {name: why for name, why in own.left_out.items() if name == local.name}
-    return HostNotes(home, project, _user_rules(home, ["CLAUDE.md", "rules/**/*.md"]))
-
-
-def _claude_folders(home: Path, checkouts: list[Path]) -> list[Path]:
-    # Not a repository's shared settings, by which a clone could have any folder uploaded.
-    private = [
-        checkout / ".claude/settings.local.json"
-        for checkout in checkouts
-        if not git(checkout, "ls-files", ".claude/settings.local.json")
-    ]
-    for settings in (*private, home / "settings.json"):
-        if isinstance(moved := _settings(settings).get("autoMemoryDirectory"), str) and moved:
-            return [Path(moved).expanduser()]
-    if os.environ.get("CLAUDE_CONFIG_DIR") and (fixed := os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")):
-        return [home / "projects" / fixed / "memory"]
-    folders = []
-    for checkout in checkouts:
-        # Claude Code counts as JavaScript does, where an emoji is two characters.
-        name = re.sub(
-            r"[^a-zA-Z0-9]",
-            lambda other: "-" * (len(other[0].encode("utf-16-le", "surrogatepass")) // 2),
-            unicodedata.normalize("NFC", str(checkout)),
-        )
-        is_cut = len(name) > _LONGEST_CLAUDE_NAME
-        folders += sorted(home.glob(f"projects/{name[:_LONGEST_CLAUDE_NAME]}{'-*' * is_cut}/memory"))
-    return folders
-
-
-def _gemini(checkouts: list[Path]) -> HostNotes:
-    home = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
-    listed = _settings(home / "projects.json").get("projects")
-    roots = {str(name): path for path, name in listed.items()} if isinstance(listed, dict) else {}
-    roots |= {hashlib.sha256(os.fsencode(checkout)).hexdigest(): str(checkout) for checkout in checkouts}
-    folders = []
-    for folder in sorted(home.glob("tmp/*/memory")):
-        written = roots.get(folder.parent.name)
-        with suppress(FileNotFoundError):
-            written = os.fsdecode((folder.parent / ".project_root").read_bytes()).strip()
-        if written and real_path(Path(written)) in checkouts:
-            folders.append(folder)
-    return HostNotes(home, _topic_notes(folders), _user_rules(home, ["GEMINI.md"]))
-
-
-def _codex(checkouts: list[Path]) -> HostNotes:
-    home, project = _home("CODEX_HOME", ".codex"), Search()
-    for path in sorted(home.glob(f"memories*/{_INDEX}")):
+def _project_notes(own: OwnMemory, home: Path, checkouts: list[Path]) -> Search:
+    project = _topic_notes(own.note_folders)
+    for local in own.local_rules:
+        found = with_imports(local.parent, [local])
+        project.files += found.files[:1]
+        project.left_out |= {name: why for name, why in found.left_out.items() if name == local.name}
+    for path in own.task_groups:
         with project.trying(name := path.relative_to(home).as_posix()):
             # It holds every repository's notes, so it may be far larger than what is sent.
-            _, *groups = _CODEX_GROUP.split(with_newlines(decode_file(path.read_bytes())))
+            _, *groups = _GROUP.split(with_newlines(decode_file(path.read_bytes())))
             if not groups:
                 raise UnreadableFile("It has no `# Task Group:` to say which repository a note is about.")
-            notes = [note for group in groups if _is_about(group, checkouts) for note in _codex_notes(group)]
+            notes = [note for group in groups if _is_about(group, checkouts) for note in _group_notes(group)]
             if notes:
                 document = json.dumps({"format": PROJECT_FORMAT, "memories": notes}, ensure_ascii=False)
                 project.files.append(RulesFile(name, document))
-    # Codex reads the first of these that is not empty.
-    override = _user_rules(home, ["AGENTS.override.md"])
-    return HostNotes(home, project, override if override.files else _user_rules(home, ["AGENTS.md"]))
+    return project
 
 
 def _is_about(group: str, checkouts: list[Path]) -> bool:
     """A model writes this line, so the folders come with all sorts of words between them."""
-    folders = line[1] if (line := _CODEX_FOLDERS.search(group)) else ""
+    folders = line[1] if (line := _GROUP_FOLDERS.search(group)) else ""
     ending = r"(?:$|[/\\,;`'\")]| (?:and|or|plus|\())"
     return any(
         re.search(rf"(?<![\w./-]){re.escape(str(each))}{ending}", folders.strip()) for each in checkouts
     )
 
 
-def _codex_notes(group: str) -> Iterator[dict[str, str]]:
+def _group_notes(group: str) -> Iterator[dict[str, str]]:
     """Each bullet of the sections that hold what was learned. The others point to transcripts."""
     head, *sections = re.split(r"^#{2,3}\s", group, flags=re.MULTILINE)
     subject = head.partition("\n")[0].strip()
     for heading, _, body in (section.partition("\n") for section in sections):
-        for start, kind in _CODEX_KINDS.items():
+        for start, kind in _GROUP_KINDS.items():
             if " ".join(heading.lower().split()).startswith(start):
                 for bullet in re.split(r"^[-*]\s", body, flags=re.MULTILINE)[1:]:
-                    yield {"text": f"{subject}: {_CODEX_TASKS.sub('', bullet).strip()}", "kind": kind}
+                    yield {"text": f"{subject}: {_GROUP_TASKS.sub('', bullet).strip()}", "kind": kind}
 
 
-def _topic_notes(folders: list[Path]) -> Search:
+def _topic_notes(folders: Sequence[Path]) -> Search:
     """A file for each note, and an index that may hold notes of its own."""
     search = Search()
     for folder in folders:
@@ -209,7 +166,7 @@ def _without_pointers(index: str, folder: Path) -> str:
     return _INDEX_LINE.sub(kept, index)
 
 
-def _user_rules(home: Path, patterns: list[str]) -> Search:
+def _user_rules(home: Path, patterns: Sequence[str]) -> Search:
     search = Search()
     for path in (path for pattern in patterns for path in sorted(home.glob(pattern)) if path.is_file()):
         # The user's own, so it may be a link into their dotfiles, and import from anywhere in their home.
@@ -220,20 +177,3 @@ def _user_rules(home: Path, patterns: list[str]) -> Search:
         own = real.relative_to(root).as_posix()
         search.left_out |= {name if each == own else each: why for each, why in found.left_out.items()}
     return replace(search, files=list({file.name: file for file in search.files}.values()))
-
-
-def _home(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
-
-
-def _settings(path: Path) -> dict[str, object]:
-    try:
-        settings = json.loads(path.read_bytes().strip() or b"{}")
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except ValueError as error:
-        raise InvalidRequest(f"{path} says where the notes are, and is not valid JSON: {error}.") from error
-    return settings if isinstance(settings, dict) else {}
-
-
-HOSTS: dict[str, Callable[[list[Path]], HostNotes]] = {"claude": _claude, "codex": _codex, "gemini": _gemini}

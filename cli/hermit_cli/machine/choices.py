@@ -29,16 +29,17 @@ def save_choices(host: str, choices: Choices | None) -> None:
     others = {name: saved for name, saved in _saved().items() if name != host}
     if choices != choices_for(host):
         write_whole(
-            _file(), json.dumps(others | ({host: choices._asdict()} if choices else {}), indent=2) + "\n"
+            choices_file(),
+            json.dumps(others | ({host: choices._asdict()} if choices else {}), indent=2) + "\n",
         )
 
 
 def _saved() -> dict[str, Any]:
     try:
-        return dict(json.loads(_file().read_bytes()))
+        return dict(json.loads(choices_file().read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
 
 
-def _file() -> Path:
+def choices_file() -> Path:
     return settings_folder() / "choices.json"

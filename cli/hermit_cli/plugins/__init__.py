@@ -1,0 +1,1 @@
+"""What the plugins in integrations/ ask of `hermit plugin`, so that none needs a client or redaction."""
