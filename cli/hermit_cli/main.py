@@ -16,6 +16,7 @@ COMMANDS = {
     "recall": "hermit_cli.commands.memories:recall",
     "forget": "hermit_cli.commands.memories:forget",
     "projects": "hermit_cli.commands.memories:projects",
+    "team": "hermit_cli.commands.team:team",
     "import": "hermit_cli.commands.importing:import_",
     "sources": "hermit_cli.commands.sources:sources",
     "export": "hermit_cli.commands.exporting:export",

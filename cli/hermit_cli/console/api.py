@@ -29,6 +29,12 @@ class _Client(Hermit):
             remark(f"Rate limited: waiting {wait.seconds} s.")
         time.sleep(wait.seconds)
 
+    def post(self, path: str, **fields: object) -> None:
+        """For a route that answers with no body."""
+        answer = self._run(self._server.send("POST", path, fields))
+        if answer.status != 204:
+            raise self._server.not_hermit(answer)
+
 
 class Api:
     def __init__(self, login: Login, *, retrying: bool = True, max_bytes: int = 20_000_000) -> None:
