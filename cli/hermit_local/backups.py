@@ -10,10 +10,12 @@ from pathlib import Path
 
 from hermit.errors import HermitError
 from hermit.files import replacing
+from hermit_local.damage import damage_in
 from hermit_local.database import Database
 from hermit_local.folder import DATABASE, ROOT_KEY, Folder, UnusableKey, check_root_key, parse_root_key
 
 _LONGEST_KEY_FILE = 1000
+_MOST_NAMED = 10
 
 
 def save_backup(folder: Folder, database: Database, archive: Path) -> None:
@@ -24,7 +26,7 @@ def save_backup(folder: Folder, database: Database, archive: Path) -> None:
     with folder.explained(), tempfile.TemporaryDirectory(dir=archive.parent) as scratch:
         copy, root_key = Path(scratch) / DATABASE, (folder.path / ROOT_KEY).read_bytes()
         database.copy_to(copy)
-        if fault := _fault_in(copy, root_key):
+        if fault := _fault_in(copy, root_key) or _damage_inside(copy, root_key):
             raise HermitError(f"Nothing was saved, because the data in {folder.path} is damaged: {fault}.")
         with (
             replacing(archive, private=True) as file,
@@ -55,8 +57,17 @@ def restore_backup(archive: Path, path: Path) -> None:
         folder.fill(unpack)
 
 
+def _damage_inside(path: Path, root_key: bytes) -> str | None:
+    """A restore does not ask this: an archive with one bad memory is better than none."""
+    with closing(Database(path, may_be_new=False)) as database:
+        found = list(damage_in(database, parse_root_key(root_key)))
+    more = f" and {len(found) - _MOST_NAMED:,} more" if len(found) > _MOST_NAMED else ""
+    remedy = "Forget a damaged memory by its id, or restore an earlier backup"
+    return f"{', '.join(found[:_MOST_NAMED])}{more}. {remedy}" if found else None
+
+
 def _fault_in(path: Path, root_key: bytes) -> str | None:
-    """Saving and restoring ask the same question, so that whatever was saved can be restored."""
+    """Saving and restoring both ask this, so that whatever was saved can be restored."""
     try:
         with closing(Database(path, may_be_new=False)) as database:
             check_root_key(database, parse_root_key(root_key))

@@ -1,14 +1,18 @@
 """Damaged data folders, and commands that are killed while they fill one."""
 
+import sqlite3
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 
 import pytest
 
 from hermit.errors import HermitError
 from hermit_local.backups import save_backup
 from hermit_local.folder import Folder
+from tests.support.hermit import Instance
+from tests.support.memories import save
 
 PAGE = 4096
 # Ends the process, with no cleaning up, just before a file would take the given name.
@@ -87,3 +91,58 @@ def test_a_killed_restore_can_be_run_again_and_leaves_nothing_behind(run, tmp_pa
     assert run("admin", "restore", archive, "--data", new).exit_code == 0
     assert sorted(path.name for path in new.iterdir()) == ["hermit.db", "lock", "root.key"]
     assert run("admin", "grant", "demo", 1, "--data", new).exit_code == 0
+
+
+@pytest.fixture
+def used(data):
+    """A data folder with an edited memory, a synced file and a deleted project. Gives the memory's id."""
+    with Folder(data).opened() as stack:
+        user = Instance(stack, stack.runtime).user("demo")
+        saved = save(user, "Use pnpm")["id"]
+        user.api.patch(f"/memories/{saved}", json={"text": "Use bun"}).raise_for_status()
+        imported = {"text": "- Keep commits small", "filename": "AGENTS.md", "sync": True}
+        user.api.post("/projects/shop/import", json=imported).raise_for_status()
+        save(user, "Gone", "old")
+        user.api.delete("/projects/old").raise_for_status()
+    return saved
+
+
+@pytest.mark.parametrize(
+    ("row", "after", "named"),
+    [
+        ("MEMORY#{}", '"body":{"B":"', "damaged: memory {}"),
+        ("MEMORY#{}", '"bo', "damaged: memory {}"),
+        ("MEMORY#{}", '"SK":{"S":"MEMORY#', "damaged: memory {}"),
+        ("MEMORY#{}", '"body"', "damaged: memory {}"),
+        ("HISTORY#{}#0", '"body":{"B":"', "an earlier version of memory {}"),
+        ("SOURCES", '"body":{"B":"', "a SOURCES item"),
+        ("HEAD", '"key":{"B":"', "a HEAD item"),
+        ("PROFILE", '"dataKey":{"B":"', "a PROFILE item"),
+    ],
+)
+def test_one_changed_byte_fails_the_backup_and_is_named(
+    run, refusal, data, tmp_path, used, row, after, named
+):
+    assert run("admin", "backup", tmp_path / "sound.zip").exit_code == 0
+    with closing(sqlite3.connect(data / "hermit.db")) as database, database:
+        [(item,)] = database.execute("SELECT item FROM items WHERE sk = ?", [row.format(used)])
+        at = item.index(after) + len(after)
+        changed = item[:at] + ("B" if item[at] == "A" else "A") + item[at + 1 :]
+        database.execute("UPDATE items SET item = ? WHERE item = ?", [changed, item])
+    assert named.format(used) in refusal("admin", "backup", tmp_path / "bad.zip")
+    assert not (tmp_path / "bad.zip").exists()
+
+
+def test_a_row_missing_from_the_index_fails_the_backup(refusal, data, tmp_path, used):
+    with closing(sqlite3.connect(data / "hermit.db")) as database:
+        database.execute("VACUUM")
+    content = (data / "hermit.db").read_bytes()
+    # In the index a key is followed by its row's number, and in the table by the item.
+    key = f"ID#{used}POINTER".encode()
+    [at] = [
+        at
+        for at in range(len(content))
+        if content.startswith(key, at) and content[at + len(key) :][:2] != b'{"'
+    ]
+    (data / "hermit.db").write_bytes(content[:at] + key[:-1] + b"S" + content[at + len(key) :])
+    assert "missing from index" in refusal("admin", "backup", tmp_path / "bad.zip")
