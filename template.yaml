@@ -31,7 +31,8 @@ Parameters:
     Default: ""
     AllowedPattern: "([1-9][0-9]{0,8})?"
   AllowedUsers:
-    Description: GitHub ids and wallet addresses that may sign in, separated by commas. Empty lets anyone.
+    Description: GitHub ids and wallet addresses that may sign in, separated by commas, or * for anyone.
+      Empty closes sign-up, while existing accounts and the guests of teams still get in.
     Type: String
     Default: ""
     MaxLength: 2500
@@ -845,8 +846,12 @@ Resources:
     Properties:
       LogGroupName: !Ref FunctionLogs
       FilterPattern: '{ $.message = "hourly run" }'
+      # Any other log line counts as a zero, so a stack that is in use always has data.
       MetricTransformations:
-        - {MetricNamespace: !Sub "Hermit/${AWS::StackName}", MetricName: HourlyRuns, MetricValue: "1"}
+        - MetricNamespace: !Sub Hermit/${AWS::StackName}
+          MetricName: HourlyRuns
+          MetricValue: "1"
+          DefaultValue: 0
 
   ClientMetadataFailuresMetric:
     Type: AWS::Logs::MetricFilter
@@ -997,11 +1002,13 @@ Resources:
       Namespace: !Sub Hermit/${AWS::StackName}
       MetricName: HourlyRuns
       Statistic: Sum
-      Period: 10800
-      EvaluationPeriods: 1
+      # A new stack has its first run within an hour, so it has at most one such period without a run.
+      Period: 7200
+      EvaluationPeriods: 6
+      DatapointsToAlarm: 2
       ComparisonOperator: LessThanThreshold
       Threshold: 1
-      TreatMissingData: breaching
+      TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 
   Dashboard:

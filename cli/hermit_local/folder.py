@@ -60,13 +60,14 @@ class Folder:
             os.close(lock)
 
     @contextmanager
-    def opened(self, url: str | None = None) -> Iterator[Stack]:
+    def opened(self, url: str | None = None, *, behind_proxy: bool = False) -> Iterator[Stack]:
         """`url` is the address in links unless HERMIT_URL is set. The default is the last one served."""
         with self.owned():
             with self.explained():
                 database, root_key = self._unlock()
             with closing(database):
-                yield Stack(database, read_settings(url or database.note("url")), root_key)
+                settings = read_settings(url or database.note("url"))
+                yield Stack(database, replace(settings, is_behind_proxy=behind_proxy), root_key)
 
     @contextmanager
     def explained(self) -> Iterator[None]:

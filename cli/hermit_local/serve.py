@@ -39,7 +39,7 @@ def serve_until_stopped(
         listener = running.enter_context(_bind(port, "--port"))
         aws_listener = None if aws_port is None else running.enter_context(_bind(aws_port, "--expose-aws"))
         address = http_listener.address_of(listener)
-        stack = _open(running, folder, address)
+        stack = _open(running, folder, address, behind_proxy)
         stack.database.set_note("url", stack.settings.url)
         if not with_model:
             stack.runtime.embedder = Embedder(Path(os.devnull))
@@ -71,12 +71,12 @@ def _bind(port: int, option: str) -> socket.socket:
         ) from None
 
 
-def _open(running: ExitStack, folder: Folder, address: str) -> Stack:
+def _open(running: ExitStack, folder: Folder, address: str, behind_proxy: bool) -> Stack:
     """Waits for a `hermit admin` command to let go of the folder, but not for another server."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
         try:
-            return running.enter_context(folder.opened(address))
+            return running.enter_context(folder.opened(address, behind_proxy=behind_proxy))
         except FolderBusy:
             if other_server := control.connect(folder.path):
                 other_server.close()

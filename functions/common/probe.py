@@ -1,6 +1,6 @@
 """`POST /healthz/gateway` lets `hermit doctor` see what the gateway does to requests and replies."""
 
-from hermit import gateway
+from hermit import gateway, runtime
 from hermit.gateway import Event, Reply
 
 PATH = "/healthz/gateway"
@@ -15,6 +15,7 @@ def probe_reply(event: Event) -> Reply:
         "bodyBytes": len(gateway.body_of(event, limit=10_000_000)),
         "queryIsEncoded": "%" in event.get("rawQueryString", ""),
         "hasSourceIp": bool(event["requestContext"]["http"].get("sourceIp")),
+        "signUp": runtime.current().settings.sign_up,
     }
     cookies = [f"{cookie}; Path={PATH}; Max-Age=60; HttpOnly" for cookie in _COOKIES]
     return gateway.json_reply(200, seen) | {"cookies": cookies}

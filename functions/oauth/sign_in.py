@@ -15,6 +15,7 @@ from hermit.signin import browser, github, operator_links
 from hermit.signin.admission import admit
 from hermit.signin.identities import link_identity
 from hermit.signin.throttle import source_of
+from hermit.teams.guests import token_in
 
 from ..common.pages.rendering import redirect
 from . import wire
@@ -101,7 +102,7 @@ def back_from_github() -> Response[str]:
         if call:
             link_identity(instance, call.account.id, "github", user.id, user.login)
         else:
-            account = admit(instance, "github", user.id, source_of(wire.event()), user.login)
+            account = admit(instance, "github", user.id, source_of(wire.event()), user.login, trip.next_path)
             cookies.append(wire.sign_in(account.id))
     except HermitError as error:
         page = (
@@ -120,7 +121,7 @@ def _offer_sign_in(next_path: str, problem: HermitError | None = None) -> Respon
         next=next_path,
         this_page=browser.signin_url(next_path),
         for_an_app=next_path.startswith("/oauth/authorize?"),
-        for_an_invite=next_path.startswith("/app/join/"),
+        for_an_invite=bool(token_in(next_path)),
         problem=problem and problem.message,
     )
 

@@ -34,6 +34,8 @@ class _Proof(_Address):
     message: str
     signature: str
     application: str | None = Field(None, alias="applicationDomain")
+    # Where sign-up is closed, an invite's link or token admits a newcomer.
+    invite: str = ""
 
     def check(self, linking_to: str | None = None) -> wallet.Challenge:
         return wallet.check_proof(
@@ -52,9 +54,10 @@ def sign_in(body: _Proof) -> Response[Any]:
     # Another site could otherwise sign this browser in to an account of its own.
     browser.check_origin(instance.settings, wire.event())
     challenge = body.check()
-    require_allowed(instance, "wallet", body.address)  # First, so that a stranger leaves no used nonce.
+    # First, so that a stranger leaves no used nonce.
+    require_allowed(instance, "wallet", body.address, body.invite)
     wallet.use_up(instance, challenge)
-    account = admit(instance, "wallet", body.address, source_of(wire.event()))
+    account = admit(instance, "wallet", body.address, source_of(wire.event()), invite=body.invite)
     return wire.json_response(_shown(account, body.address), cookies=[wire.sign_in(account.id)])
 
 

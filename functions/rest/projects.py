@@ -10,6 +10,7 @@ from hermit.exports.sharing import share_memories
 from hermit.projects import lifecycle, links
 from hermit.projects.access import existing_project
 from hermit.projects.project import Project
+from hermit.review.waiting import count_waiting
 
 from ..common.api import answers, current_call, no_content, respond
 from ..common.parameters import ProjectInPath, Team
@@ -20,8 +21,11 @@ router = Router()
 
 @router.get("/projects", summary="List projects", responses=answers(shapes.Projects))
 def get_projects() -> Response[Any]:
-    projects = lifecycle.list_projects(current_call())
-    return respond(shapes.Projects(projects=[shapes.ProjectSummary.of(project) for project in projects]))
+    call = current_call()
+    listed = [
+        shapes.ProjectSummary.of(each, count_waiting(call, each)) for each in lifecycle.list_projects(call)
+    ]
+    return respond(shapes.Projects(projects=listed))
 
 
 @router.post("/projects/<slug>/rename", summary="Rename a project", responses=answers(shapes.ChangedProject))

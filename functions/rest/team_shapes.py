@@ -1,15 +1,20 @@
 """The JSON bodies of the team routes."""
 
+from typing import Annotated
+
 from pydantic import Field, StrictBool, StrictInt
 
 from hermit.accounts.membership import Membership, Role, Team
 from hermit.amounts import as_credits
+from hermit.batches.writing import MAX_BATCH
+from hermit.errors import TooLarge
 from hermit.teams.roster import Person, Roster, Spending
 from hermit.teams.rows import Invite
 from hermit.times import rfc3339
 
 from ..common.api import Shape
 from ..common.parameters import Amount
+from ..common.validation import AtMost
 from .shapes import Time
 
 
@@ -215,7 +220,9 @@ class LinkedCheckout(Shape):
 
 
 class ChosenMemories(Shape):
-    ids: list[str] = Field(description="At most 300 memories of the personal project.")
+    ids: Annotated[list[str], AtMost(MAX_BATCH, TooLarge)] = Field(
+        description="Memories of the personal project."
+    )
     to: str | None = Field(
         None, description="The team's project. By default, the one that has the same name."
     )

@@ -1,7 +1,8 @@
 """API keys and connected apps, as their holder manages them. A key is shown once, and may be limited."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hermit.accounts.calls import Call
 from hermit.accounts.credentials import (
@@ -129,7 +130,14 @@ def _project_id(call: Call, ref: str) -> str:
 
 
 def list_apps(call: Call) -> list[Credential]:
-    return list_held(call, "app")
+    """One client may be connected from several machines, so each later sign-in under a name is numbered."""
+    apps, seen = [], Counter[str]()
+    for app in reversed(list_held(call, "app")):
+        seen[app.name] += 1
+        apps.append(
+            replace(app, name=f"{app.name} (sign-in {seen[app.name]})") if seen[app.name] > 1 else app
+        )
+    return apps[::-1]
 
 
 def revoke_app(call: Call, app_id: str) -> None:

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 from urllib.parse import urlsplit
 
 from hermit.amounts import parse_credits
+from hermit.loopback import is_loopback
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Settings:
     memory_mb: int = 1769
     # Whether this is `hermit serve`, whose user is likely to be its operator too.
     is_local: bool = False
+    # Strangers may then reach it, whatever `url` says.
+    is_behind_proxy: bool = False
 
     @property
     def burning_is_on(self) -> bool:
@@ -44,9 +48,16 @@ class Settings:
     def github_is_on(self) -> bool:
         return bool(self.github_client_id and self.github_client_secret)
 
+    @property
+    def sign_up(self) -> Literal["open", "listed", "closed"]:
+        """Who may make an account, besides a team's guests."""
+        if self.allowed_users:
+            return "open" if "*" in self.allowed_users else "listed"
+        return "open" if is_loopback(self.url) and not self.is_behind_proxy else "closed"
+
     def admits(self, *identities: str | None) -> bool:
-        """Whether any of these GitHub ids and wallet addresses may sign in."""
-        return not self.allowed_users or not self.allowed_users.isdisjoint(identities)
+        """Whether an account that exists may be used by any of these GitHub ids and wallet addresses."""
+        return self.sign_up != "listed" or not self.allowed_users.isdisjoint(identities)
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> "Settings":

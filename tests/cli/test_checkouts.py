@@ -257,6 +257,7 @@ def test_a_private_part_reaches_only_its_owner_and_follows_a_move_and_a_rename(c
     save(member, "Use my own port", private_part("acme/shop"))
     owner.api.post(path("acme/shop", "/rename"), json={"name": "store"}).raise_for_status()
 
+    assert "own port" in member.tool("hermit_recall", project="acme/store", query="port").text
     heard = [start(user, folder)["text"] for user in (owner, member)]
     assert [("Captain" in text, "own port" in text) for text in heard] == [(True, False), (False, True)]
     assert parse_name(private_part("acme/" + "x" * 100)).is_personal

@@ -132,3 +132,12 @@ def test_the_warming_schedule_loads_the_model_and_is_not_run_locally(hermit, fun
 @pytest.mark.without_model
 def test_warming_without_the_model_does_not_fail(hermit):
     assert hermit.run_schedule("rest") == {"model": False, "table": True}
+
+
+def test_a_new_stack_is_quiet_and_a_stopped_schedule_alarms():
+    resources = read_document()["Resources"]
+    alarm = resources["MaintenanceSilentAlarm"]["Properties"]
+    [metric] = resources["HourlyRunsMetric"]["Properties"]["MetricTransformations"]
+    # Before the first run there is no data, or one period of zeros. Once it stops, the zeros go on.
+    assert alarm["TreatMissingData"] == "notBreaching" and float(metric["DefaultValue"]) < alarm["Threshold"]
+    assert alarm["Period"] > 3600 and 1 < alarm["DatapointsToAlarm"] <= alarm["EvaluationPeriods"]

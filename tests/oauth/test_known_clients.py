@@ -46,3 +46,11 @@ def test_the_doctor_names_the_documents_that_cannot_be_fetched(hermit, web):
     web.responses[CLAUDE_CODE] = httpx.Response(403, html=CHALLENGE)
     verdict, _, detail = finding()
     assert verdict == "warn" and "for Claude Code (its server answered with status 403)." in detail
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_codex_signs_in_when_its_document_is_turned_away(hermit, browser, web, host):
+    web.responses[codex := "https://chatgpt.com/oauth/codex/client.json"] = httpx.Response(
+        403, html=CHALLENGE
+    )
+    assert App(hermit, codex, f"http://{host}:51234/callback").connect(browser)["access_token"]

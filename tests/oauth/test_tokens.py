@@ -240,3 +240,14 @@ def test_the_longest_unused_app_makes_room_for_a_new_one(hermit, app, browser, m
     assert works(hermit, busy)
     newest = app.connect(browser)
     assert [works(hermit, tokens) for tokens in (busy, idle, newest)] == [True, False, True]
+
+
+def test_one_client_authorised_twice_is_two_rows_that_can_be_told_apart(hermit, app, browser):
+    first, second = app.connect(browser), app.connect(browser)
+    admin = hermit.user("user", "admin")
+    later, earlier = admin.api.get("/apps").json()["apps"]
+    assert (
+        later["name"] == f"{earlier['name']} (sign-in 2)" and later["name"] in browser.get("/app/keys").text
+    )
+    admin.api.delete(f"/apps/{later['id']}").raise_for_status()
+    assert [me(hermit, each["access_token"]).status_code for each in (first, second)] == [200, 401]

@@ -38,7 +38,7 @@ def test_a_link_asks_before_it_switches_accounts(hermit, link):
     assert "data-submit-when-seen" not in page.text
 
 
-@pytest.mark.settings(url="https://hermit.example")
+@pytest.mark.settings(url="https://hermit.example", allowed_users=frozenset("*"))
 def test_over_https_the_cookie_is_bound_to_the_host(hermit):
     cookie, *attributes = Wallet().sign_in(hermit.http()).headers["set-cookie"].split("; ")
     assert cookie.startswith("__Host-")

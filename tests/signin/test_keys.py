@@ -124,7 +124,7 @@ def test_a_faulty_request_names_its_fault_and_makes_no_key(admin):
         ({"projects": []}, "between 1 and 50 projects"),
         ({"projects": ["nowhere"]}, "No project named nowhere"),
         ({"project": "api"}, "`project`"),
-        ({"expires": "soon"}, "must be a date"),
+        ({"expires": "soon"}, "as a date"),
         ({"expires": "2020-01-01"}, "in the past"),
     ]:
         assert reason in admin.api.post("/keys", json={"name": "CI"} | changes).json()["error"]["message"]

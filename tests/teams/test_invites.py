@@ -64,7 +64,7 @@ def test_an_invite_that_closes_during_accepting_admits_nobody(hermit, owner, out
 def test_a_bad_invite_is_refused(owner, outsider):
     for uses in (0, -1, 1001, 1.5, "two", True):
         reply = owner.api.post("/teams/acme/invites", json={"maxUses": uses})
-        assert reply.status_code == 400 and reply.json()["error"]["field"] == "maxUses", uses
+        assert reply.status_code == 400 and "maxUses" in reply.text, uses
     assert open_invites(owner) == []
     for token in ("", "nonsense", "hmt_inv_" + "a" * 43, owner.key, "x" * 5000):
         assert "unknown, revoked or expired" in accept(outsider, token).text

@@ -12,6 +12,11 @@ from hermit.loopback import is_loopback
 _PROBE = "/healthz/gateway"
 _HOSTED_CLIENT = "https://claude.ai"
 _MEMORY = "Invoices are emailed to customers on the first day of each month."
+_SIGN_UP = {
+    "open": "sign-up is open to anyone who can reach this address",
+    "listed": "sign-up is closed, but to the people in HERMIT_ALLOWED_USERS and the guests of their teams",
+    "closed": "sign-up is closed, but to teams' guests. HERMIT_ALLOWED_USERS opens it to people, or * to all",
+}
 
 
 class Finding(NamedTuple):
@@ -40,6 +45,7 @@ def check_up(client: httpx.Client, key: str) -> Iterator[Finding]:
     yield _run("the pages and the burns function answer", checks.other_functions)
     yield _run("/mcp/ works with its slash", checks.slash)
     yield _run("a path with %2F reaches the API", checks.encoded_slash)
+    yield _run("who may sign up", checks.sign_up)
     if client.base_url.scheme == "https" and not is_loopback(str(client.base_url)):
         yield _run("hosted clients' pages may call /mcp", checks.preflight)
         yield _run("known clients' metadata documents can be fetched", checks.known_clients)
@@ -59,16 +65,16 @@ def check_up(client: httpx.Client, key: str) -> Iterator[Finding]:
     yield removed
 
 
-def _run(name: str, check: Callable[[], None]) -> Finding:
+def _run(name: str, check: Callable[[], str | None]) -> Finding:
     try:
-        check()
+        found = check()
     except (_Doubt, _Fault, httpx.HTTPError) as error:
         # The text may come from the server, and must not drive the terminal.
         detail = "".join(filter(str.isprintable, str(error) or type(error).__name__))
         return Finding("warn" if isinstance(error, _Doubt) else "FAIL", name, detail)
     except (ValueError, LookupError, TypeError):
         return Finding("FAIL", name, "the answer is not in Hermit's form")
-    return Finding("ok", name)
+    return Finding("ok", name, found or "")
 
 
 def _require(holds: object, otherwise: str) -> None:
@@ -131,6 +137,9 @@ class _Checks:
         # Decoded or not, this is the REST function's to refuse. Some proxies refuse it themselves.
         refusal = self._send("GET", f"{self._path}/memories", 401)
         _require("www-authenticate" in refusal.headers, "something other than Hermit answered")
+
+    def sign_up(self) -> str:
+        return _SIGN_UP[self._send("POST", _PROBE).json()["signUp"]]
 
     def preflight(self) -> None:
         asking = {"Origin": _HOSTED_CLIENT, "Access-Control-Request-Method": "POST"}

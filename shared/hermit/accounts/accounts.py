@@ -34,6 +34,8 @@ class Account:
     disabled: bool = False
     left_teams: Mapping[str, int] = field(default_factory=dict, compare=False)
     """When it left each of the last few teams, by slug."""
+    guest_of: str | None = None
+    """The team whose invite let it in while sign-up was closed."""
 
     @classmethod
     def from_item(cls, item: Item) -> "Account":
@@ -49,7 +51,12 @@ class Account:
             teams=item.get("teams", frozenset()),
             disabled="disabledAt" in item,
             left_teams=item.get("leftTeams", {}),
+            guest_of=item.get("guestOf"),
         )
+
+    @property
+    def is_guest(self) -> bool:
+        return self.guest_of in self.teams
 
     @property
     def owner(self) -> str:
@@ -64,7 +71,9 @@ def is_admitted(settings: Settings, account: Item) -> bool:
     """Disabling someone, or taking them off the list of allowed users, also ends what they already hold."""
     if "disabledAt" in account:
         return False
-    return "operatorName" in account or settings.admits(account.get("githubId"), account.get("wallet"))
+    if "operatorName" in account or account.get("guestOf") in account.get("teams", ()):
+        return True
+    return settings.admits(account.get("githubId"), account.get("wallet"))
 
 
 def load_account(reads: Reads, account_id: str) -> Account | None:

@@ -213,7 +213,7 @@ class Selection:
 def open_selections(
     call: Call, place: ResolvedName, files: RulesFiles | None = None, *, is_free: bool = False
 ) -> Iterator[list[Selection]]:
-    """The project if it exists, then what goes with it: its private part, its team's profile and the reader's."""
+    """The project if it exists, then its private parts, its team's profile and the reader's own."""
     membership = (place.project or place).membership
     team_profile = membership and access.team_profile(call, membership)
     profile = access.resolve_in(call, None, PROFILE).project

@@ -21,6 +21,9 @@ KNOWN_CLIENTS = {
     "https://chatgpt.com/oauth/client.json": Known(
         "ChatGPT", ["https://chatgpt.com/connector_platform_oauth_redirect"]
     ),
+    "https://chatgpt.com/oauth/codex/client.json": Known(
+        "Codex", ["http://127.0.0.1/callback", "http://localhost/callback"]
+    ),
     "https://vscode.dev/oauth/client-metadata.json": Known(
         "Visual Studio Code", ["https://vscode.dev/redirect", "http://127.0.0.1/"]
     ),

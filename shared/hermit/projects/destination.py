@@ -35,7 +35,7 @@ def project_to_write(call: Call, written: str, team: str | None = None) -> Proje
         was_own = place.holder is not None and place.holder.project_id == project.id
         why = "has moved to a team" if was_own else "is shared by your team"
         raise Conflict(
-            f"Project {place.ref} {why}. Write to {project.ref} instead if the user wants the team to see it. "
+            f"Project {place.ref} {why}. Write to {project.ref} instead, if the team may see it. "
             f"For a private project of that name, use {PROFILE}/{place.ref}.",
             code="project_moved",
             project=project.ref,

@@ -125,7 +125,7 @@ def repository_hosts(call: Call, project: Project) -> dict[str, list[str]]:
 
 
 def add_repository_name(call: Call, written: str, name: str, team: str | None = None) -> Project:
-    """A git remote also lists its host. Members read the project there, and choose whether they save to it."""
+    """A git remote also lists its host. Members read the project there, and choose whether to share."""
 
     def attempt() -> Project:
         project, membership = _project_to_name(call, written, team)
@@ -222,7 +222,8 @@ def _project_to_manage(call: Call, written: str, team: str | None, verb: str) ->
         raise access.unknown_project(call, place)
     is_reached_sideways = place.checkout and place.membership and fold(place.checkout.name) != fold(place.ref)
     if not place.is_current_name or is_reached_sideways:
-        message = f"The proper name of {(place.checkout or place).name} is {place.project.ref}. Use that to {verb} it."
+        used = place.checkout.name if place.checkout else place.ref
+        message = f"The proper name of {used} is {place.project.ref}. Use that to {verb} it."
         raise Conflict(message, code="project_moved")
     if place.project.membership:
         _require_owner(call, place.project.membership, f"{verb} its projects")

@@ -89,9 +89,13 @@ def unlink_identity(call: Call, provider: Provider) -> None:
 def _other_way_in(call: Call, leaving: Provider) -> Provider | None:
     """One that this Hermit would accept today. An operator can make a link for an account they named."""
     account, settings = call.account, call.runtime.settings
+
+    def admits(identity: str) -> bool:
+        return account.is_guest or settings.admits(identity)
+
     works: dict[Provider, object] = {
-        "github": account.github_id and settings.github_is_on and settings.admits(account.github_id),
-        "wallet": account.wallet and settings.admits(account.wallet),
+        "github": account.github_id and settings.github_is_on and admits(account.github_id),
+        "wallet": account.wallet and admits(account.wallet),
         "operator": account.operator_name,
     }
     return next((provider for provider in works if provider != leaving and works[provider]), None)

@@ -10,6 +10,7 @@ from hermit.runtime import Runtime
 from hermit.storage import keys
 from hermit.storage.actions import ABSENT, Put
 from hermit.storage.table import ConditionFailed
+from hermit.teams.guests import Door
 
 
 def find_or_create_account(
@@ -17,13 +18,15 @@ def find_or_create_account(
 ) -> Account:
     while not (account := find_account(runtime.reads(), provider, subject)):
         try:
-            return _create(runtime, provider, subject, login)
+            return create_account(runtime, provider, subject, login)
         except ConditionFailed:
             continue  # A sign-in beside this one made the account first.
     return account
 
 
-def _create(runtime: Runtime, provider: Provider, subject: str, login: str | None) -> Account:
+def create_account(
+    runtime: Runtime, provider: Provider, subject: str, login: str | None, door: Door | None = None
+) -> Account:
     account_id, now = secrets.token_hex(8), runtime.clock()
     profile: dict[str, Any] = {
         "id": account_id,
@@ -32,11 +35,14 @@ def _create(runtime: Runtime, provider: Provider, subject: str, login: str | Non
         "createdAt": now,
         "dataKey": runtime.keyring.new_data_key(keys.account_owner(account_id)),
     }
+    if door:
+        profile |= {"guestOf": door.team.slug, "teams": frozenset([door.team.slug])}
     runtime.table.commit(
         [
             Put(keys.identity(provider, subject), {"account": account_id}, ABSENT),
             Put(keys.account(account_id), profile, ABSENT),
             *open_credit(account_id, opening_allowance(runtime, provider, subject, now), now),
+            *(door.entering(account_id) if door else ()),
         ]
     )
     return Account.from_item(profile)

@@ -10,7 +10,7 @@ from hermit.accounts.tokens import has_use, hash_token, new_token
 from hermit.errors import Conflict, Forbidden, InvalidRequest, NotFound
 from hermit.runtime import Runtime
 from hermit.storage import keys
-from hermit.storage.actions import Delete
+from hermit.storage.actions import Action, Delete
 from hermit.storage.reads import Reads
 from hermit.storage.table import Table
 from hermit.teams import rows
@@ -85,7 +85,13 @@ class Invitation:
 
 def check_invite(runtime: Runtime, token: str) -> None:
     """Refuses a link that admits no one, so that its holder need not sign up to learn that."""
-    _require_room(*_find(runtime.reads(), token), runtime.clock())
+    usable_invite(runtime.reads(), token, runtime.clock())
+
+
+def usable_invite(reads: Reads, token: str, now: int) -> tuple[Team, Invite]:
+    team, invite = _find(reads, token)
+    _require_room(team, invite, now)
+    return team, invite
 
 
 def preview_invite(call: Call, token: str) -> Invitation:
@@ -101,14 +107,20 @@ def accept_invite(call: Call, token: str) -> Membership:
         team, invite, membership = _open(call, token)
         if membership:
             return membership
-        account, former = call.account, rows.former_member(call.reads, team, call.account.id)
-        member = replace(former.member if former else Member(account.id, "member"), joined_at=call.now)
-        call.commit(
-            [*rows.admit(team, member, invite, former, MAX_MEMBERS), add_to_account(account, team.slug)]
-        )
+        member, actions = joining(call.reads, team, invite, call.account.id, call.now)
+        call.commit([*actions, add_to_account(call.account, team.slug)])
         return Membership(team, member)
 
     return call.retrying(attempt)
+
+
+def joining(
+    reads: Reads, team: Team, invite: Invite, account_id: str, now: int
+) -> tuple[Member, list[Action]]:
+    """The team's side of it. The account must list the team in the same transaction."""
+    former = _former_place(reads, team, invite, account_id)
+    member = replace(former.member if former else Member(account_id, "member"), joined_at=now)
+    return member, rows.admit(team, member, invite, former, MAX_MEMBERS)
 
 
 def _open(call: Call, token: str) -> tuple[Team, Invite, Membership | None]:
@@ -118,10 +130,15 @@ def _open(call: Call, token: str) -> tuple[Team, Invite, Membership | None]:
     if membership := load_membership(call.reads, call.account.id, team.slug):
         return team, invite, membership
     _require_room(team, invite, call.now)
-    former = rows.former_member(call.reads, team, call.account.id)
+    _former_place(call.reads, team, invite, call.account.id)
+    return team, invite, None
+
+
+def _former_place(reads: Reads, team: Team, invite: Invite, account_id: str) -> rows.FormerMember | None:
+    former = rows.former_member(reads, team, account_id)
     if former and (former.removed_at or -1) >= invite.created_at:
         raise Forbidden("You were removed from this team after this invite was made. Ask for a new link.")
-    return team, invite, None
+    return former
 
 
 def _require_room(team: Team, invite: Invite, now: int) -> None:

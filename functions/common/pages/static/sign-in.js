@@ -38,7 +38,7 @@ function offerWallets(panel) {
       const account = await connect(wallet);
       const { address } = account;
       const challenge = await post(`${action}/challenge`, { address, csrf });
-      await post(`${action}/verify`, { address, csrf, ...(await sign(wallet, account, challenge)) });
+      await post(`${action}/verify`, { address, csrf, invite: next, ...(await sign(wallet, account, challenge)) });
       location.replace(next);
     } catch (error) {
       problem.textContent = explain(error, wallet);

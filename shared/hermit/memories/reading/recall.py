@@ -150,7 +150,7 @@ def _projects(
     found = [place.project]
     if with_profiles:
         membership = (place.project or place).membership
-        found.append(access.resolve_in(call, None, PROFILE).project)
+        found += [*access.private_parts(call, place), access.resolve_in(call, None, PROFILE).project]
         found.append(access.team_profile(call, membership) if membership else None)
     if not (projects := list({each.id: each for each in found if each}.values())):
         raise access.unknown_project(call, place)
