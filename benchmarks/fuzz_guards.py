@@ -20,8 +20,9 @@ with atheris.instrument_imports(include=["hermit"]):
 GUARD, MISTAKE = "run git push --force", "git push --force"
 # A byte past ASCII stands for a word that random bytes would seldom spell.
 WORDS = (
-    f"{MISTAKE}|bash -c |eval |sudo |uv run |find -exec |cd |case |esac|[[ |]]|function |<<EOF|\nEOF\n|$(|sed -i "
-    "|run |edit |write | without | before |Never |Always |use |pass | instead of |`npm`|`a/b`|`--all`| with "
+    f"{MISTAKE}|bash -c |eval |sudo |uv run |find -exec |cd |case |esac|[[ |]]|function |<<EOF|\nEOF\n|$("
+    "|sed -i |run |edit |write | without | before |Never |Always |use |pass | instead of |`npm`|`a/b`"
+    "|`--all`| with "
 ).split("|")
 
 

@@ -103,6 +103,7 @@ def test_data_and_other_commands_pass(command):
         ("run npm install", "npm i left-pad", "npm help install"),
         ("run npm run deploy", "npm --prefix web run deploy", "npm run build deploy"),
         ("run pnpm run deploy", "pnpm --filter web deploy", "pnpm deploy:dry"),
+        ("run npm run", "npm run build", "npm ci"),
         ("run pip install", "python3 -m pip install a", "uv pip install a"),
         ("run pip", ".venv/bin/pip3.12 list", "pipx list"),
         ("run python2", "python2.7 a.py", "python3 a.py"),

@@ -123,7 +123,7 @@ def _reason(due: "Sequence[Watched]") -> str:
 
     lines = list(dict.fromkeys(each.rule["line"] for each in due))[:_MAX_RULES]
     opening = "Hermit held this call, and it was not run. It matches a saved rule:"
-    closing = "Follow the rule. If it does not apply here, or the user wants this, repeat the call and it will go ahead."
+    closing = "Follow it. If it does not apply here or the user wants this, repeat the call: it will go ahead."
     return plain("\n".join([opening, *lines, closing]))
 
 

@@ -47,7 +47,7 @@ def arguments_of(words: list[str], name: str) -> list[str]:
         elif word[:1] != "-":
             if name == "git" and subcommand == "push":
                 found += _refspec(word)
-            elif not (word == "run" and name in _RUN_SCRIPTS and subcommand):
+            else:
                 found.append(synonyms.get(word) or word.removeprefix("./").rstrip("/") or word[:1])
         elif (
             word[1:].isalpha() and len(word) <= _MOST_BUNDLED + 1 and name not in _LONG_OPTIONS_WITH_ONE_DASH
@@ -56,6 +56,12 @@ def arguments_of(words: list[str], name: str) -> list[str]:
         else:
             found += [word, *word.split("=", 1)] if "=" in word else [word]
     return found
+
+
+def required_by(words: list[str], name: str) -> list[str]:
+    """The arguments that a command must have to match these words of a guard."""
+    is_script = name in _RUN_SCRIPTS and subcommand_of(words, name)
+    return [word for word in arguments_of(words, name) if not (is_script and word == "run")]
 
 
 def subcommand_of(words: list[str], name: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hermit.globs import applies
-from hermit.guards.arguments import arguments_of, subcommand_of
+from hermit.guards.arguments import arguments_of, required_by, subcommand_of
 from hermit.guards.forms import Guard
 from hermit.guards.shell import Command, commands
 from hermit.guards.wrappers import program
@@ -41,7 +41,7 @@ class Line:
         pattern = program(words[0])
         names = [name for name in self._runs if _fits(pattern, name)] if "*" in pattern else [pattern]
         for name in filter(self._runs.__contains__, names):
-            wanted, subcommand = arguments_of(words, name), subcommand_of(words, name)
+            wanted, subcommand = required_by(words, name), subcommand_of(words, name)
             for each in self._runs[name] if not subcommand or "*" in subcommand else [subcommand]:
                 for place, layer in self._with_arguments(name, each, wanted):
                     if _is_program(words[0], self.commands[place], layer):

@@ -23,10 +23,15 @@ _COMMAND = rf"(?!(?:{_KEYWORDS}) )(?:[A-Z_]+=\S* )*[a-z./][\w./-]*(?: [^\s(){{}}
 _SCRIPT = r"(?:\./|(?:\./)?(?:scripts?|bin)/)[\w/-]+(?:\.(?:sh|py))?|[\w./-]+\.sh"
 _PLACEHOLDER = r"<[^<>]*>|\[[^][]*\]|\{[^{}]*\}|\.\.\.(?!\S)(?<!/...)|…|\$\w+"
 _GIT_OPTIONS = {"--no-verify": "git", "--no-gpg-sign": "git", "--amend": "git commit", "--hard": "git reset"}
+# `node <file>` is not `node -e`.
+_SCRIPTS_OF = {"node": "*.js", "python": "*.py"}
 _PACKAGES = "lodash|moment|axios|jquery|requests|unittest|express|dotenv|styled-components"
 # Words that are too common to hold as they stand, and how they look in code.
 _IN_CODE = {
     "any": [": any", "as any", "<any>"],
+    "Any": [": Any", "-> Any"],
+    "TODO": ["# TODO", "// TODO"],
+    "eslint-disable": ["// eslint-disable", "/* eslint-disable"],
     "var": ['"var "'],
     "enum": ['"enum "'],
     "except": ["except:"],
@@ -40,6 +45,8 @@ _IN_CODE = {
 def command_in(code: str, *, is_run: bool = False) -> list[str]:
     """Its words without placeholders, or none. `is_run` says that the sentence calls it a command."""
     plain = " ".join(re.sub(_PLACEHOLDER, "", code).split())
+    if plain != code and plain in _SCRIPTS_OF:
+        return [plain, _SCRIPTS_OF[plain]]
     if plain in _GIT_OPTIONS:
         return [*_GIT_OPTIONS[plain].split(), plain]
     is_alone = re.fullmatch(f"{_TOOLS}|{_SCRIPT}", plain) or (
@@ -85,8 +92,9 @@ def write_guards(code: str, *, is_package: bool = False) -> list[str]:
     ):
         return []
     # Whatever its arguments are.
-    text = re.sub(r"([(\[])(?:\.\.\.|…|[A-Za-z])?[)\]];?$|(?<=\w{3})(?<!<\w{3})()(?:\.\.\.|…)$", r"\1", code)
+    text = re.sub(r"([(\[])(?:\.\.\.|…|[A-Za-z])?[)\]]+;?$", r"\1", code)
+    text = re.sub(r"^from \S+ (?=import \*$)", "", text)
     text = re.sub(r"^(<[a-z]{3,})>$", r"\1", text)
-    is_distinct = re.search(r"\w[.(!]|\S\[|[a-z][A-Z_]|::|^[@#!</]|\w:|^(?:as|import|export|from) ", text)
+    is_distinct = re.search(r"\w[.(!{]|\S\[|[a-z][A-Z_]|::|^[@#!</]|\w:|^(?:as|import|export|from) ", text)
     is_whole = not re.search(r"\.\.\.|…|<\w+>.|\b(?:foo|bar|[XY])\b", text)
     return [f"write {text}"] if is_distinct and is_whole and len(text.strip("*.")) >= 4 else []

@@ -20,7 +20,9 @@ Rule = dict[str, Any]
 _PROSE = (".md", ".mdx", ".mdc", ".rst", ".txt", ".adoc")
 _TEST = r"(?i)(?:^|[/._-])(?:tests?|specs?|e2e|conftest|testdata|fixtures)[/._-]"
 _NOT_THE_PRODUCT = r"(?:^|/)(?:scripts?|examples?|docs|bench\w*|\.\w+)/"
-_ABOUT_TESTS = r"(?i)^(?:[^:`]*: )?[^:`.]*\btest[^:`.]*: |\bin (?:\w+ )?tests?\b(?!, use)"
+_ABOUT_TESTS = (
+    r"(?i)^(?:[^:`]*: )?(?:\w+ )?test\w*(?: \w+)?: |\bin (?:\w+ )?tests?\b(?!, use)|\btests (?:must|should) n"
+)
 _COMMENT = r"(?m)^[ \t]*(?://|#|\*|/\*).*"
 
 
@@ -72,7 +74,7 @@ class Watch:
     def follow(
         self, line: Line | None, changes: "Sequence[Change]", held: dict[str, str], met: list[str]
     ) -> None:
-        """After a call. An edit makes each `before` guard hold again, and a line that succeeded may meet it."""
+        """An edit makes each `before` guard hold again, and a line that has succeeded may meet it."""
         is_edit = any(change.is_by_hand for change in changes)
         if is_edit:
             met.clear()
@@ -128,7 +130,7 @@ def _adds(watched: Watched, change: "Change") -> bool:
 
 
 def _is_meant(rule: Rule, file: str) -> bool:
-    """A rule about code that names no paths means the product's own code, or else the tests that it speaks of."""
+    """A ban on some code means the product's own source, unless the rule is about tests."""
     if file.endswith(_PROSE):
         return False
     is_test = bool(re.search(_TEST, file))

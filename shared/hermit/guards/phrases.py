@@ -1,0 +1,146 @@
+"""The shapes of sentence from which a guard may be derived, and the words that put one in doubt.
+
+From `BAN` on, the patterns read lower-case text in which each piece of code is one character, a `CODE`.
+"""
+
+from hermit.guards.naming import PACKAGE_MANAGERS
+
+FIRST_MARK = 0xE000
+CODE = "[\ue000-\uefff]"
+NOT_CODE = "[^\ue000-\uefff]"
+LIST = rf"{CODE}(?:(?:, ?| ?/ ?|,? (?:or|and|nor) )(?:the |bare |raw )?{CODE})*+"
+
+_BRANCH = r"(?:the )?(?:`([\w./-]+)`|(main|master|develop|trunk)\b)(?: branch)?"
+PUSH_TO = (
+    r"(?i)\b(?:(?:commit (?:or|and) )?(force[- ])?push(?:ing|es)?(?: changes| commits)?(?: directly)?"
+    rf"|commit directly) to {_BRANCH}(?:(?:/| or ){_BRANCH})?"
+)
+# Prose that stands for code.
+IDIOMS = {
+    r"force[- ]push(?:ing|es)?": "`git push --force*`",
+    r"amend(?:ing)?(?: (?:existing |previous )?commits| a commit)": "`git commit --amend`",
+    r"(?<!to )(?:skip|bypass)(?:ping|ing)? (?:the )?(?:git |pre-commit |commit )?hooks": "`--no-verify`",
+    r"(?:add|include) [^.;]{0,60}?co-?author(?:(?!unless|except|when|if )[^.;])*": (
+        "use `git commit *Co-*uthored-*`"
+    ),
+    r"lock ?files?(?! \()": "`*.lock`, `*-lock.json` or `*-lock.yaml`",
+    r"""["']any["']|any(?= types?\b)|(?<=type )any""": "`any`",
+    r"print(?= statements)": "`print`",
+    r"(?<=bare )excepts?:?": "`except`",
+    r"default exports?": "`export default`",
+    r"(?:wildcard|star) imports?": "`import *`",
+}
+# Code that its author did not set as code.
+UNMARKED = (
+    rf"(?<![\w.-])(?:(?:{PACKAGE_MANAGERS})(?: (?:install|add))?|pytest|jest|python|sudo|rm -rf"
+    r"|git [a-z]+(?: --?[a-z-]+| \.(?= ))+|git (?:commit|push|stash|rebase)|--[a-z-]+"
+    r"|console\.\w+(?:\(\))?|@ts-\w+|[\w.]+\(\))(?![\w-]|\.\w)"
+)
+
+_START = r"(?:^|(?<=[.!;:,—–→] )|(?<=[—–])|(?<= - )|(?<= and )|(?<= but )|(?<= so ))[^\w\ue000-\uefff]{0,4}?"
+_NEVER = (
+    r"(?:(?:(?:you|we|agents?|claude|please|also|tests|code) )?(?:(?:must|should) )?"
+    r"(?:never|do not|don'?t|(?:must|should) not|are not allowed to|avoid|no)(?: do| ever)?:?"
+    r"|(?:strictly )?(?:forbidden|prohibited|banned|don'ts|things to avoid|what not to do|anti-?patterns)"
+    r"(?: \w+){0,2}:|[❌🚫⛔]\ufe0f?)(?: [❌🚫⛔]\ufe0f?)? "
+)
+_HOW = r"(?:(?:ever|manually|directly|hand)[ -])*"
+_EDIT = r"(?:edit|modify|chang|touch|updat|alter|overwrit)(?:e|ing)?|write to|make changes (?:to|in)"
+_USE = (
+    r"(?:us|run|runn|execut|invok|call|start|add|introduc|import|writ|leav|pass|commit|install|throw|rais"
+    r"|access)(?:e|ing)?|rely on|reach for"
+)
+_OTHER_VERB = r"(?:create|delete|remove|read|suggest|commit|add|use|run)"
+_FILLER = (
+    r"(?:(?:the|a|an|any|new|raw|bare|plain|direct|native|global|built-in|deprecated|legacy|standard"
+    r"|typescript|python|type|command|(?:auto-?)?generated|vendored|translated|from|of|use of) ){0,4}"
+)
+_FILES = (
+    r"(?:(?:files?|anything|code|docs|contents?|folders?|director(?:y|ies)) "
+    r"(?:(?:in|under|inside|within|of|like|such as) (?:the )?)?)?"
+)
+_EXAMPLES = r"(?:(?:(?!full|all|entire|whole|existing)[a-z-]+ ){1,3}(?:like |such as ))?"
+
+# "Never run `a`", "Do not edit files in `a/`", "No `a`".
+BAN = (
+    rf"{_START}{_NEVER}{_HOW}(?:{_OTHER_VERB}(?:,| or) {_HOW})?"
+    rf"(?:(?P<edit>{_EDIT})(?: or (?:{_EDIT}|{_OTHER_VERB}))?:? {_HOW}{_FILLER}{_FILES}"
+    r"|(?:suppress|silence|disable|bypass|skip|install|stage) (?:[a-z-]+ ){0,2}(?:with|using|via) "
+    rf"|(?P<verb>{_USE})(?: or {_OTHER_VERB})?:? {_HOW}{_FILLER}{_EXAMPLES}|{_FILLER})(?P<what>{LIST})"
+)
+# "Use `b` instead of `a`", "Use `b`, not `a`".
+REPLACEMENT = (
+    rf"{_START}(?:(?:we|you|this \w+|always|only|must|should) ){{0,3}}"
+    r"(?P<verb>use|run|call|import|always prefer|package manager(?::| is))s? "
+    r"(?P<between>(?:(?![.;:] )[^—]){1,120}?)(?:,? (?:instead of|rather than)|(?:,| -|(?<=\W)) (?:and )?not"
+    rf"|(?<=\W) over) (?:(?:using|running|calling) )?{_FILLER}(?P<what>{LIST})"
+)
+# "`a` is forbidden", "`a/` is generated: do not edit it".
+_GENERATED = (
+    r"(?:\W|\b(?:is|are|contains|holds|all|auto|code|files|and)\b){0,20}?"
+    r"(?:(?:auto)?generated|managed|maintained|vendored)"
+    rf"(?:{NOT_CODE}|(?<=by ){CODE}|(?<=from ){CODE}){{0,80}}?"
+)
+BAN_AFTERWARDS = (
+    rf"{_START}(?:all |the )?(?:generated )?{_FILES}(?P<what>{LIST})(?: files?| directory| folder)?"
+    r"(?: (?:is|are) (?:strictly )?(?:forbidden|banned|prohibited|not allowed|deprecated)"
+    r"| (?:must|should) (?:not|never) be (?:used|run)"
+    rf"|(?P<edit>(?:{_GENERATED}|\W{{1,3}})(?:never|do not|don't|must not|should not) (?:be )?{_HOW}"
+    r"(?:edit|modif|chang|touch)\w*(?: it| them| these| this| those)?(?: files?)?))"
+)
+BAN_IN_CHINESE = (
+    r"(?:^|(?<=[:。，、] )|(?<=[。，]))(?:禁止|严禁|不要|请勿|不得)(?:直接|手动)?"
+    rf"(?:(?P<edit>修改|编辑)|使用|运行|执行) ?(?P<what>{LIST})(?=$|[。，])"
+)
+BAN_IN_JAPANESE = rf"(?:^|(?<=: ))(?P<edit>(?:変更|編集)禁止\w*: )(?P<what>{LIST})$"
+BANS = (BAN, REPLACEMENT, BAN_AFTERWARDS, BAN_IN_CHINESE, BAN_IN_JAPANESE)
+# "Always run `a` with `--b`", "Always use `uv run`".
+MUST = (
+    rf"{_START}(?:always|must) (?:(?:use|run) (?P<command>{CODE}) with (?:the )?(?P<option>{CODE})"
+    r"|(?:use|pass|add|include|(?:run|prefix) (?:\w+ ){1,3}(?:with|via|through)) (?:the )?"
+    rf"(?P<flag>{CODE})(?: flag| option)?(?: (?:with|to|for|when (?:running|using)) (?P<to>{CODE}))?)"
+)
+ADVISED = (
+    rf"(?:use|run|prefer|via|through|with|always|instead)\W{{1,3}}(?:\w+ )?({LIST})"
+    rf"|({LIST}) (?:instead|is|are) ?(?:fine|ok|safe|allowed|\W|$)"
+)
+
+# What may stand beside the code without narrowing the rule. Tests are told apart when a guard is matched.
+ASIDES = (
+    r"\b(?:directly|manually|by hand|yourself|on your own|ever|at all|anywhere|everywhere|alone|exclusively"
+    r"|only|under any circumstances|for any reason|at all costs|etc|on the host|in any environment|with git"
+    r"|(?:flag|option|command|statement|call|type|comment|annotation|function|method|macro|keyword|directive"
+    r"|clause|block|file|folder|package|module|crate|import|assertion|cast|script|hook|api|decorator|tag"
+    r"|component|element|operator|suppression)s?|director(?:y|ies)|library|class|syntax|casting"
+    r"|(?:in|on|for|throughout|across) (?:this |the |our |any |all |new |\w+ (?=repos))?"
+    r"(?:repos?|repository|project|codebase|monorepo|typescript|python|rust|go|test files|tests?"
+    r"|(?:production |committed |source |application |library |non-test |test )?code)"
+    r"|outside (?:of )?tests"
+    r"|for (?:all )?(?:logging|debugging|errors|error handling|(?:package|dependency) management|everything"
+    r"|(?:running )?tests|testing|dependencies|packages|type (?:hints|annotations)|consistency|readability"
+    r"|\w+ safety|(?:better|faster|improved) \w+)"
+    r"|to (?:run (?:the )?tests|(?:install|manage|add) (?:packages|dependencies)"
+    r"|(?:bypass|skip) [\w -]{0,20}hooks)"
+    r"|(?:to run|for(?: running)?) (?:all )?(?:python(?: \w+)?|commands|scripts)"
+    r"|as (?:the|our|a) package manager|when (?:committing|(?:writing|editing) code))\b"
+)
+PURPOSE = r"\b(?:to|for) (?:(?:run|running|create|creating|the|an?|all) )*(\w{4})\w*"
+CLAUSE_END = (
+    r"[.!;:](?: |$)|[—–→]| --? "
+    r"|,? (?:because|since|as (?:it|they|this)|so|which|to (?:avoid|prevent|ensure|keep))\b"
+    r"|, (?:and |but )?(?:use|run|prefer|always|never|no|not|do|don't|it|they|instead|we|this|these)\b"
+)
+NARROWING = (
+    r"\b(?:when|whenever|if|while|during|before|after|until|once|without|where|in|on|for|inside|within|under"
+    r"|outside|against|from|together|twice|unnecessar\w+|excessive\w*)\b"
+)
+EXCEPTION = (
+    r"\b(?:unless|except\b|(?<=. )exceptions?(?::| is| are)|other than|only (?:if|when|for|in|as)\b"
+    r"|(?:if|when|where) (?:possible|needed)|last resort|sparingly"
+    r"|(?:fine|ok|okay|allowed|acceptable|permitted) (?:in|for|when|if|only)\b)"
+)
+# A heading under which a rule is not meant for all work.
+SPECIAL_CASE = (
+    r"^\W*(?:in|on|for|inside|within|under|during|before|after|while)\b|\bonly$|^(?:production|ci)$"
+    r"|\b(?:if|when|whenever|examples?|e\.g|bad|wrong|old|legacy|windows|reviewers?|sub-?agents?|mode)\b"
+)
