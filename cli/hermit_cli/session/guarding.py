@@ -101,7 +101,7 @@ def _matched(turn: Turn) -> "Iterable[tuple[str, tuple[Checkout, Watched]]]":
             continue
         from hermit.guards.watching import Watch
 
-        watch, found = Watch(rules), []
+        watch, found = Watch(rules), list["Watched"]()
         if turn.line and checkout == turn.checkout:
             found += watch.on_line(turn.line, checkout.name_of(folder.resolve()) or "")
         if checkout in changes:
@@ -123,7 +123,9 @@ def _reason(due: "Sequence[Watched]") -> str:
 
     lines = list(dict.fromkeys(each.rule["line"] for each in due))[:_MAX_RULES]
     opening = "Hermit held this call, and it was not run. It matches a saved rule:"
-    closing = "Follow it. If it does not apply here or the user wants this, repeat the call: it will go ahead."
+    closing = (
+        "Follow it. If it does not apply here or the user wants this, repeat the call: it will go ahead."
+    )
     return plain("\n".join([opening, *lines, closing]))
 
 
