@@ -33,12 +33,12 @@ def test_an_owner_rejects_one_and_approves_the_rest(hermit, browse, demo, has_sc
     page.goto("/app/project?project=acme/api")
     page.get_by_role("link", name="Open Review").click()
     page.get_by_label("Skip the checks").check()
-    press(page, "Reject")
+    press(page, "Reject ticked")
     press(page.locator("#confirmation"), "Reject")
     expect(page.get_by_text("Rejected 1 memory.")).to_be_visible()
     for label in ["Select all"] if has_scripts else ["Use pnpm", "Squash commits"]:
         page.get_by_label(label).check()
-    press(page, "Approve")
+    press(page, "Approve ticked")
     expect(page.get_by_text("Approved 2 memories.")).to_be_visible()
     assert texts(demo.user, "acme/api") == ["Use pnpm", "Squash commits"]
 
