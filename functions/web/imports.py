@@ -79,6 +79,7 @@ def save() -> Page:
             unticked=[whole_number(number, "An item") for number in offered - ticked],
             prefer=_PREFERENCES.get(form["prefer"]),
             confirm="confirm" in form,
+            basis=form["basis"] or None,
             **_request(PickedFile.sent_in(form), _sources()),
         )
     except Conflict as error:
@@ -105,7 +106,9 @@ def forget() -> Page:
         raise Unavailable(
             f"Forgot {result.forgotten:,} so far. Forget it again for the other {result.remaining:,}."
         )
-    return done(back, "source-forgotten", count=result.forgotten)
+    return done(
+        back, "source-partly-forgotten" if result.kept else "source-forgotten", count=result.forgotten
+    )
 
 
 def _sources() -> list[Listed]:
@@ -132,9 +135,17 @@ def _may_be_another_file(plan: Import, namesakes: list[Listed]) -> bool:
     """Whether it is in doubt that this is the file of that name at the top of the repository."""
     if any(each.name != plan.filename for each in namesakes):
         return True
-    shares_no_rule = all(item.status == "new" for item in plan.items)
-    return bool(plan.sync and plan.sync.counts["retired"] and (shares_no_rule or plan.sync.warning))
+    return bool(plan.sync and (plan.sync.is_other_file or plan.sync.warning))
 
 
 def _show_plan(plan: Import, picked: PickedFile) -> Page:
-    return show_project("projects/preview.html", plan=plan, picked=picked, most=MAX_BATCH)
+    visit = current_visit()
+    form, new = visit.form, [item.number for item in plan.items if not item.duplicate]
+    ticked = new
+    if visit.refusal:
+        # A line that the stale preview did not offer has not been turned down.
+        unseen = [n for n in new if visit.refusal.code == "stale_preview" and f"kind-{n}" not in form]
+        kept = set(form.all("keep"))
+        offered = (item for item in plan.items if item.status in ("new", "unticked", "forgotten"))
+        ticked = unseen + [item.number for item in offered if str(item.number) in kept]
+    return show_project("projects/preview.html", plan=plan, picked=picked, ticked=ticked, most=MAX_BATCH)

@@ -188,7 +188,7 @@ def test_a_restore_in_the_app_stays_private_unless_shared(demo):
         for more in ({}, {"share": "yes"})
     ]
     assert [(each["project"], each["shared"]) for each in answers] == [
-        ("@me/acme/api", False),
+        ("@me/acme/api+private", False),
         ("acme/api", True),
     ]
     assert answers[1]["balance"] == demo.user.credit()
@@ -246,3 +246,90 @@ def test_the_preview_puts_new_rules_first_folds_the_rest_and_shows_code(demo):
     shown, _, folded = pick(demo, rules + "- Format with `ruff <path>`\n").text.partition("<details>")
     assert "Format with <code>ruff &lt;path&gt;</code>" in shown and "Build part" not in shown
     assert folded.count("duplicate, skipped") == 60 and "`" not in shown + folded
+
+
+def after_importing_a(demo):
+    """The address of its second memory."""
+    confirm(demo, pick(demo, A))
+    return f"/app/memories/{in_force(demo)['Run the unit tests before pushing']['id']}"
+
+
+def correct(demo, address, text="Run the unit tests before merging"):
+    demo.post(address, text=text, version="1").raise_for_status()
+
+
+def test_an_unrelated_rule_in_a_corrected_ones_place_is_new(demo):
+    correct(demo, after_importing_a(demo))
+    preview = pick(demo, A.replace("Run the unit tests before pushing", "Never log card numbers"))
+    assert "corrected by a person" not in preview.text
+    assert "Imported 1 memory" in confirm(demo, preview).text
+    assert {"Never log card numbers", "Run the unit tests before merging"} <= in_force(demo).keys()
+
+
+@pytest.mark.parametrize("forgotten", [True, False], ids=["forgotten", "corrected"])
+def test_taking_the_files_words_saves_them_at_the_quoted_price(demo, forgotten):
+    second, edited = after_importing_a(demo), A.replace("tests", "tests and the linter")
+    demo.confirm(f"{second}/forget") if forgotten else correct(demo, second)
+    confirm(demo, pick(demo, edited))  # "Decide later" leaves the question open.
+    preview = pick(demo, edited)
+    assert "Take the file's words, for 0.05 credits" in text_of(preview)
+    credit = demo.user.credit()
+    confirm(demo, preview, prefer="file")
+    assert demo.user.credit() == pytest.approx(credit - 0.05)
+    assert in_force(demo).keys() == {line[2:] for line in edited.splitlines()}
+
+
+def test_a_stale_preview_saves_nothing_and_is_shown_afresh(demo):
+    after_importing_a(demo)
+    stale = pick(demo, A + "- Tag releases\n")
+    confirm(demo, pick(demo, A.replace("pnpm", "bun") + "- Squash on merge\n"))
+    before, credit = in_force(demo), demo.user.credit()
+    fresh = confirm(demo, stale)
+    assert (fresh.status_code, demo.user.credit(), in_force(demo)) == (409, credit, before)
+    assert "Was: Use bun for installs" in text_of(fresh) and "Squash on merge retired" in text_of(fresh)
+    assert "1 memory and 1 change for 0.10" in text_of(fresh)
+    confirm(demo, fresh)
+    assert {"Use pnpm for installs", "Tag releases"} <= in_force(demo).keys()
+
+
+def test_a_fresh_preview_ticks_what_the_stale_one_did_not_offer(demo):
+    memory = demo.remember("api", "Use pnpm for installs")
+    stale = pick(demo, A)
+    demo.confirm(f"/app/memories/{memory}/forget")
+    fresh = confirm(demo, stale, untick=["2"])
+    assert re.findall(r'value="(\d+)" checked', fresh.text) == ["0", "1"]
+
+
+def test_an_unticked_rule_stays_out_under_a_renamed_heading(demo):
+    rules = "## Testing\n- Run the unit tests before pushing\n- Seed fixtures from factories\n"
+    confirm(demo, pick(demo, rules), untick=["1"])
+    preview = pick(demo, rules.replace("Testing", "Tests"))
+    assert "Seed fixtures from factories unticked before" in text_of(preview)
+    confirm(demo, preview)
+    assert list(in_force(demo)) == ["Tests: Run the unit tests before pushing"]
+
+
+def test_a_source_takes_a_restored_wording_with_it_and_says_when_a_correction_stays(demo):
+    def forget_the_source():
+        return text_of(demo.confirm("/app/project/import/forget?project=api", source="AGENTS.md"))
+
+    second = after_importing_a(demo)
+    confirm(demo, pick(demo, A.replace("the unit", "all the unit")))
+    demo.post(f"{second}/restore", restore="1").raise_for_status()
+    assert "Forgot 3 memories." in forget_the_source() and demo.memories("api") == []
+    correct(demo, after_importing_a(demo))
+    assert "Forgot 2 memories. What a person reworded" in forget_the_source()
+
+
+def test_the_preview_shows_the_guards_that_it_derives(demo):
+    preview = pick(demo, "- Never run `git reset --hard`\n")
+    assert "Holds run git reset --hard (derived from its words)" in text_of(preview)
+    assert "Holds run git reset --hard (derived from its words)" in text_of(confirm(demo, preview))
+
+
+def test_a_teams_profile_is_restored_for_someone_outside_the_team(demo, guest):
+    demo.remember(f"{demo.make_team()}/@team", "Squash commits")
+    [entry] = demo.get("/app/account/export").json()["projects"]
+    files = {"page": ("page.json", json.dumps(entry))}
+    answer = guest.post("/app/restore", files, project=entry["project"], upcoming="0").json()
+    assert (answer["saved"], answer["shared"]) == (1, False) and "its profile" in answer["notices"][0]

@@ -342,3 +342,10 @@ def test_a_handoff_shows_its_branch(demo):
 def test_a_search_in_any_state_finds_what_has_expired(demo):
     demo.remember("api", "Code freeze", expires="2020-01-01")
     assert "Code freeze" in text_of(demo.get(f"{API}&q=freeze"))
+
+
+def test_globs_with_a_space_between_them_are_two(demo):
+    edit(demo, demo.remember("api", "Never call the network"), paths="tests/** *.sql")
+    assert demo.memories("api")[0]["paths"] == ["tests/**", "*.sql"]
+    for path in ("tests/a.py", "db/a.sql"):
+        assert "is handed 1 memory" in demo.post("/app/project/context?project=api", paths=path).text

@@ -79,7 +79,8 @@ async function pagesOf(address) {
 
 async function wholeProject(address) {
   const pages = (await pagesOf(address)).map((page) => JSON.parse(page));
-  return { ...pages[0], memories: pages.flatMap((page) => page.memories), next: null };
+  // The last page has the record of what people corrected and forgot.
+  return { ...pages.at(-1), memories: pages.flatMap((page) => page.memories) };
 }
 
 async function wholeAccount(link) {

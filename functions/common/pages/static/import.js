@@ -53,15 +53,19 @@ function takeFiles(form) {
 }
 
 function keepTotal(form) {
-  const boxes = [...form.querySelectorAll("[name=keep]:enabled")];
+  const boxes = [...form.querySelectorAll("[name=keep]")];
   const every = document.getElementById("every");
-  const rewrites = Number(form.dataset.rewrites);
 
   function update() {
-    const ticked = boxes.filter((box) => box.checked).length;
+    const takesFile = form.elements.prefer?.value === "file";
+    const rewrites = Number(form.dataset.rewrites) + (takesFile ? Number(form.dataset.forFile) : 0);
+    // Taking the file's words saves a clashing line whatever its box says, and is counted above.
+    for (const box of boxes) box.disabled = takesFile && "clashes" in box.dataset;
+    const open = boxes.filter((box) => !box.disabled);
+    const ticked = open.filter((box) => box.checked).length;
     const changes = rewrites ? ` and ${rewrites.toLocaleString("en")} ${rewrites === 1 ? "change" : "changes"}` : "";
     document.getElementById("total").textContent = memories(ticked) + changes + costOf(ticked + rewrites, form);
-    every.checked = ticked === boxes.length;
+    every.checked = ticked === open.length;
     every.indeterminate = ticked > 0 && !every.checked;
     form.querySelector("button").disabled = ticked === 0 && !form.elements.has_more;
   }

@@ -93,7 +93,9 @@ async function send(job, page, extra) {
   for (const [name, value] of Object.entries(fields)) form.set(name, value);
   if (job.share) form.set("share", "yes");
   for (const name of job.beside) form.append("beside", name);
-  form.set("page", new Blob([JSON.stringify({ ...job.exported, memories: page.memories })]), "page.json");
+  // The record of what people corrected and forgot refers to the memories, so it follows the last of them.
+  const sync = !extra.check && page === job.pages.findLast((each) => each.left) ? job.exported.sync : undefined;
+  form.set("page", new Blob([JSON.stringify({ ...job.exported, memories: page.memories, sync })]), "page.json");
   const answer = await ask("/app/restore", form);
   balance = answer.balance;
   const shown = document.querySelector('.who a[href="/app/credit"]');
