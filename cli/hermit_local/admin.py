@@ -40,6 +40,7 @@ ACCOUNT_ORDERS: dict[str, Callable[..., Any]] = {
     "login": operator.make_signin_link,
     "users": _users,
     "set_disabled": _set_disabled,
+    "promote": users.make_owner,
     "keys": _keys,
     "revoke": _revoke,
 }

@@ -92,7 +92,7 @@ def _greeting(stack: Stack, folder: Folder, address: str) -> list[str]:
         f"Its data is in {folder.path}",
         "",
     ]
-    if stack.database.read("SELECT 1 FROM items LIMIT 1"):
+    if stack.database.read("SELECT 1 FROM items LIMIT 1") or _prints_to_the_journal():
         return [
             *lines,
             f"For a key: {_admin('key NAME', folder)}",
@@ -111,6 +111,12 @@ def _greeting(stack: Stack, folder: Folder, address: str) -> list[str]:
         "Connect Claude Code:",
         f'  claude mcp add --transport http -s user hermit {url}/mcp --header "Authorization: Bearer {key}"',
     ]
+
+
+def _prints_to_the_journal() -> bool:
+    """A first account's key would stay in the system's log, which other users may read."""
+    output = os.fstat(1)
+    return os.environ.get("JOURNAL_STREAM") == f"{output.st_dev}:{output.st_ino}"
 
 
 def _admin(arguments: str, folder: Folder) -> str:

@@ -261,3 +261,11 @@ def test_a_private_part_reaches_only_its_owner_and_follows_a_move_and_a_rename(c
     heard = [start(user, folder)["text"] for user in (owner, member)]
     assert [("Captain" in text, "own port" in text) for text in heard] == [(True, False), (False, True)]
     assert parse_name(private_part("acme/" + "x" * 100)).is_personal
+
+
+@pytest.mark.skipif(not shutil.which("ssh"), reason="There is no ssh on PATH.")
+@pytest.mark.parametrize("remote", ["work:acme/api.git", "ssh://git@code.example-work:22/acme/api"])
+def test_an_ssh_alias_stands_for_its_host(home, clone, remote):
+    (home / ".ssh").mkdir()
+    (home / ".ssh/config").write_text("Host work *-work\n  HostName ssh.code.example\n")
+    assert project_name(None, clone(remote)) == "acme/api~code.example"

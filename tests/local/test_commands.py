@@ -12,8 +12,11 @@ import pytest
 from solders.keypair import Keypair
 
 from hermit_local import http_listener
+from hermit_local.folder import Folder
 from hermit_local.gateway import Gateway, Request
 from hermit_local.template import read_template
+from tests.support.hermit import Instance
+from tests.support.teams import create_team, join
 
 EVENTS = Path(__file__).parents[2] / "events"
 
@@ -136,3 +139,14 @@ def test_without_the_local_extra_help_works_and_serve_says_what_to_install():
 
     assert "serve" in run_without_server_packages("--help").stdout
     assert 'pip install ".[local]"' in run_without_server_packages("serve").stderr
+
+
+def test_an_operator_gives_a_team_whose_only_owner_is_disabled_another(run, refusal, data):
+    with Folder(data).opened() as stack:
+        owner, member = (Instance(stack, stack.runtime).user(name, "admin") for name in ("owner", "member"))
+        join(owner, member, create_team(owner))
+    run("admin", "disable", "owner")
+    assert "in no team of that name" in refusal("admin", "promote", "member", "labs")
+    assert run("admin", "promote", "member", "Acme").exit_code == 0
+    with Folder(data).opened() as stack:
+        assert member.on(Instance(stack, stack.runtime)).api.post("/teams/acme/payer/accept").is_success

@@ -92,3 +92,9 @@ def test_a_function_elsewhere_shares_the_data_through_the_exposed_emulator(serve
     [memory] = served.http("/api/v1", headers).get(MEMORIES).json()["memories"]
     assert memory["text"] == "From a container"
     assert served.http().post(endpoint.rpartition("/")[0], json={}).status_code == 403
+
+
+def test_no_key_is_printed_into_the_system_journal(served):
+    (log := served.data.with_name("serve.log")).touch()
+    served.start(JOURNAL_STREAM=f"{log.stat().st_dev}:{log.stat().st_ino}")
+    assert "hmt_" not in served.output and "admin key NAME" in served.output

@@ -19,6 +19,7 @@ _REMOTE = re.compile(
     r"(?:[a-z][a-z0-9+.-]*://(?:.*@)?(?P<host>[^/]+)/|(?:[^/]*@)?(?P<alias>[\w.-]{2,}):(?!//))(?P<path>[^?#]*)",
     re.I,
 )
+_DOMAIN = re.compile(r".+\.[a-z]+", re.I)
 _FETCHED_FROM = re.compile(r"^(\S+)\t(.*) \(fetch\)", re.MULTILINE)
 # Each gives the organisation, the project (left out if the repository has its name) and the repository.
 _AZURE = re.compile(
@@ -81,7 +82,7 @@ def other_names(folder: Path, name: str) -> list[str]:
     """
     if os.environ.get("HERMIT_PROJECT"):
         return []
-    names = [_named_by_url(each) for url in _remotes(folder) for each in (url, *_azure_spellings(url))]
+    names = [each for url in _remotes(folder) for each in (_named_by_url(url), *_azure_names(url))]
     if outer := git(folder, "rev-parse", "--show-superproject-working-tree"):
         names.append(project_name(None, Path(outer)))
     with suppress(InvalidRequest):
@@ -97,13 +98,16 @@ def _remotes(folder: Path) -> list[str]:
     return [urls[remote] for remote in sorted(urls, key=lambda remote: remote != "origin")]
 
 
-def _azure_spellings(url: str) -> list[str]:
+def _azure_names(url: str) -> list[str | None]:
     """Its older addresses have the organisation in the host's name, and so make another project name."""
     if not (found := _OLD_AZURE.search(url) or _AZURE.search(url)):
         return []
     owner, project, repository = found.groups()
     path = f"{project or repository}/{repository}"
-    return [f"ssh://dev.azure.com/{above}{path}" for above in (f"{owner}/", "", "DefaultCollection/")]
+    spelled = (
+        _named_by_url(f"ssh://host/{above}{path}") for above in (f"{owner}/", "", "DefaultCollection/")
+    )
+    return [name and parse_name(name).name for name in spelled]
 
 
 def _named_by_remote(folder: Path) -> str | None:
@@ -115,7 +119,21 @@ def _named_by_url(url: str) -> str | None:
         return None
     parts = remote["path"].replace("%20", " ").split("/")
     path = "/".join(_nameable(part.lstrip("~")) for part in parts)
-    return _parsed(f"ssh://{remote['host'] or remote['alias']}/{path}")
+    host = remote["host"] or remote["alias"]
+    is_ssh = remote["alias"] or url.startswith("ssh:")
+    return _parsed(f"ssh://{_host_behind(host.partition(':')[0]) if is_ssh else host}/{path}")
+
+
+def _host_behind(alias: str) -> str:
+    """`work` or `github.com-work` picks an SSH key, and teammates know the host by its real name."""
+    with suppress(OSError, RuntimeError, subprocess.TimeoutExpired):
+        if not _DOMAIN.fullmatch(alias) and (config := Path.home() / ".ssh" / "config").is_file():
+            # With -G it prints its settings, and connects to nothing.
+            command = ["ssh", "-G", "-F", str(config), "--", alias]
+            done = subprocess.run(command, input=b"", capture_output=True, timeout=1)
+            if named := re.search(rb"^hostname ([\w.-]+)", done.stdout, re.MULTILINE):
+                return named[1].decode()
+    return alias
 
 
 def _named_by_folder(folder: Path, *, marking: bool = True) -> str:

@@ -148,6 +148,17 @@ def enable(name: str, data: Path, stack: str | None) -> None:
 
 @admin.command()
 @click.argument("name")
+@click.argument("team")
+@data_option
+@stack_option
+def promote(name: str, team: str, data: Path, stack: str | None) -> None:
+    """Make NAME, a member of TEAM, one of its owners."""
+    _operate(data, stack, "promote", name=name, slug=team.lower())
+    say(f"{name} is an owner of {team}.")
+
+
+@admin.command()
+@click.argument("name")
 @_json_option
 @data_option
 @stack_option

@@ -8,14 +8,16 @@ import re
 from dataclasses import dataclass
 
 from hermit.accounts.accounts import Account, find_account, load_account
+from hermit.accounts.calls import retrying
 from hermit.accounts.credentials import Credential, list_credentials
-from hermit.accounts.membership import load_memberships
+from hermit.accounts.membership import load_membership, load_memberships
 from hermit.credit.balance import Credit
 from hermit.errors import Conflict, InvalidRequest, NotFound
 from hermit.runtime import Runtime
 from hermit.storage import keys
 from hermit.storage.actions import Delete, Update
 from hermit.storage.table import ConditionFailed
+from hermit.teams import rows
 from hermit.teams.roster import Spending
 from hermit.times import month_of
 
@@ -47,6 +49,19 @@ def set_disabled(runtime: Runtime, name: str, disabled: bool) -> User:
     except ConditionFailed:
         raise unknown_account(name) from None
     return _described(runtime, [named_account(runtime, account.id)])[0]
+
+
+def make_owner(runtime: Runtime, name: str, slug: str) -> None:
+    """For a team whose only owner has been disabled, and which nobody could otherwise manage."""
+    account, reads = named_account(runtime, name), runtime.reads()
+
+    def attempt() -> None:
+        if slug not in account.teams or not (membership := load_membership(reads, account.id, slug)):
+            raise NotFound(f"{name} is in no team of that name. `hermit admin users` lists their teams.")
+        team = membership.team
+        runtime.table.commit([rows.set_role(team, account.id, "owner"), rows.update_team(team)])
+
+    retrying(runtime, reads, attempt)
 
 
 def list_keys_of(runtime: Runtime, name: str) -> list[Credential]:
