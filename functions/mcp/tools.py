@@ -91,6 +91,7 @@ def _context(call: Call, given: arguments.Context) -> str:
         max_tokens=given.max_tokens,
         task=given.task,
         paths=split_paths(given.paths or ()),
+        branch=given.branch,
     ).text
 
 

@@ -63,6 +63,7 @@ class ContextRequest(FromCheckout):
     budget: str | None = Field(None, description=_BUDGET)
     max_tokens: int | None = Field(None, description=_MAX_TOKENS)
     task: str | None = Field(None, description=_TASK)
+    branch: str | None = Field(None, description="The git branch, whose handoff heads the context.")
     rules_only: bool | None = Field(None, description="Only pins and rules, as for a subagent.")
     also_known_as: Annotated[list[str] | None, AtMost(MAX_PATHS)] = Field(
         None, description="Other names of this repository."

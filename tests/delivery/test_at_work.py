@@ -1,6 +1,6 @@
 import pytest
 
-from hermit.delivery.work.prompts import intent
+from hermit.delivery.work.prompts import sets_a_task
 from tests.support.delivery import API, RULES_FILE, learn, notes, relevant, two_members
 from tests.support.memories import error_of, fill, path, save
 
@@ -48,15 +48,15 @@ def test_a_prompt_gets_what_bears_on_it_and_chatter_gets_nothing(shop):
 @pytest.mark.parametrize(
     ("prompt", "expected"),
     [
-        ("make a birthday letter for customers", "work"),
-        ("could you shorten the welcome letter", "work"),
-        ("take a nap", "remark"),
-        ("is the birthday letter rude", "remark"),
-        ("explain the halting problem simply", "question"),
+        ("make a birthday letter for customers", True),
+        ("could you shorten the welcome letter", True),
+        ("Implement this plan: # Birthday letters", False),
+        ("is the birthday letter rude", False),
+        ("explain the halting problem simply", False),
     ],
 )
-def test_an_order_is_work_whatever_its_verb(prompt, expected):
-    assert intent(prompt) == expected
+def test_an_order_sets_a_task_whatever_its_verb(prompt, expected):
+    assert sets_a_task(prompt) is expected
 
 
 def test_an_error_gets_its_lesson_or_nothing(shop):
@@ -146,8 +146,8 @@ def test_it_costs_one_read_and_keeps_nothing_of_the_prompt(hermit, user, caplog)
     [
         ("relevant", {}, "Give a `prompt`"),
         ("relevant", {"error": "x" * 2001}, "2,000 characters"),
-        ("relevant", {"paths": [f"f{n}" for n in range(201)]}, "up to 200 paths"),
-        ("relevant", {"prompt": "x", "exclude": ["a"] * 2001}, "`exclude` holds up to"),
+        ("relevant", {"paths": [f"f{n}" for n in range(201)]}, "at most 200"),
+        ("relevant", {"prompt": "x", "exclude": ["a"] * 2001}, "`exclude` holds at most"),
         ("context", {"loaded": ["x" * 1001]}, "up to 200 paths"),
         ("context", {"alsoKnownAs": ["a"] * 11}, "`alsoKnownAs` holds up to"),
         ("context", {"maxTokens": 5}, "at least 20"),

@@ -75,14 +75,14 @@ def test_a_task_spends_the_digest_on_what_matters_for_it(user):
     assert for_task[:2] == ["Never force-push", "Refunds go through the Stripe billing worker"]
 
 
-def test_the_profile_joins_every_context_and_takes_a_fifth_at_most(user):
+def test_the_profile_joins_every_context_and_takes_a_fifth_of_a_full_one(user):
     fill(user, [f"The user likes option {n}" for n in range(100)], "@me")
     fill(user, [f"Shop fact {n}" for n in range(200)])
 
-    for project in ("shop", "not-yet-made"):
+    for project, most in {"shop": 100, "not-yet-made": 500}.items():
         about_me = context(user, project, maxTokens=500)["text"].partition("## About the user")[2]
-        assert "The user likes" in about_me
-        assert len(about_me) / 4 <= 100
+        assert most / 3 < len(about_me.partition("(Not shown from @me")[0]) / 4 <= most
+        assert f"from @me: {100 - about_me.count('The user likes')};" in about_me
     assert "About the user" not in context(user, "@me")["text"]
 
 
@@ -138,7 +138,7 @@ def test_a_heading_is_paid_for_once_but_a_ban_stays_on_its_line(user):
     assert text.count("Money and tax conventions") == 1
     assert re.search(r"### Money and tax conventions:\n\[\w+\] Prices must.*\n\[\w+\] Always round", text)
     assert re.search(r"\] Never: Force-push to main\n", text) and "] Never: Edit a merged migration" in text
-    assert re.search(r"\] # Fix what can be fixed\n    pnpm lint --fix\n", text)
+    assert re.search(r"\] Commands:\n    # Fix what can be fixed\n    pnpm lint --fix\n", text)
     assert "Money and tax conventions: Always round" in context(user, budget="full")["text"]
 
 
@@ -181,7 +181,7 @@ def test_the_last_line_names_the_topics_left_out(user):
 
 
 def test_a_pin_too_long_to_fit_shows_its_start(user):
-    pin = save(user, "发布前先清理缓存。" * 120, pinned=True)
+    pin = save(user, "发布前先清理缓存。" * 200, pinned=True)
     save(user, "Use pnpm")
     loaded = context(user)
 
@@ -292,7 +292,7 @@ def test_other_peoples_pins_and_rules_carry_their_author(hermit):
 
     assert re.sub(r"\[\w+\] ", "", context(member, API)["text"]).splitlines()[1:] == [
         *("## Pinned", "Deploys are at noon (by owner)", "The cache is warm (by you · pinned by owner)"),
-        *("## Rules", "Never skip reviews"),
+        *("## Rules", "Never skip reviews (unapproved)"),
         *("## Rules (by owner)", "Never use floats", "Always sign commits"),
         *("## Facts", "The logo is green"),
     ]
@@ -302,12 +302,12 @@ def test_the_teams_profile_shares_the_fifth_with_your_own(hermit):
     owner, member = two_members(hermit)
     fill(owner, [f"The team wants option {n}" for n in range(60)], "acme/@team")
     fill(member, [f"The user likes option {n}" for n in range(60)], "@me")
-    save(member, "Use pnpm", API)
+    fill(owner, notes(150), API)
     save(member, "Use pnpm")
-    profiles = context(member, API)["text"].partition("Use pnpm\n")[2]
+    profiles = context(member, API)["text"].partition("## Team")[2]
 
     assert profiles.count("The team wants") > 5 < profiles.count("The user likes")
-    assert sum(map(count_tokens, profiles.splitlines())) <= 300
+    assert sum(map(count_tokens, profiles.splitlines()[:-1])) <= 330
     assert "The team wants" not in context(member)["text"]
     assert context(member, "acme/@team")["text"].count("The team wants option 59") == 1
 

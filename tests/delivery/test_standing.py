@@ -1,13 +1,14 @@
 import pytest
 
-from hermit.delivery.features import Card
+from hermit.delivery.candidate import Candidate
+from hermit.delivery.standing import promise
 from hermit.memories.memory import Memory
 from hermit.wording.paths import named_paths
-from hermit.wording.standing import gist, promise, split_labels, weigh
+from hermit.wording.sentences import split_labels
 
 
 def is_rule(text):
-    return Card(Memory("0", text, "fact", "a", "a", 0, 0)).is_rule
+    return Candidate(Memory("0", text, "fact", "a", "a", 0, 0)).is_rule
 
 
 @pytest.mark.parametrize(
@@ -42,11 +43,6 @@ def test_a_saved_observation_is_not(text):
     assert not is_rule(text)
 
 
-def test_what_an_example_tells_weighs_less_than_a_rule():
-    told = "A new currency required changes to the rounding table"
-    assert weigh(f"Money: Example: {told}").weight < 0.5 < weigh(f"Money: {told}").weight
-
-
 @pytest.mark.parametrize(
     ("text", "labels", "rest"),
     [
@@ -60,16 +56,6 @@ def test_what_an_example_tells_weighs_less_than_a_rule():
 )
 def test_labels_are_told_from_the_rule(text, labels, rest):
     assert split_labels(text) == (labels, rest)
-
-
-def test_a_long_rule_loses_its_explanation_and_keeps_its_exception():
-    story = "We learned this in spring, when two services drifted apart for weeks. " * 2
-    rule, exception = "Keep the schemas in one package.", "Test fixtures are an exception."
-
-    assert gist(f"{rule} {story}{exception}") == f"{rule} … {exception}"
-    interrupted = "If you find yourself copying a schema into a service — as happens now and then — stop."
-    assert gist(f"{interrupted} {story}") == f"{interrupted} …"
-    assert gist(f"{rule} It helps.") == f"{rule} It helps."
 
 
 def test_paths_are_told_from_other_words():

@@ -99,6 +99,7 @@ def relevant(turn: Turn, checkout: Checkout, wanted: Wanted) -> str:
         # What a parallel hook has handed over meanwhile.
         fresh = [each for each in memories if known["given"].get(each.id) == given.get(each.id)]
         known["given"] |= {each.id: each.version for each in fresh}
+        known["passed"] |= {entry["id"]: entry["version"] for entry in wanted.due if "when" in entry}
         # While a file still brings something, more may wait behind the reply's limit.
         if not memories:
             known["passed"] |= {entry["id"]: entry["version"] for entry in wanted.due if entry["id"]}

@@ -59,7 +59,7 @@ def _wanted(turn: Turn, checkout: Checkout) -> Wanted:
     if event.kind == "prompt" and event.prompt and event.limit != 0 and not turn.state.is_subagent:
         from hermit_cli.session.searches import search_for_prompt
 
-        return Wanted(prompt=search_for_prompt(event.prompt))
+        return Wanted(prompt=search_for_prompt(event.prompt, opens_task=not turn.state.searches))
     if event.kind not in ("before", "after"):
         return Wanted()
     error = ""
@@ -98,11 +98,13 @@ def _visited(turn: Turn, checkout: Checkout) -> Watchlist:
 
 
 def _waiting(turn: Turn, watchlist: Watchlist, part: str) -> list[Json]:
+    """An action reminds the agent of a rule, once, although it has had it before."""
     state, passed = turn.state, turn.state.known["passed"]
     return [
         entry
         for entry in watchlist.listed(part)
-        if not (state.has(entry["id"], entry["version"]) or passed.get(entry["id"]) == entry["version"])
+        if passed.get(entry["id"]) != entry["version"]
+        and (part == "actions" or not state.has(entry["id"], entry["version"]))
     ]
 
 

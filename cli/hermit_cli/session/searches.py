@@ -2,6 +2,9 @@
 
 import re
 
+from hermit.wording.talk import subject_words
+from hermit.wording.vocabulary import word_count
+
 MAX_SEARCH = 600
 
 _MAX_COMMAND = 150
@@ -21,6 +24,8 @@ _PASTED_LINE = re.compile(
 )
 _LINES_IN_BULK = 3
 _LINES_OF_A_REQUEST = 12
+# A follow-up gets only a sure match, and one word makes none.
+_SUBJECTS_OF_A_FOLLOW_UP = 2
 _TELLING = re.compile(
     r"error|fail|fatal|panic|exception|denied|refused|not found|no such|cannot|can't|could not|unable|invalid"
     r"|missing|timed? ?out|\bERR",
@@ -34,8 +39,8 @@ _HOSTS_OWN_LINE = re.compile(
 )
 
 
-def search_for_prompt(prompt: str) -> str:
-    """The person's own words, without what they pasted. Empty for a host's own command, such as /clear."""
+def search_for_prompt(prompt: str, *, opens_task: bool = True) -> str:
+    """The person's own words, without what they pasted. Empty if no memory could answer them."""
     if re.fullmatch(r"/[\w:-]+|!.*", prompt.strip(), re.DOTALL):
         return ""
     if len(prompt) > _MAX_SCANNED:
@@ -48,7 +53,12 @@ def search_for_prompt(prompt: str) -> str:
     # What is still long is a pasted document. The request stands before it or after it.
     if len(typed) > _LINES_OF_A_REQUEST:
         typed = [typed[0], typed[-1]]
-    return _shortened("\n".join(typed), MAX_SEARCH)
+    # A plan that is handed over whole says in its title what it is for.
+    if len(lines) > _LINES_OF_A_REQUEST and lines[0].endswith(":") and lines[1].startswith("# "):
+        typed = lines[:2]
+    said = "\n".join(typed)
+    subjects = word_count(" ".join(subject_words(said[:_MAX_SCANNED])))
+    return _shortened(said, MAX_SEARCH) if subjects >= (1 if opens_task else _SUBJECTS_OF_A_FOLLOW_UP) else ""
 
 
 def search_for_error(command: str, output: str) -> str:

@@ -1,23 +1,24 @@
 """Fitting memories into a budget of tokens, and setting them out under headings."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice, zip_longest
+from functools import cached_property
+from itertools import islice
 
-from hermit.delivery.features import Card
+from hermit.delivery.candidate import Candidate
 from hermit.delivery.layout import Shown, set_out
 from hermit.delivery.token_count import count_tokens
-from hermit.memories.cache.project import CachedProject
 from hermit.memories.formatting import one_line
-from hermit.memories.memory import Memory
-from hermit.wording.standing import ELLIPSIS
+from hermit.wording.vocabulary import word_count
 
+ELLIPSIS = "…"
 HANDOFF = "## Unfinished work: your last handoff"
 PINNED = "## Pinned"
 AT_HAND = "## For the work at hand"
 RULES = "## Rules"
+UNAPPROVED = "## Teammates' notes, which are not rules until an owner approves"
 SUSPECT = "## Flagged as suspect: ask the user before acting on these"
 HEADINGS = {
     "decision": "## Decisions",
@@ -28,10 +29,7 @@ HEADINGS = {
     "file": "## Files",
     "note": "## Notes",
 }
-_ORDER = {
-    heading: place
-    for place, heading in enumerate((HANDOFF, PINNED, AT_HAND, RULES, *HEADINGS.values(), SUSPECT))
-}
+_ORDER = (HANDOFF, PINNED, AT_HAND, RULES, *HEADINGS.values(), UNAPPROVED, SUSPECT)
 
 # A long line that does not fit should not shut out short ones behind it, but the search must end.
 _MISSES = 12
@@ -45,11 +43,11 @@ _LIKE_OURS = re.compile(
 _FURTHER_COLUMN = re.compile(r"; [^\W\d_a-z][^;:`\n]{0,40}: ")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     """A memory as it is to be shown: `text` under `labels`, in `section`."""
 
-    card: Card
+    candidate: Candidate
     section: str
     why: str
     labels: tuple[str, ...]
@@ -57,64 +55,63 @@ class Entry:
     by: str | None = None
 
     @classmethod
-    def of(cls, card: Card, section: str, why: str, by: str | None = None, *, brief: bool = False) -> "Entry":
-        labels, text = card.parts[0], card.gist if brief else card.parts[1]
+    def of(cls, each: Candidate, section: str, why: str, by: str | None) -> "Entry":
+        labels, text = each.parts
+        labels = labels[section.lower() == f"## {each.topic.lower()}" :]
         shared = _shareable(labels, text)
-        return cls(card, section, why, labels[:shared], "".join(labels[shared:]) + text, by)
+        return cls(each, section, why, labels[:shared], "".join(labels[shared:]) + text, by)
+
+    @cached_property
+    def shares_with(self) -> int:
+        """With how many others it takes a heading. A word or two reads better on the line."""
+        return 1 if word_count("".join(self.labels)) > 2 else 4
 
     def line(self, depth: int = 0, *, signed: bool = True) -> tuple[str, int]:
         """Without its first `depth` labels, and with its count of tokens."""
         text = "".join(self.labels[depth:]) + self.text
-        return self.card.line(text, self.by if signed else None)
+        return self.candidate.line(text, self.by if signed else None)
 
-
-def heading_by_kind(memory: Memory) -> str:
-    return PINNED if memory.pinned else HEADINGS[memory.kind]
+    def shown(self, under: tuple[str, ...], depth: int, *, signed: bool) -> Shown:
+        memory, (line, _) = self.candidate.memory, self.line(depth, signed=signed)
+        return Shown(memory.id, line, self.why, self.candidate.mentions, under, memory.version)
 
 
 @dataclass
 class Digest:
     room: int
-    heading_of: Callable[[Memory], str] = heading_by_kind
-    used: int = 0
-    chosen: dict[str, Memory] = field(default_factory=dict)
-    shares_from: int = 2
-    """How many lines must have a label before it becomes their heading."""
+    has_whole_lines: bool = False
+    """Whether every line keeps its labels. Otherwise those that several share become their heading."""
     is_ranked: bool = False
     """Whether lines stay in the order in which they were put, rather than oldest first."""
-    _entries: list[Entry] = field(default_factory=list)
+    used: int = 0
+    chosen: dict[str, Entry] = field(default_factory=dict)
     _under: Counter[tuple[str | None, ...]] = field(default_factory=Counter)
     """How many lines each section, author and run of labels has."""
 
-    def add(self, memory: Memory) -> bool:
-        return self.put(Entry.of(Card(memory), self.heading_of(memory), ""))
-
-    def fill(self, memories: Iterable[Memory]) -> None:
-        self.put_all(Entry.of(Card(memory), self.heading_of(memory), "") for memory in memories)
+    @property
+    def left(self) -> int:
+        return self.room - self.used
 
     def put(self, entry: Entry, up_to: int | None = None) -> bool:
         """Whether it is in. `up_to` is the most that may be in use afterwards."""
-        memory = entry.card.memory
-        if memory.id in self.chosen:
+        if entry.candidate.memory.id in self.chosen:
             return True
         cost = self.cost(entry)
         if self.used + cost > min(self.room, self.room if up_to is None else up_to):
             return False
         self.used += cost
-        self.chosen[memory.id] = memory
-        self._entries.append(entry)
+        self.chosen[entry.candidate.memory.id] = entry
         self._under.update(_groups(entry))
         return True
 
     def put_all(self, entries: Iterable[Entry], share: int | None = None) -> list[Entry]:
         """As many as fit in `share` more tokens. Returns those that were tried and did not."""
-        up_to, missed = None if share is None else self.used + share, []
-        for entry in entries:
-            if not self.put(entry, up_to):
-                missed.append(entry)
-                if len(missed) == _MISSES:
-                    break
-        return missed
+        up_to = None if share is None else self.used + share
+        return list(islice((entry for entry in entries if not self.put(entry, up_to)), _MISSES))
+
+    def put_runs(self, runs: Iterable[Iterable[Entry]]) -> None:
+        """As many as fit, and no entry without those before it in its run."""
+        list(islice((run for run in runs if not all(map(self.put, run))), _MISSES))
 
     def put_start(self, entry: Entry, share: int) -> bool:
         """All of it or else as much of its start as fits in `share` tokens."""
@@ -127,9 +124,6 @@ class Digest:
             entry = replace(entry, labels=(), text=f"{text.rstrip()} {ELLIPSIS}")
         return True
 
-    def lines(self) -> list[str]:
-        return set_out(self.shown())
-
     def shown(self) -> list[Shown]:
         """Oldest first under each heading, so imported rules keep their order and news comes last."""
         while True:
@@ -137,23 +131,22 @@ class Digest:
             # What a line costs was estimated before its neighbours were known.
             if sum(map(count_tokens, set_out(shown))) <= max(self.room, 0):
                 return shown
-            del self.chosen[self._entries.pop().card.memory.id]
+            self.chosen.popitem()
 
     def cost(self, entry: Entry) -> int:
-        in_section, *under_labels = (self._under[group] + 1 for group in _groups(entry))
-        depth = sum(count >= self.shares_from for count in under_labels)
+        in_section, *under_labels = (self._under[group] for group in _groups(entry))
+        depth = 0 if self.has_whole_lines else sum(count >= entry.shares_with for count in under_labels)
         author = _shared_author(entry)
         _, cost = entry.line(depth, signed=not author)
-        cost += count_tokens(_signed(entry.section, author)) if in_section == 1 else 0
-        return cost + _HEADING_TOKENS * under_labels.count(self.shares_from)
+        cost += 0 if in_section else count_tokens(_signed(entry.section, author))
+        return cost + _HEADING_TOKENS * under_labels[:depth].count(entry.shares_with)
 
     def _sections(self) -> Iterator[Shown]:
-        sections = defaultdict[str, list[Entry]](list)
-        for entry in self._entries:
-            sections[entry.section].append(entry)
-        for section in sorted(sections, key=lambda section: _ORDER.get(section, len(_ORDER))):
-            entries = sections[section] if self.is_ranked else sorted(sections[section], key=_place)
-            loose, by_author = _partition(entries, _shared_author, 2)
+        in_order = self.chosen.values() if self.is_ranked else sorted(self.chosen.values(), key=_place)
+        for section in sorted(dict.fromkeys(entry.section for entry in self.chosen.values()), key=_rank):
+            entries = [entry for entry in in_order if entry.section == section]
+            by_author = {by: own for by, own in _grouped(entries, _shared_author).items() if by and own[1:]}
+            loose = [entry for entry in entries if _shared_author(entry) not in by_author]
             yield from self._labelled(loose, (section,), signed=True)
             for author, group in by_author.items():
                 yield from self._labelled(group, (_signed(section, author),), signed=False)
@@ -161,12 +154,24 @@ class Digest:
     def _labelled(self, entries: list[Entry], under: tuple[str, ...], *, signed: bool) -> Iterator[Shown]:
         """Lines with no heading of their own come first, so that none falls under another's."""
         depth = len(under) - 1
-        loose, groups = _partition(entries, lambda entry: _label(entry, depth), self.shares_from)
-        for entry in loose:
-            memory, (line, _) = entry.card.memory, entry.line(depth, signed=signed)
-            shortened = "".join(entry.labels) + entry.text != memory.text
-            yield Shown(memory.id, line, entry.why, entry.card.mentions, under, memory.version, shortened)
-        for label, group in groups.items():
+        if self.has_whole_lines:
+            yield from (entry.shown(under, depth, signed=signed) for entry in entries)
+            return
+        groups = _grouped(entries, lambda entry: _label(entry, depth))
+        parents = (entry for entry in groups.get(None, ()) if entry.candidate.is_imported)
+        nested = {entry: groups.pop(f"{entry.text.rstrip('.。')}:", []) for entry in parents}
+        headed = {
+            label: group
+            for label, group in groups.items()
+            if label and sum(len(group) > entry.shares_with for entry in group) > 1
+        }
+        for entry in entries:
+            if (label := _label(entry, depth)) in groups and label not in headed:
+                yield (parent := entry.shown(under, depth, signed=signed))
+                for child in nested.get(entry, ()):
+                    rest = f"{ELLIPSIS} {''.join(child.labels[depth + 1 :])}{child.text}"
+                    yield replace(child, labels=(), text=rest).shown((*under, parent.line), 0, signed=signed)
+        for label, group in headed.items():
             heading = f"{'#' * (3 + depth)} {one_line(label)}"
             yield from self._labelled(group, (*under, heading), signed=signed)
 
@@ -179,8 +184,12 @@ def _shareable(labels: tuple[str, ...], text: str) -> int:
     return next(cells, len(labels))
 
 
+def _rank(section: str) -> int:
+    return next((rank for rank, heading in enumerate(_ORDER) if section.startswith(heading)), len(_ORDER))
+
+
 def _place(entry: Entry) -> tuple[int, str]:
-    memory = entry.card.memory
+    memory = entry.candidate.memory
     return memory.created_at if entry.labels else memory.updated_at, memory.id
 
 
@@ -202,26 +211,8 @@ def _signed(section: str, by: str | None) -> str:
     return f"{section} (by {one_line(by)})" if by else section
 
 
-def _partition(
-    entries: list[Entry], key: Callable[[Entry], str | None], least: int
-) -> tuple[list[Entry], dict[str, list[Entry]]]:
-    """Those whose key too few share, and the rest by key."""
-    counts = Counter(map(key, entries))
-    loose, groups = list[Entry](), defaultdict[str, list[Entry]](list)
+def _grouped(entries: Iterable[Entry], key: Callable[[Entry], str | None]) -> dict[str | None, list[Entry]]:
+    groups: dict[str | None, list[Entry]] = {}
     for entry in entries:
-        name = key(entry)
-        (groups[name] if name and counts[name] >= least else loose).append(entry)
-    return loose, groups
-
-
-def whole(cached: CachedProject, room: int, now: int) -> Digest | None:
-    """Every unscoped memory in force, if they fit. It applies no view, so a context uses `filling.all_of`."""
-    digest = Digest(room)
-    memories = chain(cached.latest_pinned(now), newest_of_each_kind(cached, now))
-    return digest if all(map(digest.add, memories)) else None
-
-
-def newest_of_each_kind(cached: CachedProject, now: int, at_most: int | None = None) -> Iterator[Memory]:
-    """The kinds take turns, so that a flood of notes cannot crowd out the few decisions."""
-    rounds = zip_longest(*(islice(cached.latest_of_kind(kind, now), at_most) for kind in HEADINGS))
-    return (memory for memories in rounds for memory in memories if memory)
+        groups.setdefault(key(entry), []).append(entry)
+    return groups

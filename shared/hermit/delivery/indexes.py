@@ -9,17 +9,18 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain, islice, zip_longest
 
-from hermit.delivery.features import Card, globs_of, is_imported
+from hermit.delivery.candidate import Candidate, globs_of, is_imported
+from hermit.delivery.standing import MOST_PROMISE, promise
 from hermit.memories.cache.project import Position
 from hermit.memories.memory import Memory
-from hermit.wording.standing import MOST_PROMISE, promise, split_labels
+from hermit.wording.sentences import split_labels
 
 _WILD = re.compile(r"[][*?{}]")
 _SLASH_IN_BRACES = re.compile(r"\{[^{}]*/")
 _ANYWHERE = ""
 _PER_NAME = 500
-_MAX_CARDS = 3000
-_BYTES_PER_CARD = 4000
+_MAX_CANDIDATES = 3000
+_BYTES_PER_CANDIDATE = 4000
 _BYTES_PER_ENTRY = 80
 
 
@@ -60,23 +61,23 @@ class _Orders:
 class RuleIndex(_Orders):
     def __init__(self) -> None:
         super().__init__()
-        self._cards: dict[str, Card] = {}
+        self._candidates: dict[str, Candidate] = {}
 
     @property
     def nbytes(self) -> int:
-        return super().nbytes + _BYTES_PER_CARD * len(self._cards)
+        return super().nbytes + _BYTES_PER_CANDIDATE * len(self._candidates)
 
     def discard(self, memory: Memory) -> None:
         super().discard(memory)
-        self._cards.pop(memory.id, None)
+        self._candidates.pop(memory.id, None)
 
-    def card(self, memory: Memory) -> Card:
-        card = self._cards.get(memory.id)
-        if card is None or card.memory is not memory:
-            if len(self._cards) >= _MAX_CARDS:
-                self._cards.clear()
-            card = self._cards[memory.id] = Card(memory)
-        return card
+    def candidate(self, memory: Memory) -> Candidate:
+        candidate = self._candidates.get(memory.id)
+        if candidate is None or candidate.memory is not memory:
+            if len(self._candidates) >= _MAX_CANDIDATES:
+                self._candidates.clear()
+            candidate = self._candidates[memory.id] = Candidate(memory)
+        return candidate
 
     def likeliest_rules(self, *, imported: bool, per_level: int | None = None) -> Iterator[str]:
         """Imported and saved apart, so that no number of either can push the other out of reach."""
@@ -93,7 +94,7 @@ class RuleIndex(_Orders):
     def _places(self, memory: Memory) -> Iterator[tuple[Hashable, int]]:
         if memory.source:
             yield ("source", memory.source), memory.created_at
-        if not (memory.handoff or memory.paths or memory.pinned or memory.retired):
+        if not (memory.handoff or memory.paths or memory.pinned or memory.retired or memory.on_demand):
             imported = is_imported(memory)
             yield (imported, promise(memory.text)), memory.created_at
             if not imported or not split_labels(memory.text, 1)[0]:
@@ -111,9 +112,9 @@ class PathIndex(_Orders):
         """The latest under each name, taken in turns, so that a crowded folder hides no other."""
         known = (name for name in dict.fromkeys(names) if name in self._orders)
         found: set[str] = set()
-        for turn in islice(zip_longest(*map(self._latest, islice(known, _MAX_CARDS))), _PER_NAME):
-            found.update(islice(filter(None, turn), _MAX_CARDS - len(found)))
-            if len(found) == _MAX_CARDS:
+        for turn in islice(zip_longest(*map(self._latest, islice(known, _MAX_CANDIDATES))), _PER_NAME):
+            found.update(islice(filter(None, turn), _MAX_CANDIDATES - len(found)))
+            if len(found) == _MAX_CANDIDATES:
                 break
         return found
 

@@ -12,18 +12,18 @@ class Shown(NamedTuple):
     under: Sequence[str]
     """The headings above it, outermost first."""
     version: int
-    shortened: bool = False
 
 
 def with_headings(memories: Iterable[Shown]) -> Iterator[str | Shown]:
     """Each heading comes once, before the first memory under it."""
-    above: Sequence[str] = ()
+    above: tuple[str, ...] = ()
     for memory in memories:
         yield from (
-            heading for end, heading in enumerate(memory.under, 1) if memory.under[:end] != above[:end]
+            heading for end, heading in enumerate(memory.under, 1) if tuple(memory.under[:end]) != above[:end]
         )
         yield memory
-        above = memory.under
+        # A rule is itself the heading of those nested in it.
+        above = (*memory.under, memory.line)
 
 
 def set_out(memories: Iterable[Shown]) -> list[str]:

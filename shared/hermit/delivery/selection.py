@@ -1,17 +1,15 @@
 """Which of a project's memories one agent may be handed, and in what order. It reads; it never formats."""
 
-import heapq
-import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, zip_longest
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import check_can_read
+from hermit.delivery.candidate import NOTES_ON_FILES, Candidate
 from hermit.delivery.checkout import RulesFiles
-from hermit.delivery.digest import HEADINGS, newest_of_each_kind
-from hermit.delivery.features import NOTES_ON_FILES, Card
+from hermit.delivery.digest import HEADINGS
 from hermit.delivery.indexes import PathIndex, RuleIndex
 from hermit.errors import InvalidRequest
 from hermit.globs import first_matches, split_paths
@@ -27,17 +25,9 @@ from hermit.projects.project import Project
 MAX_PATHS = 200
 
 _MAX_PATH_LENGTH = 1000
-_CANDIDATES = 300
+_MOST_WEIGHED = 400
 _SAVED_ALIKE = 100
-_EARLY_IN_FILE = 0.8
-_FIRST_UNDER_HEADING = 0.4
-_IN_A_RULES_FILE = 0.5
-_ID_TOKENS = 9
-_LENGTH_PENALTY = 0.55
-_SAME_TOPIC_PENALTY = 0.08
-_REPEAT_PENALTY = 2.0
-_REPEAT_SHARE = 0.7
-_LOOK_BACK = 80
+_PER_ACTION = 3
 
 
 class Selection:
@@ -46,7 +36,7 @@ class Selection:
     def __init__(self, project: Project, view: View, login: str, files: RulesFiles) -> None:
         self.project, self.view, self._login = project, view, login
         self._index = view.cached.follower(RuleIndex)
-        self._candidates: dict[bool, list[Card]] = {}
+        self._likely: list[Candidate] | None = None
         self._files = RulesFiles(
             set(filter(self.has_files_like, files.loaded)),
             {name: file for name, file in files.changed.items() if self.has_files_like(name)},
@@ -66,21 +56,24 @@ class Selection:
             else f"## Memory of {self.project.ref}"
         )
 
-    def card(self, memory: Memory | None) -> Card | None:
+    def candidate(self, memory: Memory | None) -> Candidate | None:
         """None for what the agent has already, and for handoffs, which only open a context."""
         if memory is None or memory.handoff or self._files.leaves_out(memory.source, memory.text):
             return None
-        return self._index.card(memory)
+        return self._index.candidate(memory)
 
-    def offered(self, memory_id: str) -> Card | None:
-        """The memory, if it may be handed over unasked."""
-        card = self.card(self.view.in_force(memory_id))
-        return None if card is None or self.distrusts(card) else card
+    def offered(self, memory_id: str) -> Candidate | None:
+        """The memory, if it may be handed over where it bears on the work."""
+        found = self.candidate(self.view.in_force(memory_id))
+        return None if found is None or self.distrusts(found) else found
 
-    def distrusts(self, card: Card) -> bool:
+    def stands(self, each: Candidate) -> bool:
+        return each.memory.stands_for(self.view.viewer)
+
+    def distrusts(self, each: Candidate) -> bool:
         """Text that looks hostile passes only if the reader pinned it, and nobody has changed it since."""
-        memory = card.memory
-        return card.is_suspect and not (
+        memory = each.memory
+        return each.is_suspect and not (
             memory.pinned_by == self._login == (memory.editor or memory.author_login)
         )
 
@@ -98,115 +91,92 @@ class Selection:
             " · ".join(["you" if is_own else memory.author_login, *others]) if others or not is_own else None
         )
 
-    def everything(self, *, as_asked: bool) -> Iterator[Card]:
-        """Unless it was asked for, without what is scoped, or looks hostile and is somebody else's."""
-        unscoped = chain(self.view.latest_pinned(), newest_of_each_kind(self.view.cached, self.view.now))
+    def everything(self, *, as_asked: bool) -> Iterator[Candidate]:
+        """Unless it was asked for, only what may open a context. Only its author sees what looks hostile."""
+        unscoped = chain(self.view.latest_pinned(), *map(self.view.latest_of_kind, HEADINGS))
         for memory in self.view.newest_first() if as_asked else unscoped:
-            card = self.card(self.view.in_force(memory.id))
-            if card and (
-                as_asked or not (card.memory.paths or (self.distrusts(card) and self.byline(card.memory)))
+            each = self.candidate(self.view.in_force(memory.id))
+            if each and (
+                as_asked or (self._opens(each) and not (self.distrusts(each) and self.byline(memory)))
             ):
-                yield card
+                yield each
 
-    def pinned(self) -> Iterator[Card]:
-        return self._general(memory.id for memory in self.view.latest_pinned())
+    def pinned(self) -> Iterator[Candidate]:
+        return self._opening(memory.id for memory in self.view.latest_pinned())
 
-    def newest(self, per_kind: int | None = None) -> Iterator[Card]:
-        return self._general(
-            memory.id for memory in newest_of_each_kind(self.view.cached, self.view.now, per_kind)
+    def newest(self) -> Iterator[Candidate]:
+        return _in_turns(
+            self._opening(each.id for each in self.view.latest_of_kind(kind)) for kind in HEADINGS
         )
 
-    def recent(self, per_kind: int | None = None) -> Iterator[Card]:
+    def recent(self, per_kind: int | None = None) -> Iterator[Candidate]:
         """The newest, but for the sections of rules files, whose last are no newer than their first."""
-        rounds = zip_longest(
-            *(islice(self._general(self._index.latest_loose(kind)), per_kind) for kind in HEADINGS)
-        )
-        return (card for cards in rounds for card in cards if card)
+        return _in_turns(islice(self._opening(self._index.latest_loose(kind)), per_kind) for kind in HEADINGS)
 
-    def rules(self) -> Iterator[Card]:
-        """Standing rules, most worth their tokens first. Each lowers the worth of others like it."""
-        waiting = [
-            (-worth, card.memory.created_at, card.memory.id, worth, card) for card, worth in self._worths()
-        ]
-        heapq.heapify(waiting)
-        given: list[Card] = []
-        topics = Counter[str]()
-        while waiting:
-            _, created_at, memory_id, worth, card = heapq.heappop(waiting)
-            repeats = any(_repeats(card, other) for other in given[-_LOOK_BACK:])
-            now = worth - _SAME_TOPIC_PENALTY * topics[card.topic] - _REPEAT_PENALTY * repeats
-            if waiting and now < -waiting[0][0]:
-                heapq.heappush(waiting, (-now, created_at, memory_id, worth, card))
-            else:
-                given.append(card)
-                topics[card.topic] += 1
-                yield card
-
-    def candidates(self, *, imported: bool) -> list[Card]:
-        """Those that may be standing rules, the weightiest first."""
-        if imported not in self._candidates:
+    def likely_rules(self) -> list[Candidate]:
+        """Those that may be standing rules, the likeliest first."""
+        if self._likely is None:
+            imported = self._index.likeliest_rules(imported=True)
             # A flood of saves in one wording must not hide the rules in another.
-            ids = self._index.likeliest_rules(imported=imported, per_level=None if imported else _SAVED_ALIKE)
-            cards = map(self.card, map(self.view.in_force, ids))
-            likeliest = islice((card for card in cards if card and not card.memory.paths), _CANDIDATES)
-            self._candidates[imported] = sorted(likeliest, key=_priority)
-        return self._candidates[imported]
+            saved = self._index.likeliest_rules(imported=False, per_level=_SAVED_ALIKE)
+            found = (
+                islice(filter(self.stands, self._opening(ids)), _MOST_WEIGHED) for ids in (imported, saved)
+            )
+            self._likely = sorted(chain.from_iterable(found), key=_priority)
+        return self._likely
 
-    def with_globs(self) -> Iterator[Card]:
+    def with_globs(self) -> Iterator[Candidate]:
         """Scoped memories, then the latest notes on files."""
-        notes = (islice(self.view.latest_of_kind(kind), _CANDIDATES) for kind in NOTES_ON_FILES)
-        cards = (self.offered(memory.id) for memory in chain(self.view.latest_scoped(), *notes))
-        return (card for card in cards if card and card.globs)
+        notes = (islice(self.view.latest_of_kind(kind), _MOST_WEIGHED) for kind in NOTES_ON_FILES)
+        found = self._unasked(memory.id for memory in chain(self.view.latest_scoped(), *notes))
+        return (each for each in found if each.globs)
 
-    def with_actions(self) -> Iterator[tuple[Card, tuple[str, ...]]]:
-        """Rules that come when the agent does something, each with the guard-like forms that say what."""
-        yield from ()
+    def with_actions(self) -> Iterator[tuple[Candidate, tuple[str, ...]]]:
+        """The few rules that bear most on each action, best first, each with the forms of that action."""
+        rules = dict.fromkeys(chain(islice(self.pinned(), _MOST_WEIGHED), self.likely_rules()))
+        pairs = [(score, each, when) for each in rules for when, score in each.actions]
+        taken = Counter[tuple[str, ...]]()
+        for _, each, when in sorted(pairs, key=lambda pair: -pair[0]):
+            taken[when] += 1
+            if taken[when] <= _PER_ACTION:
+                yield each, when
 
-    def for_paths(self, paths: Sequence[str]) -> list[tuple[Card, str]]:
+    def for_paths(self, paths: Sequence[str]) -> list[tuple[Candidate, str]]:
         """Scoped memories and notes on these files, narrowest first, each with the path that it matched."""
-        near = self.view.cached.follower(PathIndex).near(paths)
-        cards = list(filter(None, map(self.card, map(self.view.in_force, near))))
-        first = first_matches((card.globs for card in cards), paths)
-        depths = [{name: depth for depth, name in enumerate(path.split("/"), 1)} for path in paths]
-        found = [
-            (max(_narrowness(glob, depths[index]) for glob in card.globs), card, paths[index])
-            for card in cards
-            if (index := first.get(card.globs)) is not None
-        ]
-        ranked = sorted(
-            found, key=lambda match: (not match[1].memory.pinned, -match[0], *_priority(match[1]))
-        )
-        return [(card, path) for _, card, path in ranked if not self.distrusts(card)]
+        near = list(self._unasked(self.view.cached.follower(PathIndex).near(paths)))
+        first = first_matches((each.globs for each in near), paths)
+        found = [(each, paths[index]) for each in near if (index := first.get(each.globs)) is not None]
+        return sorted(found, key=lambda to: (not to[0].memory.pinned, -_narrowness(*to), *_priority(to[0])))
 
-    def for_folders(self, names: Iterable[str]) -> list[Card]:
+    def for_folders(self, names: Iterable[str]) -> list[Candidate]:
         """Memories scoped to a folder of one of these names."""
-        cards = map(self.offered, self.view.cached.follower(PathIndex).under(names))
-        return sorted((card for card in cards if card and card.memory.paths), key=_priority)
+        found = self._unasked(self.view.cached.follower(PathIndex).under(names))
+        return sorted((each for each in found if each.memory.paths), key=_priority)
 
     def count_loaded(self) -> int:
         ids = chain.from_iterable(map(self._index.from_source, {*self._files.loaded, *self._files.changed}))
-        return sum(self.card(memory) is None for memory in filter(None, map(self.view.in_force, ids)))
+        return sum(self.candidate(memory) is None for memory in filter(None, map(self.view.in_force, ids)))
 
-    def count_available(self) -> int:
-        """Those in force, less what the agent has loaded and other people's handoffs."""
-        others = sum(memory.author_id != self.view.viewer for memory in self.view.latest_handoffs())
+    def count_available(self, branch: str | None) -> int:
+        """Those in force, less what the agent has loaded and all handoffs but the one to resume."""
+        others = len(list(self.view.latest_handoffs())) - bool(self.view.own_handoff(branch))
         return self.view.count_in_force() - self.count_loaded() - others
 
-    def _general(self, ids: Iterable[str]) -> Iterator[Card]:
-        return (card for card in map(self.offered, ids) if card and not card.memory.paths)
+    def _unasked(self, ids: Iterable[str]) -> Iterator[Candidate]:
+        return (each for each in map(self.offered, ids) if each and self._may_come_unasked(each))
 
-    def _worths(self) -> Iterator[tuple[Card, float]]:
-        """People put what matters most early in a file, and first under a heading."""
-        files = defaultdict[str | None, list[Card]](list)
-        for card in sorted(self.candidates(imported=True), key=lambda card: card.memory.created_at):
-            files[card.memory.source].append(card)
-        for cards in files.values():
-            for place, card in enumerate(cards):
-                opens = bool(card.topic) and (not place or cards[place - 1].topic != card.topic)
-                bonus = _EARLY_IN_FILE * (0.5 - place / len(cards)) + _FIRST_UNDER_HEADING * opens
-                if card.is_rule:
-                    yield card, _worth(card) + bonus + _IN_A_RULES_FILE
-        yield from ((card, _worth(card)) for card in self.candidates(imported=False) if card.is_rule)
+    def _opening(self, ids: Iterable[str]) -> Iterator[Candidate]:
+        return (each for each in map(self.offered, ids) if each and self._opens(each))
+
+    def _opens(self, each: Candidate) -> bool:
+        """Whether it belongs in a context that knows no file and no task."""
+        memory = each.memory
+        return not memory.paths and (memory.pinned or not memory.on_demand) and self._may_come_unasked(each)
+
+    def _may_come_unasked(self, each: Candidate) -> bool:
+        """What a member has found out reaches the team at once. What they lay down waits for an owner."""
+        memory = each.memory
+        return self.stands(each) or not (each.is_rule or memory.pinned or memory.paths)
 
 
 @contextmanager
@@ -238,20 +208,16 @@ def check_paths(written: str | Sequence[str], field: str) -> list[str]:
     return paths
 
 
-def _worth(card: Card) -> float:
-    return card.standing.weight - _LENGTH_PENALTY * math.log(card.tokens + _ID_TOKENS)
+def _in_turns(kinds: Iterable[Iterable[Candidate]]) -> Iterator[Candidate]:
+    """So that a flood of notes cannot crowd out the few decisions."""
+    return filter(None, chain.from_iterable(zip_longest(*kinds)))
 
 
-def _priority(card: Card) -> tuple[float, int, str]:
-    return -card.standing.weight, card.memory.created_at, card.memory.id
+def _priority(each: Candidate) -> tuple[float, int, str]:
+    return -each.cues.weight, each.memory.created_at, each.memory.id
 
 
-def _repeats(card: Card, other: Card) -> bool:
-    if card.commands and card.commands <= other.commands:
-        return True
-    return len(card.words & other.words) > _REPEAT_SHARE * len(card.words)
-
-
-def _narrowness(glob: str, depths: Mapping[str, int]) -> int:
-    """How deep in the path the glob's last plain name lies."""
-    return max(depths.get(name, 0) for name in glob.split("/"))
+def _narrowness(each: Candidate, path: str) -> int:
+    """How deep in the path the last plain name of its globs lies."""
+    names = {name for glob in each.globs for name in glob.split("/")}
+    return max((depth for depth, name in enumerate(path.split("/"), 1) if name in names), default=0)

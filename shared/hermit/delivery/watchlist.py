@@ -54,9 +54,9 @@ def load_watchlist(call: Call, project: str, team: str | None = None) -> Watchli
     with open_selections(call, place, is_free=True) as selections:
         scopes = scopes_of(selections)
         actions = [
-            Action(card.memory.id, card.memory.version, when)
+            Action(candidate.memory.id, candidate.memory.version, when)
             for selection in selections
-            for card, when in selection.with_actions()
+            for candidate, when in selection.with_actions()
         ]
         guards = [each for selection in selections for each in _guarded(selection)]
         sources = {
@@ -78,9 +78,12 @@ def revision_of(selections: Sequence[Selection]) -> str:
 
 def scopes_of(selections: Sequence[Selection]) -> list[Scope]:
     """What waits for a path. If cut short, the last has no id and matches every path."""
-    cards = (card for selection in selections for card in selection.with_globs())
-    scopes = [Scope(card.memory.id, card.memory.version, card.globs) for card in islice(cards, _MAX_SCOPES)]
-    return [*scopes, Scope("", 0, ["**"])] if next(cards, None) else scopes
+    found = (candidate for selection in selections for candidate in selection.with_globs())
+    scopes = [
+        Scope(candidate.memory.id, candidate.memory.version, candidate.globs)
+        for candidate in islice(found, _MAX_SCOPES)
+    ]
+    return [*scopes, Scope("", 0, ["**"])] if next(found, None) else scopes
 
 
 def _guarded(selection: Selection) -> Iterator[Guarded]:

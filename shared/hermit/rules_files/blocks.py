@@ -13,7 +13,8 @@ from hermit.rules_files.findings import Findings
 from hermit.rules_files.lines import Line
 from hermit.rules_files.shell_blocks import commands_in
 from hermit.wording.directives import heads_bans
-from hermit.wording.sentences import COLONS, ends_sentence, has_words, is_title, word_count
+from hermit.wording.sentences import COLONS, ends_sentence, has_words, is_title
+from hermit.wording.vocabulary import word_count
 
 
 class Shape(Enum):

@@ -4,7 +4,8 @@ import re
 
 from hermit.rules_files.inline import is_only_images
 from hermit.wording.directives import heads_bans, is_order
-from hermit.wording.sentences import is_sentence, word_count
+from hermit.wording.sentences import is_sentence
+from hermit.wording.vocabulary import word_count
 
 _IMPORT = re.compile(r"@(?:[~.]{0,2}/\S+|\.\w[\w./-]*|[\w./-]+\.[A-Za-z]{1,5}|[A-Z]{4,})")
 _ANCHOR_LINK = re.compile(r"(?:[\d.]+ )?\**\[[^\[\]]+\]\(#[^()]*\)\**")

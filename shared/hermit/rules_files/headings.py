@@ -9,14 +9,8 @@ from dataclasses import dataclass
 from hermit.rules_files.findings import Draft, Findings
 from hermit.rules_files.masking import mask, short_label
 from hermit.wording.directives import heads_bans
-from hermit.wording.sentences import (
-    changes_meaning,
-    is_sentence,
-    limits_scope,
-    sentences,
-    without_colon,
-    word_count,
-)
+from hermit.wording.sentences import changes_meaning, is_sentence, limits_scope, sentences, without_colon
+from hermit.wording.vocabulary import word_count
 
 _NUMBERING = re.compile(
     r"(?:\d{1,2}(?:\.\d{1,2})*[.)、]|\d{1,2}(?:\.\d{1,2})+(?= [A-Z])|"

@@ -8,7 +8,8 @@ from hermit.rules_files.findings import Findings
 from hermit.rules_files.front_matter import find_front_matter, scope_of
 from hermit.rules_files.inline import blank_code
 from hermit.rules_files.shell_blocks import commands_in
-from hermit.wording.sentences import COLONS, word_count
+from hermit.wording.sentences import COLONS
+from hermit.wording.vocabulary import word_count
 
 _QUOTE = re.compile(r"( *)(?:>(?![=\d]) ?)++")
 _FENCE = re.compile(r"( *(?:[-*+] +|\d{1,3}[.)] +)?)(`{3,}+(?!.*`)|~{3,}+(?!.*~)) *(.*)")

@@ -9,7 +9,8 @@ import unicodedata
 
 from hermit.redaction import REDACTED, redact, strip_invisible
 from hermit.wording.directives import heads_bans
-from hermit.wording.sentences import sentences, shorten, word_count
+from hermit.wording.sentences import sentences, shorten
+from hermit.wording.vocabulary import word_count
 
 LONGEST_LABEL = 160
 

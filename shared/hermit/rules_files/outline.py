@@ -23,8 +23,8 @@ from hermit.wording.sentences import (
     is_title,
     sentences,
     without_colon,
-    word_count,
 )
+from hermit.wording.vocabulary import word_count
 
 _POINTS_AHEAD = re.compile(r"\b(?:following|below|as follows|these|folgende\w*)\b|以下|如下|次の", re.I)
 # Under such a label an item's number is part of what it says.

@@ -8,7 +8,8 @@ from statistics import median
 from hermit.rules_files.inline import blank_code, is_bold
 from hermit.rules_files.lines import Line
 from hermit.wording.directives import is_order
-from hermit.wording.sentences import CJK, COLONS, ends_sentence, is_title, word_count
+from hermit.wording.sentences import COLONS, ends_sentence, is_title
+from hermit.wording.vocabulary import CJK, word_count
 
 _CJK = re.compile(f"[{CJK}]")
 _CJK_ORDER = re.compile("不要|禁止|必须|务必|请|始终|总是|所有|必ず|常に")

@@ -6,7 +6,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from hermit.rules_files.blocks import Block, Shape
-from hermit.wording.sentences import COLONS, is_sentence, word_count
+from hermit.wording.sentences import COLONS, is_sentence
+from hermit.wording.vocabulary import word_count
 
 LISTED = (Shape.ITEM, Shape.ROW)
 _STANDS_ALONE = re.compile(r"(?:always|never|do|don['’]t|prefer|instead|you|we|the|all)\b", re.I)

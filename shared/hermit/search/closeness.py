@@ -22,13 +22,17 @@ class Closeness(NamedTuple):
     """How much of the model's cosine may come from spelling alone."""
 
 
+def trust_in(corpus: Corpus, meaning: Meaning) -> Floats:
+    trust: Floats = np.minimum(corpus.legibility / np.float32(TRUSTED_LEGIBILITY), 1)
+    return trust * np.float32(min(meaning.legibility / TRUSTED_LEGIBILITY, 1))
+
+
 def closeness(corpus: Corpus, meaning: Meaning | None, coverage: Scores) -> Closeness:
     by_words = _FULL_COVERAGE_COSINE * np.sqrt(coverage)
     if meaning is None:
         return Closeness(by_words, np.zeros(corpus.slot_count, np.float32), 0)
     cosines = corpus.cosines(meaning.direction)
-    trust = np.minimum(corpus.legibility / np.float32(TRUSTED_LEGIBILITY), 1)
-    trust *= min(meaning.legibility / TRUSTED_LEGIBILITY, 1)
+    trust = trust_in(corpus, meaning)
     # A text in a language that the model half reads is close to everything else in that language.
     background = max(float(cosines.sum()) / corpus.size, 0)
     noise = (1 - meaning.legibility) * (0.15 + background)

@@ -31,6 +31,7 @@ migration: alembic flyway liquibase
 manager: npm pnpm yarn bun
 manager: pip poetry pipenv uv conda
 build: maven gradle bazel
+bump upgrade library: dependency
 """
 
 

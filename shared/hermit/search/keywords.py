@@ -23,10 +23,10 @@ _SHORT_QUERY = 3
 
 
 class Keywords(NamedTuple):
-    """Each has a figure from 0 to 1 for every slot."""
+    """Each has a figure for every slot. The shares run from 0 to 1."""
 
     bm25: Scores
-    """As a share of the best."""
+    """About 1 for each word that no other memory has."""
     coverage: Scores
     """How much of what was asked is there, rare words counting for more."""
     identifiers: Scores
@@ -42,7 +42,12 @@ class _StandIn(NamedTuple):
 
 
 def match_keywords(
-    corpus: Corpus, terms: dict[int, Term], *, respell: bool = True, with_peers: bool = False
+    corpus: Corpus,
+    terms: dict[int, Term],
+    *,
+    respell: bool = True,
+    with_peers: bool = False,
+    least_size: int = 0,
 ) -> Keywords:
     exact, unread = corpus.matches(list(terms))
     frequencies = np.bincount(exact.positions, minlength=len(terms))
@@ -55,7 +60,8 @@ def match_keywords(
         stand_ins += _respellings(corpus, terms, (frequencies + unread).tolist())
     (positions, slots, repeats), strengths = _with_stand_ins(corpus, exact, stand_ins)
 
-    rarity = _rarity(corpus, np.bincount(positions, minlength=len(terms)))
+    size = max(corpus.size, least_size)
+    rarity = _rarity(size, np.bincount(positions, minlength=len(terms)))
     weights = rarity * ~unread * [term.weight for term in terms.values()]
     relative_lengths = corpus.lengths[slots] * (corpus.size / corpus.lengths.sum())
     damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * relative_lengths)
@@ -64,16 +70,20 @@ def match_keywords(
     # Even a word that every memory holds is part of what was asked.
     shares = (1 + rarity) * ~unread * [term.essential for term in terms.values()]
     coverage = _sum_by_slot(corpus, slots, shares[positions] * strengths) / (shares.sum() or 1)
-    return Keywords(bm25 / (bm25.max() or 1), coverage, _identifiers(corpus, terms, exact, rarity))
+    return Keywords(
+        bm25 * (1 + _SATURATION) / _rarity(size, np.ones(1, np.int64)),
+        coverage,
+        _identifiers(corpus, terms, exact, rarity),
+    )
 
 
 def _sum_by_slot(corpus: Corpus, slots: Slots, amounts: Scores) -> Scores:
     return np.bincount(slots, amounts, corpus.slot_count).astype(np.float64, copy=False)
 
 
-def _rarity(corpus: Corpus, frequencies: Slots) -> Scores:
+def _rarity(size: int, frequencies: Slots) -> Scores:
     """Inverse document frequency. A word that is nowhere counts like one that occurs once."""
-    rarity: Scores = np.log((corpus.size + 1) / (np.maximum(frequencies, 1) + 0.5))
+    rarity: Scores = np.log((size + 1) / (np.maximum(frequencies, 1) + 0.5))
     return rarity
 
 

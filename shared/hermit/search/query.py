@@ -4,22 +4,11 @@ import re
 from dataclasses import dataclass, field
 
 from hermit.search.terms import Token, term_of, tokens
+from hermit.wording.talk import FILLER
 
 _MAX_WORDS = 128
 _MINOR_WEIGHT = 0.2
 
-_ENGLISH_FILLER = """
-a about after again all also am an and any are as at be because been before being but by can could did didn do
-does doesn doing don for from had has have having he her here him his how i if in into is isn it its just me
-my no nor not of on or our out over s she should so some such than that the their them then there these they
-this those to too up us very was we were what when where which while who whom why will with would you your
-"""
-# The commonest of Spanish, Portuguese, French, Italian, German and Russian, without accents.
-_OTHER_FILLER = """
-al como con da das de del dem den der des die du ein eine el em en es est et fur il ist la las le les los mit
-para por pour que se um un una und une von wie y zu в и как на не по с что это
-"""
-FILLER = frozenset((_ENGLISH_FILLER + _OTHER_FILLER).split())
 # Japanese writes its grammar in hiragana; the rest are Chinese and Korean particles and question words.
 _GRAMMAR = re.compile(
     "[\u3041-\u309f的了是吗呢么怎什哪何该们这那很]|.[은는을를에요다까니야게]|무엇|어떻|어디|언제"

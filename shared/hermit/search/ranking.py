@@ -82,7 +82,8 @@ def matches(
     keywords = match_keywords(corpus, terms, with_peers=len(terms) > 1)
     meaning = unpack(vector)
     near = closeness(corpus, meaning, keywords.coverage)
-    scores = near.estimates + _BM25_WEIGHT * keywords.bm25 + _IDENTIFIER_WEIGHT * keywords.identifiers**2
+    bm25 = keywords.bm25 / (keywords.bm25.max() or 1)
+    scores = near.estimates + _BM25_WEIGHT * bm25 + _IDENTIFIER_WEIGHT * keywords.identifiers**2
     related = _RELATED.cleared(corpus, keywords, near)
     related[(keywords.coverage > 0.4) | (keywords.identifiers > 1 / 5)] = 1
     if meaning:

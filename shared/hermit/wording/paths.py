@@ -25,7 +25,7 @@ _IN_A_USUAL_FOLDER = (
     r"components|bin|dist|infra|services|migrations|/(?:etc|usr|var|opt|home|tmp|srv))/."
 )
 _NO_PATH = (
-    r"(?i)[@$-].*|www\..*|[\w.-]+\.(?:com|org|net|io|dev)(?:/.*)?|\W*"
+    rf"(?i)[@$-].*|\.(?:{_EXTENSIONS})|www\..*|[\w.-]+\.(?:com|org|net|io|dev)(?:/.*)?|\W*"
     r"|(?:(?:node|next|nuxt|vue|react|express|three|d3|chart|nest|alpine|solid)\.js/?)+"
 )
 _PLACEHOLDER = (

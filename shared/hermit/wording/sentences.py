@@ -3,11 +3,10 @@
 import re
 
 from hermit.wording.directives import heads_bans, is_order
+from hermit.wording.vocabulary import word_count
 
-CJK = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 COLONS = (":", "：")
 
-_CJK_CHARACTER = re.compile(f"[{CJK}]")
 # A masked secret, which `masking` writes with U+FDD0, counts as a word.
 _WORD_CHARACTER = re.compile(r"[^\W_]|\ufdd0")
 _STATEMENT = re.compile(r"\s(?:must|should|shall|never|always|cannot|is|are|will|has|uses|requires)\s", re.I)
@@ -26,11 +25,19 @@ _CONDITION = re.compile(
 )
 _SENTENCE_END = re.compile(r"[.!?][\"'”’)\]]{0,2}\s+(?![a-z])|[。！？]+[」』）]?\s*")
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|vs|cf|approx|incl|Mr|Mrs|Dr|No|z\. ?B|bzw|[A-Za-z])|^\d+)$")
-
-
-def word_count(text: str) -> int:
-    """Chinese and Japanese have no spaces; about two characters make a word."""
-    return len(text.split()) + (0 if text.isascii() else len(_CJK_CHARACTER.findall(text)) // 2)
+_MAX_LABELS = 3
+_SHORT_LEAD_IN = 30
+_LONGEST_LABEL = 620
+_LABEL = r"(?:[^:`\n]++|`[^`\n]*+`|:(?=\S))++:[ \n](?=\s*\S)"
+# In "Always do so. Exception: …", the colon is the last word's alone.
+_ENDS_IN_ASIDE = r"[.!。] \w+(?: \w+)?: $"
+_OPENS_WITH_BAN = r"(?i)\W*(?:never|do not|don['’]t|avoid|no)\b"
+_POINTS_BACK = (
+    r"(?i)(?:th(?:is|ese)(?! (?:project|repo\w*|codebase|file|document|package|library|app\w*|section)\b)"
+    r"|that|those|its?|they|or|and|but|then|also|otherwise|however|instead|except|exceptions?(?=:)"
+    r"|why|reason|rationale|for example|e\.g)\b"
+    r"|これ[はにら]|それ|ただし|例外[:：]|なお|また、|理由|但是?|否则|这样|这[是会]"
+)
 
 
 def has_words(text: str) -> bool:
@@ -63,6 +70,26 @@ def limits_scope(label: str) -> bool:
 
 def without_colon(text: str) -> str:
     return text.rstrip(":： ")
+
+
+def split_labels(text: str, most: int = _MAX_LABELS) -> tuple[tuple[str, ...], str]:
+    """The headings and lead-ins before an imported rule, each with its colon, and the rule itself."""
+    labels: list[str] = []
+    while len(labels) < most and (label := re.match(_LABEL, text)) and len(label[0]) <= _LONGEST_LABEL:
+        rest = text[label.end() :]
+        # A line under `Never:` says the opposite without it, so so short a lead-in is part of the rule.
+        if len(label[0]) <= _SHORT_LEAD_IN and heads_bans(label[0]) and not re.match(_OPENS_WITH_BAN, rest):
+            break
+        if re.search(_ENDS_IN_ASIDE, label[0]):
+            break
+        labels.append(label[0])
+        text = rest
+    return tuple(labels), text
+
+
+def points_back(text: str) -> bool:
+    """It means little without the line before it, as "Otherwise, ask" does."""
+    return re.match(_POINTS_BACK, text) is not None
 
 
 def sentences(text: str) -> list[str]:

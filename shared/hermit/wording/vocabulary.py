@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+CJK = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 # Chinese and Japanese have no spaces, Korean glues endings to its words, and a mark is no word.
 _UNSPACED_FROM = "\u2600"
 _TO_SPACES = str.maketrans('!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~', " " * 31, "'")
@@ -34,6 +35,11 @@ def words_of(text: str) -> list[str]:
     """In lower case, with "don't" as `dont`. A Latin word amid Chinese or Japanese is one of its own."""
     text = text.lower().replace("’", "").translate(_TO_SPACES)
     return text.split() if text.isascii() else re.findall(r"[^\W\u2600-\uffff]+|\w[^\Wa-z]*", text)
+
+
+def word_count(text: str) -> int:
+    """About two characters of Chinese or Japanese make a word."""
+    return len(text.split()) + (0 if text.isascii() else len(re.findall(f"[{CJK}]", text)) // 2)
 
 
 @lru_cache(maxsize=16)

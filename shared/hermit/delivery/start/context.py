@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from hermit.accounts.calls import Call
@@ -10,7 +11,7 @@ from hermit.credit.charging import pay_for_read
 from hermit.delivery.checkout import RulesFiles
 from hermit.delivery.layout import Shown, set_out
 from hermit.delivery.selection import Selection, check_paths, open_selections
-from hermit.delivery.start.left_out import closing_line, topics_left_out
+from hermit.delivery.start.left_out import LeftOut, closing_line, left_out, profiles_line, topics_left_out
 from hermit.delivery.start.shares import Wanted, all_of, best_of, best_of_profiles
 from hermit.delivery.token_count import count_tokens
 from hermit.delivery.watchlist import Scope, revision_of, scopes_of
@@ -28,6 +29,7 @@ MIN_TOKENS = 20
 # Also what keeps a full context within a Lambda's reply.
 MAX_TOKENS = 500_000
 
+_MAX_FOR_TASK = 40
 _MAX_OTHER_NAMES = 10
 _MAX_WAITING_NAMED = 5
 # Each is one part in so many.
@@ -44,6 +46,7 @@ class Context:
     shown: int
     total: int
     """The project's memories in force. Neither this nor `shown` counts the profiles'."""
+    left_out_of_profiles: LeftOut
     project: str
     revision: str
     scopes: Sequence[Scope]
@@ -60,10 +63,14 @@ class Context:
         return [*self.opening, *set_out(self.memories), *self.closing]
 
 
-class _Body(NamedTuple):
+class _Part(NamedTuple):
     shown: list[Shown]
     closing: list[str]
-    mode: Literal["full", "digest"]
+    left_out: LeftOut
+
+    @property
+    def tokens(self) -> int:
+        return _tokens([*set_out(self.shown), *self.closing])
 
 
 def load_context(
@@ -76,6 +83,7 @@ def load_context(
     task: str | None = None,
     paths: str | Sequence[str] = (),
     rules_files: RulesFiles | None = None,
+    branch: str | None = None,
     rules_only: bool = False,
     also_known_as: Sequence[str] = (),
 ) -> Context:
@@ -86,7 +94,10 @@ def load_context(
     with open_selections(call, place, rules_files) as selections:
 
         def task_matches() -> list[Match]:
-            return for_prompt(selections[:1], task, vector_of(call, task), asked=True) if task else []
+            vector = vector_of(call, task) if task else None
+            return list(
+                islice(for_prompt(selections[:1], task, vector, files, is_generous=True), _MAX_FOR_TASK)
+            )
 
         context = _compose(
             selections,
@@ -94,7 +105,7 @@ def load_context(
             access.name_for_writes(call, place),
             opening,
             limit,
-            Wanted(budget, rules_only, files, task_matches),
+            Wanted(budget, rules_only, files, branch, task_matches),
         )
     if place.project:
         pay_for_read(call, place.project.membership)
@@ -109,54 +120,63 @@ def _compose(
     limit: int,
     wanted: Wanted,
 ) -> Context:
-    profiles = selections[1:] if place.project else selections
-    about = best_of_profiles(profiles, limit // _PROFILE_SHARE, wanted).shown()
-    room = limit - _tokens(set_out(about))
-    if place.project:
-        own = selections[0]
+    own, profiles = (selections[0], selections[1:]) if place.project else (None, selections)
+    about = _about(profiles, limit // _PROFILE_SHARE, wanted)
+    room = limit - about.tokens
+    if own:
         # Half of what is left at most: a long name must not leave a small budget with no memory in it.
         opening = _fitting([*opening, *_waiting(own), *own.view.damage()], room // 2)
-        body = _body(own, room - _tokens(opening), wanted)
+        body, is_whole = _body(own, room - _tokens(opening), wanted)
     else:
-        opening, body = _fitting(opening, room), _Body([], [], "full")
-    memories = [*body.shown, *about]
-    ids = {each.id for each in memories}
+        opening, body, is_whole = _fitting(opening, room), _Part([], [], LeftOut()), True
+    if about.left_out.memories:
+        # Profiles have their share for certain, and whatever the project leaves.
+        about = _about(profiles, limit - _tokens(opening) - body.tokens, wanted)
+    ids = {each.id for each in (*body.shown, *about.shown)}
     return Context(
         opening,
-        memories,
-        body.closing,
-        body.mode,
+        [*body.shown, *about.shown],
+        [*about.closing, *body.closing],
+        "full" if is_whole else "digest",
         len(body.shown),
-        selections[0].view.count_in_force() if place.project else 0,
+        own.view.count_in_force() if own else 0,
+        about.left_out,
         project,
         revision_of(selections),
         [scope for scope in scopes_of(selections) if scope.id not in ids],
     )
 
 
-def _body(own: Selection, room: int, wanted: Wanted) -> _Body:
-    available = own.count_available()
-    least = count_tokens(closing_line(available, room))
+def _about(profiles: Sequence[Selection], room: int, wanted: Wanted) -> _Part:
+    shown = best_of_profiles(profiles, room, wanted).shown()
+    if left_out(profiles, shown).memories:
+        room_for_line = count_tokens(profiles_line(profiles, left_out(profiles, ())))
+        shown = best_of_profiles(profiles, room - room_for_line, wanted).shown()
+    missing = left_out(profiles, shown)
+    closing = [profiles_line(profiles, missing)] if missing.memories else []
+    return _Part(shown, _fitting(closing, room - _tokens(set_out(shown))), missing)
+
+
+def _body(own: Selection, room: int, wanted: Wanted) -> tuple[_Part, bool]:
+    """With whether all that applies is in it."""
+    at_worst = left_out([own], (), wanted.branch)
+    least = count_tokens(closing_line(at_worst, room))
     for_topics = min(room, 4 * DEFAULT_TOKENS) // _TOPICS_SHARE
     everything = all_of(own, room, wanted)
-    if everything and len(everything.chosen) < available:
+    if everything and len(everything.chosen) < at_worst.memories:
         everything.room -= least
-    if everything and everything.used > everything.room:
-        everything = None
-    digest = everything or best_of(own, room - least - for_topics, wanted)
-    shown = digest.shown()
-    if len(shown) < available:
-        left = min(room - _tokens(set_out(shown)), least + 2 * for_topics)
-        topics, shortened = topics_left_out(own, digest.chosen), any(each.shortened for each in shown)
-        closing = [closing_line(available - len(shown), left, topics, shortened=shortened)]
-    elif shown:
-        closing = []
+    is_whole = everything is not None and len(everything.chosen) == len(shown := everything.shown())
+    if not is_whole:
+        shown = best_of(own, room - least - for_topics, wanted).shown()
+    if (missing := left_out([own], shown, wanted.branch)).memories:
+        left = min(room - _tokens(set_out(shown)), least + for_topics)
+        closing = [closing_line(missing, left, topics_left_out(own, shown))]
     else:
-        closing = _fitting(
-            ["Nothing beyond the files that you have loaded." if own.count_loaded() else "No memories yet."],
-            room,
+        nothing = (
+            "Nothing beyond the files that you have loaded." if own.count_loaded() else "No memories yet."
         )
-    return _Body(shown, closing, "full" if everything else "digest")
+        closing = _fitting([] if shown else [nothing], room)
+    return _Part(shown, closing, missing), is_whole
 
 
 def _limit(budget: str, max_tokens: int | None) -> int:

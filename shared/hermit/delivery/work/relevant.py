@@ -1,18 +1,19 @@
 """What an agent is handed while it works: with a prompt, on touching a file, or after a failed command."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import NamedTuple
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
+from hermit.delivery.candidate import Candidate
 from hermit.delivery.checkout import RulesFiles
 from hermit.delivery.digest import Digest, Entry
-from hermit.delivery.features import Card
 from hermit.delivery.layout import Shown, set_out
 from hermit.delivery.selection import Selection, check_paths, open_selections
 from hermit.delivery.watchlist import revision_of
-from hermit.delivery.work.prompts import folder_names, intent
+from hermit.delivery.work.prompts import folder_names, lies_outside, sets_a_task
 from hermit.errors import InvalidRequest
 from hermit.memories.reading.recall import check_query
 from hermit.memories.vectors import vector_of
@@ -27,11 +28,11 @@ class _Limit(NamedTuple):
 
 MAX_EXCLUDED = 2000
 
-_PROMPT = _Limit(8, 340)
+_TASK = _Limit(6, 340)
+_FOLLOW_UP = _Limit(2, 250)
 _ERROR = _Limit(2, 250)
 _PATHS = _Limit(15, 600)
 _NAMED_PATH_MATCHES = 4
-_LINES_TO_SHARE_A_HEADING = 3
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,11 @@ class Delivery:
 @dataclass(frozen=True)
 class Match:
     source: Selection
-    card: Card
+    candidate: Candidate
     why: str
 
     def entry(self, section: str) -> Entry:
-        return Entry.of(self.card, section, self.why, self.source.byline(self.card.memory))
+        return Entry.of(self.candidate, section, self.why, self.source.byline(self.candidate.memory))
 
 
 def relevant(
@@ -80,15 +81,21 @@ def relevant(
     # Before the projects are locked, as the model may have to load.
     prompt_vector, error_vector = (vector_of(call, text) if text else None for text in (prompt, error))
     with open_selections(call, place, rules_files) as selections:
-        digest = Digest(0, shares_from=_LINES_TO_SHARE_A_HEADING, is_ranked=True)
+        digest = Digest(0, is_ranked=True)
         changed = _changed(selections, had)
-        given = had.keys() - {match.card.memory.id for match in changed}
+        given = had.keys() - {match.candidate.memory.id for match in changed}
         # A lesson is wanted at its error, however long ago it was read.
-        _add(digest, for_error(selections, error, error_vector), (), _ERROR)
+        failed = _within(named_paths(error), _for_error(selections, error, error_vector))
+        _add(digest, failed, (), _ERROR)
         _add(digest, changed, (), _PATHS)
-        _add(digest, _by_id(selections, actions, "Comes with this action"), given, _PATHS)
+        due = _by_id(selections, actions, "Comes with this action")
+        due = [match for match in due if match.source.stands(match.candidate)]
+        # So is an action's first rule: most rules that agents break were in their context.
+        _add(digest, due, given - {match.candidate.memory.id for match in due[:1]}, _PATHS)
         _add(digest, for_paths(selections, files), given, _PATHS)
-        _add(digest, for_prompt(selections, prompt, prompt_vector, given), given, _PROMPT)
+        is_task = opens_task and sets_a_task(prompt)
+        found = for_prompt(selections, prompt, prompt_vector, files, is_generous=is_task)
+        _add(digest, found, given, _TASK if is_task else _FOLLOW_UP)
         shown = digest.shown()
     if selections:
         pay_for_read(call, place.project.membership if place.project else None)
@@ -97,7 +104,10 @@ def relevant(
 
 def _by_id(selections: Sequence[Selection], ids: Iterable[str], why: str) -> list[Match]:
     return [
-        Match(source, card, why) for each in ids for source in selections if (card := source.offered(each))
+        Match(source, candidate, why)
+        for each in ids
+        for source in selections
+        if (candidate := source.offered(each))
     ]
 
 
@@ -117,9 +127,9 @@ def _changed(selections: Sequence[Selection], had: Mapping[str, str]) -> list[Ma
 
 def for_paths(selections: Sequence[Selection], paths: Sequence[str]) -> list[Match]:
     return [
-        Match(source, card, f"{'Applies to' if card.memory.paths else 'A note on'} {path}")
+        Match(source, each, f"{'Applies to' if each.memory.paths else 'A note on'} {path}")
         for source in selections
-        for card, path in source.for_paths(paths)
+        for each, path in source.for_paths(paths)
     ]
 
 
@@ -127,51 +137,46 @@ def for_prompt(
     selections: Sequence[Selection],
     prompt: str,
     vector: bytes | None,
-    given: Collection[str] = (),
+    files: Sequence[str],
     *,
-    asked: bool = False,
-) -> list[Match]:
-    """What was `given` still sets the bar: with the right rule in hand, a far weaker one is noise."""
+    is_generous: bool,
+) -> Iterator[Match]:
+    """Rules for the paths that it names, what its words bear on, and rules for the folders that it names."""
     if not prompt:
-        return []
-    from hermit.delivery.work.relevance import bearing_on_prompt
+        return
+    from hermit.delivery.work.scoring import bearing_on_prompt
 
-    named = (match for match in for_paths(selections, named_paths(prompt)) if match.card.memory.paths)
-    scoped = [match for match in named if match.card.memory.id not in given]
-    found = bearing_on_prompt(selections, prompt, vector, asked=asked)
-    folders = folder_names(prompt) if asked or intent(prompt) in ("work", "statement") else []
-    in_folders = [
-        Match(source, card, "Applies to a folder that the task names")
-        for source in selections
-        for card in source.for_folders(folders)
-        if card.memory.id not in given
-    ]
-    by_text = [Match(source, card, "Bears on the task") for source, card in found]
-    return [
-        *scoped[:_NAMED_PATH_MATCHES],
-        *by_text,
-        *in_folders[:_NAMED_PATH_MATCHES],
-        *scoped[_NAMED_PATH_MATCHES:],
-    ]
+    named = named_paths(prompt)
+    scoped = (match for match in for_paths(selections, named) if match.candidate.memory.paths)
+    yield from islice(scoped, _NAMED_PATH_MATCHES)
+    found = bearing_on_prompt(selections, prompt, vector, is_generous=is_generous)
+    by_text = (Match(source, each, "Bears on the task") for source, each in found)
+    in_folders = (
+        Match(source, each, "Applies to a folder that the task names")
+        for source in (selections if is_generous else ())
+        for each in source.for_folders(folder_names(prompt))[:_NAMED_PATH_MATCHES]
+    )
+    yield from _within([*named, *files], chain(by_text, in_folders))
 
 
-def for_error(selections: Sequence[Selection], error: str, vector: bytes | None) -> list[Match]:
-    if not error:
-        return []
-    from hermit.delivery.work.relevance import bearing_on_error
+def _for_error(selections: Sequence[Selection], error: str, vector: bytes | None) -> Iterator[Match]:
+    if error:
+        from hermit.delivery.work.scoring import bearing_on_error
 
-    return [
-        Match(source, card, "Matches the error")
-        for source, card in bearing_on_error(selections, error, vector)
-    ]
+        found = bearing_on_error(selections, error, vector)
+        yield from (Match(source, each, "Matches the error") for source, each in found)
 
 
-def _add(digest: Digest, matches: Sequence[Match], given: Collection[str], limit: _Limit) -> None:
+def _within(paths: Sequence[str], matches: Iterable[Match]) -> Iterator[Match]:
+    return (match for match in matches if not lies_outside(match.candidate.memory.paths, paths))
+
+
+def _add(digest: Digest, matches: Iterable[Match], given: Collection[str], limit: _Limit) -> None:
     """The best match goes in whatever its length, or a long memory could never be delivered."""
-    new = {match.card.memory.id: match for match in matches if match.card.memory.id not in given}
-    entries = [match.entry(match.source.heading) for match in new.values()]
+    new = (match for match in matches if match.candidate.memory.id not in given)
+    entries = [match.entry(match.source.heading) for match in islice(new, limit.memories)]
     if entries:
         digest.room = digest.used + max(limit.tokens, digest.cost(entries[0]))
-        digest.put_all(entries[: limit.memories])
+        digest.put_all(entries)
         # So that a line which proves dearer than its estimate is not dropped.
         digest.room += limit.tokens

@@ -1,0 +1,136 @@
+"""Which memories bear on a prompt or on an error. Nobody asked for them, so silence beats a weak match."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from hermit.delivery.candidate import Candidate
+from hermit.delivery.selection import Selection
+from hermit.search.closeness import trust_in
+from hermit.search.corpus import Corpus, Scores, best_first
+from hermit.search.keywords import match_keywords
+from hermit.search.query import Term, is_filler, query_terms
+from hermit.search.terms import term_of
+from hermit.search.vectors import unpack
+from hermit.wording.talk import is_talk, subject_words
+from hermit.wording.vocabulary import Vocabulary, words_of
+
+Hit = tuple[Selection, Candidate]
+
+_MOST_READ = 1000
+# In a handful of memories a word seems common that is not.
+_LEAST_SIZE = 50
+
+# A score is a cosine plus at most 1 for words, half of it for two words that no other memory has.
+_WORDS_AT_HALF = 2.0
+# Where the model cannot read, words stand in for it.
+_WORDS_ALONE = 0.6
+_USUAL_COSINE = 0.15
+# The model finds a long memory close to nothing, and so this is added for each e-fold of its length.
+_LENGTH_BONUS = 0.04
+
+# The least score with a prompt that opens a task, and with any other.
+_LIKELY, _SURE = 0.42, 0.85
+_TAIL_SHARE = 0.65
+
+_ERROR_FLOOR = 0.7
+_ERROR_TAIL_SHARE = 0.85
+_WORDS_OF_THE_OUTPUT = 0.7
+_ERROR_CODE = re.compile(
+    r"\b(?:E(?!RROR|XCEPT|XPECT)[A-Z]{5,}|ERR_[A-Z_]+|[A-Z]{1,6}-?[0-9]{3,6}"
+    r"|(?!Assertion|Type|Value)[A-Z]\w+(?:Error|Warning|Exception))\b"
+)
+_TROUBLE = Vocabulary("""
+fail fails failed failing failure failures error errors exception crash crashes hang hangs refused denied
+rejected timeout times_out not_found missing says troubleshooting workaround エラー 失敗 错误 失败 报错
+""")
+_ANY_FAILURE = """
+error err fail failure fatal exit status code exception traceback call most line file warning warn command
+found unable expected received equal assert assertion assertionerror pass run npm bash sh usr bin home src lib
+test spec
+"""
+_ANY_FAILURE_TERMS = frozenset(map(term_of, _ANY_FAILURE.split()))
+
+
+def bearing_on_prompt(
+    selections: Sequence[Selection], prompt: str, vector: bytes | None, *, is_generous: bool
+) -> Iterator[Hit]:
+    """Best first. What the agent has still sets the bar: beside the right rule, a far weaker one is noise."""
+    corpus, terms = _corpus(selections), _telling_terms(prompt)
+    if corpus.size and terms and subject_words(prompt):
+        scores = _scores(corpus, _words(corpus, terms), vector)
+        least = max(_LIKELY if is_generous else _SURE, _TAIL_SHARE * min(scores.max(), _SURE))
+        yield from (hit for _, hit in _reaching(least, scores, corpus, selections))
+
+
+def bearing_on_error(selections: Sequence[Selection], error: str, vector: bytes | None) -> list[Hit]:
+    """The one or two memories that know this failure."""
+    corpus = _corpus(selections)
+    # Every rule on testing shares a word with a failed test command. Only its output tells what went wrong.
+    said = error.partition("\n")[2] or error
+    output = _telling_terms(said, _ANY_FAILURE_TERMS)
+    if not corpus.size or not output:
+        return []
+    scores = _scores(corpus, _words(corpus, _telling_terms(error, _ANY_FAILURE_TERMS) | output), vector)
+    scores[_words(corpus, output) < _WORDS_OF_THE_OUTPUT] = 0
+    knowing = (
+        (scores[slot], (source, each))
+        for slot, (source, each) in _reaching(_ERROR_FLOOR, scores, corpus, selections)
+        if _knows_failure(each, said)
+    )
+    found = list(islice(knowing, 2))
+    return [hit for score, hit in found if score >= _ERROR_TAIL_SHARE * found[0][0]]
+
+
+def _knows_failure(each: Candidate, said: str) -> bool:
+    """Only a lesson may put it in other words. A rule must quote the output: a code, or three words of it."""
+    memory = each.memory
+    if memory.kind == "lesson" or (
+        not each.is_imported and not each.is_rule and _TROUBLE.found_in(memory.text)
+    ):
+        return True
+    words, own = words_of(said), f" {' '.join(words_of(memory.text))} "
+    runs = (run for run in zip(words, words[1:], words[2:], strict=False) if sum(map(is_talk, run)) < 2)
+    has_run = any(f" {' '.join(run)} " in own for run in runs) and _TROUBLE.found_in(memory.text)
+    return has_run or any(code in memory.text for code in _ERROR_CODE.findall(said))
+
+
+def _telling_terms(text: str, idle: frozenset[int] = frozenset()) -> dict[int, Term]:
+    return {
+        key: replace(term, parts=[])
+        for key, term in query_terms(text).items()
+        if term.weight == 1 and key not in idle and not (is_filler(term.word) or is_talk(term.word))
+        if len(term.word) > 2 or not term.word.isdigit()
+    }
+
+
+def _words(corpus: Corpus, terms: dict[int, Term]) -> Scores:
+    return match_keywords(corpus, terms, least_size=_LEAST_SIZE).bm25
+
+
+def _scores(corpus: Corpus, words: Scores, vector: bytes | None) -> Scores:
+    by_words = words / (words + _WORDS_AT_HALF)
+    by_meaning = _WORDS_ALONE * by_words
+    if meaning := unpack(vector):
+        cosines = corpus.cosines(meaning.direction)
+        # To the model, all texts in a language that it half knows are alike.
+        cosines -= max(float(cosines.sum()) / max(corpus.size, _LEAST_SIZE) - _USUAL_COSINE, 0)
+        cosines += _LENGTH_BONUS * np.log1p(corpus.lengths / 20) - _LENGTH_BONUS
+        by_meaning += trust_in(corpus, meaning) * (cosines - by_meaning)
+    return by_meaning + by_words
+
+
+def _corpus(selections: Sequence[Selection]) -> Corpus:
+    return Corpus([source.view.cached.index for source in selections])
+
+
+def _reaching(
+    least: float, scores: Scores, corpus: Corpus, selections: Sequence[Selection]
+) -> Iterator[tuple[int, Hit]]:
+    for slot in islice(best_first(scores, np.flatnonzero(scores >= least)), _MOST_READ):
+        for source in selections:
+            if each := source.offered(corpus.id(slot)):
+                yield slot, (source, each)
