@@ -3,13 +3,15 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import click
+import httpx
 
 from hermit.login import Login, current_login
 from hermit_cli.console.terminal import remark
 from hermit_client import Hermit
-from hermit_client.exchange import Wait
+from hermit_client.exchange import Answer, Wait
 from hermit_client.operations import project_path
 from hermit_client.results import Json as Json
 
@@ -24,6 +26,12 @@ class Project:
 
 
 class _Client(Hermit):
+    has_written = False
+
+    def _exchange(self, request: httpx.Request) -> Answer | httpx.HTTPError:
+        self.has_written |= request.method != "GET"
+        return super()._exchange(request)
+
     def _wait(self, wait: Wait) -> None:
         if wait.rate_limited:
             remark(f"Rate limited: waiting {wait.seconds} s.")
@@ -43,6 +51,10 @@ class Api:
 
     def close(self) -> None:
         self.client.close()
+        if self.client.has_written:
+            from hermit_cli.session.watchlist import memory_has_changed
+
+            memory_has_changed(Path(), self.url)
 
     def get(self, path: str, expect: str, **query: str | int | None) -> Json:
         return self.client.request("GET", path, expect, query)

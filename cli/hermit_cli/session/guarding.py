@@ -23,7 +23,8 @@ OVERRIDES_TO_QUIET = 3
 _MAX_CHANGES = 100
 _LONGEST_PATH = 1000
 _LONGEST_FILE = 2_000_000
-_MAX_RULES = 4
+_OPENING = "Hermit held this call, so it did not run. It goes against a saved rule:"
+_CLOSING = "Follow the rule. If it does not apply, or the user wants this, repeat the call: it will go ahead."
 
 
 def react(turn: Turn) -> str:
@@ -119,14 +120,13 @@ def _against_file(change: "Change", checkout: Checkout) -> "Change":
 
 
 def _reason(due: "Sequence[Watched]") -> str:
-    from hermit_cli.session.handover import plain
+    from hermit_cli.session.handover import MAX_BYTES, plain
 
-    lines = list(dict.fromkeys(each.rule["line"] for each in due))[:_MAX_RULES]
-    opening = "Hermit held this call, and it was not run. It matches a saved rule:"
-    closing = (
-        "Follow it. If it does not apply here or the user wants this, repeat the call: it will go ahead."
-    )
-    return plain("\n".join([opening, *lines, closing]))
+    lines, room = [_OPENING], MAX_BYTES
+    for rule in {each.rule["id"]: each.rule for each in due}.values():
+        room -= len(rule["line"].encode(errors="replace"))
+        lines.append(rule["line"] if room > 0 or len(lines) == 1 else f"[{rule['id']}] (see hermit_recall)")
+    return plain("\n".join([*lines, _CLOSING]))
 
 
 def _after(turn: Turn) -> None:

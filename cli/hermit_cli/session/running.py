@@ -1,5 +1,6 @@
 """One run of the hook, from the host's JSON to the answer. It never fails or holds up the session."""
 
+import gc
 import json
 import os
 import re
@@ -20,6 +21,8 @@ _STDIN_SECONDS = 1
 
 
 def run_hook(arguments: Sequence[str]) -> NoReturn:
+    # The process is short-lived, and collecting would take a third of the time spent on a very long command.
+    gc.disable()
     # Several hosts take any other exit for a denial.
     with suppress(BaseException):
         began = time.monotonic()

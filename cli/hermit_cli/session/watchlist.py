@@ -65,7 +65,7 @@ def memory_has_changed(folder: Path, url: str | None = None) -> None:
     with suppress(Exception):
         # It fails where no hook has run, and there is then no copy to mend.
         _last_change().write_text(str(time.time()))
-        Watchlist(Checkout.around(folder), url).refresh()
+        Watchlist(Checkout.around(folder.resolve()), url).refresh()
 
 
 def _last_change() -> Path:

@@ -62,6 +62,27 @@ def test_a_guard_needs_no_server(guarded, host, sent, monkeypatch, closed_url):
     assert host(session="two").run(PUSH).hold
 
 
+def test_what_you_do_on_the_command_line_counts_from_your_next_call(host, cli, repo, sent):
+    claude = host()
+    saved = cli.json(f"remember '{RULE}' --guard 'run {PUSH}'")["memory"]["id"]
+    sent.clear()
+    assert claude.run(PUSH).hold and not sent
+    cli.ok(f"update {saved} --guard 'run git rebase' --guard 'run git reset'")
+    assert claude.run("git rebase").hold
+    cli.ok(f"forget {saved}")
+    assert not claude.run("git reset").hold
+    (repo / "AGENTS.md").write_text("- Never run `make clean`.\n")
+    cli.ok("import")
+    assert claude.run("make clean").hold
+
+
+def test_what_the_agent_saves_counts_from_its_next_call(host, demo):
+    claude = host()
+    demo.tool("hermit_remember", project="@me", text=RULE, guard=f"run {PUSH}")
+    claude("PostToolUse", tool_name="mcp__hermit__hermit_remember")
+    assert claude.run(PUSH).hold
+
+
 def test_a_rule_holds_though_the_host_has_read_its_file(imported):
     claude = imported(RULE, "CLAUDE.md")
     assert RULE not in claude.opening and RULE in claude.run(PUSH).hold
