@@ -85,6 +85,7 @@ class Context(Arguments):
     paths: Annotated[
         str | list[str] | None, AtMost(MAX_PATHS), Field(description="Files in hand, comma-separated")
     ] = None
+    branch: Branch = None
 
 
 class Remember(Arguments):

@@ -26,6 +26,7 @@ router = Router()
 _BUDGET = "`auto`, `full` or `digest`."
 _MAX_TOKENS = "1,500 unless `full`."
 _TASK = "What the agent is about to do; a digest favours it."
+_BRANCH = "The git branch, whose handoff heads the context."
 _PATHS = "The files in hand, from the repository's root."
 _REVISION = "The watchlist's. When it changes, load that again."
 _LOADED = "Rules files that the host has loaded itself. Their memories are left out."
@@ -63,7 +64,7 @@ class ContextRequest(FromCheckout):
     budget: str | None = Field(None, description=_BUDGET)
     max_tokens: int | None = Field(None, description=_MAX_TOKENS)
     task: str | None = Field(None, description=_TASK)
-    branch: str | None = Field(None, description="The git branch, whose handoff heads the context.")
+    branch: str | None = Field(None, description=_BRANCH)
     rules_only: bool | None = Field(None, description="Only pins and rules, as for a subagent.")
     also_known_as: Annotated[list[str] | None, AtMost(MAX_PATHS)] = Field(
         None, description="Other names of this repository."
@@ -163,9 +164,17 @@ def get_context(
     max_tokens: Annotated[int | None, Query(alias="maxTokens", description=_MAX_TOKENS)] = None,
     task: Annotated[str | None, Query(description=_TASK)] = None,
     paths: Annotated[list[str] | None, Query(description=f"{_PATHS} Separated by commas.")] = None,
+    branch: Annotated[str | None, Query(description=_BRANCH)] = None,
 ) -> Response[Any]:
     context = load_context(
-        current_call(), slug, team=team, budget=budget, max_tokens=max_tokens, task=task, paths=paths or ()
+        current_call(),
+        slug,
+        team=team,
+        budget=budget,
+        max_tokens=max_tokens,
+        task=task,
+        paths=paths or (),
+        branch=branch,
     )
     return respond(ProjectContext.model_validate(context, from_attributes=True))
 

@@ -157,4 +157,5 @@ def test_a_handoff_takes_its_branch_from_git(cli, repo):
     for branch in ("parser", "lexer"):
         git(repo, "switch", "-c", branch)
         assert f"handoff on {branch}" in cli.ok("remember Half way --handoff")
-    assert len(cli.json("recall")["memories"]) == 2
+    git(repo, "symbolic-ref", "HEAD", "refs/heads/parser")
+    assert "on parser" in cli.ok("context") and len(cli.json("recall")["memories"]) == 2

@@ -24,7 +24,8 @@ from hermit_cli.console.options import ClientCommand, json_option
 from hermit_cli.console.terminal import remark, say, say_json
 from hermit_cli.machine.files import write_whole
 
-_MAX_KEY_LINE = 4096
+# More than any key, so a line that was cut here is refused.
+_MAX_KEY_LINE = 8192
 
 
 @click.command(cls=ClientCommand)

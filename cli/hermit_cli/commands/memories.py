@@ -14,7 +14,8 @@ from hermit_cli.console.api import Json, Project, open_api
 from hermit_cli.console.options import ClientCommand, json_option, project_option, team_option
 from hermit_cli.console.reading import read_at_most
 from hermit_cli.console.terminal import counted, memory_lines, remark, say, say_json
-from hermit_cli.machine.repository import git, project_name
+from hermit_cli.machine.checkout import Checkout
+from hermit_cli.machine.repository import project_name
 
 _PATHS = click.option(
     "--paths",
@@ -52,7 +53,13 @@ def context(
     """Print the project's memory, as an agent gets it."""
     path = Project(project_name(project), team).path("context")
     reply = open_api().get(
-        path, "tokens", budget=budget, maxTokens=max_tokens, task=task, paths=",".join(paths) or None
+        path,
+        "tokens",
+        budget=budget,
+        maxTokens=max_tokens,
+        task=task,
+        paths=",".join(paths) or None,
+        branch=_branch(),
     )
     if wants_json:
         say_json(reply)
@@ -229,7 +236,7 @@ def _lines(given: tuple[str, ...]) -> str | None:
 
 
 def _branch() -> str | None:
-    return git(Path.cwd(), "branch", "--show-current").strip() or None
+    return Checkout.around(Path.cwd()).branch or None
 
 
 def _from_stdin() -> str:

@@ -46,6 +46,7 @@ TOOLS = [
         budget={**_TEXT, "enum": ["auto", "full", "digest"]},
         task=_text("What you are about to do"),
         paths=_text("The files in hand, separated by commas"),
+        branch=_text("The git branch, for its handoff"),
     ),
     _tool(
         "hermit_remember",

@@ -71,6 +71,7 @@ def fingerprint(text: str) -> bytes:
 
 def context_line(memory: Memory, *, text: str | None = None, by: str | None = None) -> str:
     """`text` stands in for the memory's own, as when a heading says part of it. `by` names its author."""
+    by = by or (memory.suggester and memory.author_login)
     details = [by and f"by {by}", *_limits(memory)]
     return _with_details(memory.id, text or memory.text, details)
 
