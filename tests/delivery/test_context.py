@@ -307,7 +307,7 @@ def test_the_teams_profile_shares_the_fifth_with_your_own(hermit):
     profiles = context(member, API)["text"].partition("## Team")[2]
 
     assert profiles.count("The team wants") > 5 < profiles.count("The user likes")
-    assert sum(map(count_tokens, profiles.splitlines()[:-1])) <= 330
+    assert sum(map(count_tokens, profiles.splitlines()[:-1])) <= 300
     assert "The team wants" not in context(member)["text"]
     assert context(member, "acme/@team")["text"].count("The team wants option 59") == 1
 

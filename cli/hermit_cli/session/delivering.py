@@ -115,8 +115,10 @@ def _has_come(turn: Turn, checkout: Checkout, action: Json) -> bool:
     from hermit.guards.matching import holds_edit
 
     if turn.line:
-        forms = map(Guard, action["when"] if checkout == turn.checkout else ())
-        return any(form.action == "run" and turn.line.held_by(form) for form in forms)
+        command = turn.event.call.command if checkout == turn.checkout else ""
+        # Most commands lack a form's words, which is far quicker to see than to parse it.
+        forms = (form for form in action["when"] if all(word in command for word in form.split()[1:]))
+        return any(form.startswith("run ") and turn.line.held_by(Guard(form)) for form in forms)
     return any(
         holds_edit(form, (), file) for form in action["when"] for file in turn.touched.get(checkout, ())
     )

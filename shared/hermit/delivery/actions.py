@@ -17,7 +17,7 @@ class _Action(NamedTuple):
     when: tuple[str, ...]
     """In the forms of a guard."""
     subject: Vocabulary
-    """These count in the heading of a rule, or in one that is firm. Elsewhere they may be the product's own."""
+    """These count in the heading of a rule, or in one that is firm. Elsewhere they may be the product's."""
     phrases: Vocabulary
     """These count anywhere."""
 

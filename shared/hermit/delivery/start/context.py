@@ -129,9 +129,10 @@ def _compose(
         body, is_whole = _body(own, room - _tokens(opening), wanted)
     else:
         opening, body, is_whole = _fitting(opening, room), _Part([], [], LeftOut()), True
-    if about.left_out.memories:
-        # Profiles have their share for certain, and whatever the project leaves.
-        about = _about(profiles, limit - _tokens(opening) - body.tokens, wanted)
+    spare = limit - _tokens(opening) - body.tokens
+    # Profiles have their share for certain, and the room that the project has no use for.
+    if about.left_out.memories and (is_whole or spare - about.tokens > limit // _PROFILE_SHARE):
+        about = _about(profiles, spare, wanted)
     ids = {each.id for each in (*body.shown, *about.shown)}
     return Context(
         opening,
