@@ -108,6 +108,7 @@ def test_data_and_other_commands_pass(command):
         ("run pip", ".venv/bin/pip3.12 list", "pipx list"),
         ("run python2", "python2.7 a.py", "python3 a.py"),
         ("run prisma migrate reset", "npx -y prisma@6 migrate reset", "npx prisma migrate dev"),
+        ("run prisma migrate reset", "pnpm -F db prisma migrate reset", "pnpm add prisma migrate reset"),
         ("run sudo", "sudo ls", "echo sudo"),
         ("run npx jest", "npx jest a", "jest a"),
         ("run script/test", "bash ./script/test", "test -f a"),

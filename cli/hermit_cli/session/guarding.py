@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 KIND = "guards"
 OVERRIDES_TO_QUIET = 3
 
-_MAX_CHANGES = 100
+_MAX_CHANGES = 500
 _LONGEST_PATH = 1000
 _LONGEST_FILE = 2_000_000
 _OPENING = "Hermit held this call, so it did not run. It goes against a saved rule:"

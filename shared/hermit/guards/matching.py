@@ -11,6 +11,9 @@ from hermit.guards.wrappers import program
 
 # With one of these a command does nothing.
 _HARMLESS = frozenset(("--help", "--version", "--dry-run"))
+_RUN_TOOLS = ("pnpm", "yarn", "bun")
+_OWN_COMMANDS = ("install", "rm", "ls", "env", "patch", "test")
+_MOST_SHARED = 50
 
 
 class Line:
@@ -22,7 +25,7 @@ class Line:
         self._runs: dict[str, dict[str, list[tuple[int, int]]]] = {}
         self._read: dict[tuple[str, str], tuple[str, list[list[str]]]] = {}
         for place, command in enumerate(self.commands):
-            for layer, words in enumerate((*command.wrappers, command.words)):
+            for layer, words in enumerate(_layers(command)):
                 if words:
                     runs = self._runs.setdefault(name := program(words[0]), {})
                     runs.setdefault(subcommand_of(words, name), []).append((place, layer))
@@ -93,16 +96,25 @@ def times_written(text: str, content: str) -> int:
     return len(re.findall("(?m)^" + "".join(f"(?>.*?{pattern})" for pattern in patterns), content))
 
 
+def _layers(command: Command) -> tuple[list[str], ...]:
+    """Its wrappers, itself, and the tool that it runs, as `pnpm prisma studio` does."""
+    words = command.words
+    if words and words[0] in _RUN_TOOLS and (tool := subcommand_of(words, words[0])) in words:
+        return (*command.wrappers, words, [] if tool in _OWN_COMMANDS else words[words.index(tool) :])
+    return (*command.wrappers, words)
+
+
 def _words(command: Command, layer: int) -> list[str]:
     """A wrapper's arguments include the command that it runs."""
-    if layer == len(command.wrappers):
-        return command.words
-    return [word for words in command.wrappers[layer:] for word in words] + command.words
+    if layer >= len(command.wrappers):
+        return _layers(command)[layer]
+    # Thousands of commands may share one wrapper.
+    return [word for words in command.wrappers[layer:] for word in words[:_MOST_SHARED]] + command.words
 
 
 def _is_program(wanted: str, command: Command, layer: int) -> bool:
     """`script/test` is not the shell's `test`, and `python3` is not `python2`."""
-    given = (*command.wrappers, command.words)[layer][0]
+    given = _layers(command)[layer][0]
     if "/" in (path := wanted.removeprefix("./")):
         return _fits(f"*/{path.lstrip('/')}", f"/{command.folder}/{given.removeprefix('./')}")
     return not path[-1:].isdigit() or given.rpartition("/")[2].startswith(path) or "*" in path

@@ -4,7 +4,8 @@ import posixpath
 import re
 import time
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 from hermit.globs import applies, first_matches
 from hermit.guards.forms import Guard
@@ -26,10 +27,12 @@ _ABOUT_TESTS = (
 _COMMENT = r"(?m)^[ \t]*(?://|#|\*|/\*).*"
 
 
-class Watched(NamedTuple):
-    rule: Rule
-    written: str
-    guard: Guard
+class Watched:
+    """One guard of one rule."""
+
+    def __init__(self, rule: Rule, written: str) -> None:
+        self.rule, self.written, self.guard = rule, written, Guard(written)
+        self.is_derived: bool = rule["guardsDerived"]
 
     @property
     def key(self) -> str:
@@ -38,20 +41,16 @@ class Watched(NamedTuple):
         # A checksum that needs no import, so that a hook's notes do not keep the guard's words.
         return f"{self.rule['id']} {int.from_bytes(written.encode()) % 1_000_000_007}"
 
-    @property
-    def is_derived(self) -> bool:
-        return bool(self.rule["guardsDerived"])
-
 
 class Watch:
     def __init__(self, rules: Sequence[Rule]) -> None:
         now = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime())
-        self.guards = [
-            Watched(rule, written, Guard(written))
-            for rule in rules
-            if not rule["expiresAt"] or rule["expiresAt"][: len(now)] > now
-            for written in rule["guards"]
-        ]
+        self.guards: list[Watched] = []
+        for rule in rules:
+            if not rule["expiresAt"] or rule["expiresAt"][: len(now)] > now:
+                # A newer server may know more forms, which must not silence the other rules.
+                with suppress(ValueError):
+                    self.guards += [Watched(rule, written) for written in rule["guards"]]
 
     def on_line(self, line: Line, folder: str) -> Iterator[Watched]:
         """`folder` is where the line starts, from the top of the repository."""
@@ -61,7 +60,7 @@ class Watch:
 
     def on_changes(self, changes: "Sequence[Change]") -> Iterator[Watched]:
         """Their files are named from the top of the repository."""
-        edits = self._with("edit")
+        edits = self._with("edit") if changes else []
         # One pass over the files rules out nearly all.
         possible = first_matches(map(_globs, edits), [change.file for change in changes])
         for each in edits:
