@@ -1,17 +1,24 @@
 """`hermit history`, on transcripts written as each host writes them."""
 
 import json
+import os
 import socket
+import sqlite3
 import stat
+import time
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
 import zstandard
 
+from hermit_cli.history.events import events_in
+from hermit_cli.history.transcripts import find_transcripts
 from hermit_cli.machine.folders import history_index
+from hermit_cli.machine.repository import git
 from tests.cli.conftest import Cli
-
-AT = "2026-03-04T10:00:00.000Z"
+from tests.support.agents import repository
+from tests.support.transcripts import AT, HOSTS, claude, codex, conversation, write
 
 
 @pytest.fixture
@@ -21,21 +28,6 @@ def cli(repo, monkeypatch):
     for name in ("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"):
         monkeypatch.delenv(name, raising=False)
     return Cli()
-
-
-def write(path, *records, tail=""):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a") as file:
-        file.write("".join(f"{json.dumps(record)}\n" for record in records) + tail)
-    return path
-
-
-def claude(folder, content, role="user", **more):
-    return {"type": role, "cwd": str(folder), "timestamp": AT, "message": {"content": content}, **more}
-
-
-def codex(kind, **payload):
-    return {"timestamp": AT, "type": kind, "payload": payload}
 
 
 def found(cli, query):
@@ -158,7 +150,7 @@ def test_the_index_is_private_redacted_and_holds_only_what_was_asked_for(cli, ho
     assert (len(found(cli, "deploy --all")), len(found(cli, "deploy"))) == (2, 1)
 
 
-def test_indexing_goes_on_from_a_half_written_line_and_outlives_the_transcript(cli, repo, session):
+def test_indexing_goes_on_from_a_half_written_line(cli, repo, session):
     second = json.dumps(claude(repo, "Queue two"))
     write(session, claude(repo, "Queue one"), tail="not json\n" + second[:30])
     assert len(found(cli, "queue")) == 1
@@ -169,7 +161,6 @@ def test_indexing_goes_on_from_a_half_written_line_and_outlives_the_transcript(c
     write(session, *(claude(repo, f"Queue rewritten {number}") for number in range(3)))
     assert len(found(cli, "queue")) == 3
     session.unlink()
-    assert len(found(cli, "queue")) == 3
     cli.ok("history --clear")
     assert "No transcripts" in cli("history queue").stderr
 
@@ -195,3 +186,179 @@ def test_bad_input_gets_one_line(cli):
     assert "no turn #1" in cli.refused("history --around 1")
     history_index().write_text("not a database " * 100)
     assert "--clear" in cli.refused("history anything")
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_each_hosts_prompts_and_calls_are_read_once_with_their_outcomes(cli, home, repo, host):
+    calls = ("make", "no rule", 2), ("rm -rf build", "", None), ("make all", "done", 0)
+    conversation(host, home, repo, "Build it", *calls)
+
+    [transcript] = find_transcripts()
+    events = list(events_in(transcript))
+    assert [(event.prompt or event.call.command, event.outcome) for event in events] == [
+        ("Build it", None),
+        ("make", "failed"),
+        ("rm -rf build", "stopped"),
+        ("make all", "succeeded"),
+    ]
+    assert "no rule" in events[1].output
+    assert found(cli, "build") == [(host, "user", "Build it")]
+
+
+def test_edits_are_read_with_their_text(cli, home, repo, session):
+    edit = {"file_path": "a.py", "old_string": "x", "new_string": "y"}
+    write(
+        session,
+        claude(repo, [{"type": "tool_use", "id": "1", "name": "Edit", "input": edit}], "assistant"),
+        claude(repo, [{"type": "tool_result", "tool_use_id": "1", "content": "Done"}]),
+    )
+    patch = "*** Begin Patch\n*** Update File: a.py\n-x\n+y\n*** End Patch"
+    write(
+        home / ".codex/sessions/rollout-a.jsonl",
+        codex("response_item", type="custom_tool_call", call_id="1", name="apply_patch", input=patch),
+        codex("response_item", type="custom_tool_call_output", call_id="1", output="Success. Updated a.py"),
+    )
+    events = [event for transcript in find_transcripts() for event in events_in(transcript)]
+    assert [(*event.call.edits[0][:3], event.outcome) for event in events] == [
+        ("a.py", "x", "y", "succeeded")
+    ] * 2
+
+
+def result(content, **more):
+    return {
+        "message": {"content": [{"type": "tool_result", "tool_use_id": "t1", "content": content, **more}]}
+    }
+
+
+@pytest.mark.parametrize(
+    ("record", "said"),
+    [
+        (
+            {
+                "type": "attachment",
+                "attachment": {"type": "queued_command", "commandMode": "prompt", "prompt": "use Redis"},
+            },
+            "use Redis",
+        ),
+        (
+            {
+                "message": {
+                    "content": "<command-name>/plan</command-name>\n<command-args>use Redis</command-args>"
+                }
+            },
+            "use Redis",
+        ),
+        (
+            result("User has answered: Redis") | {"toolUseResult": {"answers": {"Which queue?": "Redis"}}},
+            "Which queue? Redis",
+        ),
+        (
+            result("The user doesn't want to proceed. To go on, the user said:\nno Redis", is_error=True),
+            "no Redis",
+        ),
+    ],
+    ids=["while the agent works", "a command's arguments", "an answer", "a reason for refusing"],
+)
+def test_whatever_a_person_typed_is_found_as_theirs(cli, repo, session, record, said):
+    write(session, claude(repo, "") | record)
+
+    assert found(cli, "redis") == [("claude", "user", said)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[Request interrupted by user]",
+        "[Request interrupted by user for tool use]",
+        "<task-notification>\n<status>completed</status>\n</task-notification>\nRead the output file",
+    ],
+)
+def test_what_nobody_typed_is_not_indexed(cli, repo, session, text):
+    write(session, claude(repo, text))
+
+    assert found(cli, "interrupted output") == []
+
+
+def test_a_subagents_task_is_not_the_users(cli, home, repo, session):
+    task = "Find every caller of chargeCard"
+    write(session.with_suffix("") / "subagents/agent-a1.jsonl", claude(repo, task, isSidechain=True))
+    write(
+        home / ".codex/sessions/rollout-a.jsonl",
+        codex("session_meta", cwd=str(repo), source={"subagent": "review"}),
+        codex("event_msg", type="user_message", message=f"{task}, please"),
+    )
+    gemini = write(home / ".gemini/tmp/api/chats/a/b.jsonl", {"kind": "subagent"})
+    (gemini.parents[2] / ".project_root").write_text(str(repo))
+    found(cli, "chargeCard")
+    write(gemini, {"id": "1", "type": "user", "content": task})
+
+    assert [role for _, role, _ in found(cli, "chargeCard")] == ["assistant"] * 3
+
+
+def test_only_the_request_of_an_editors_prompt_is_indexed(cli, home, repo):
+    tabs = "# Context from my IDE setup:\n\n## Open tabs:\n- invoice.py: billing/invoice.py\n\n"
+    conversation("codex", home, repo, f"{tabs}## My request for Codex:\nupdate the changelog")
+
+    assert found(cli, "invoice changelog") == [("codex", "user", "update the changelog")]
+
+
+@pytest.mark.parametrize("role", ["user", "assistant"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Why does <system-reminder> show up in the logs? Filter it in Fluentd.",
+        "Rename <hermit-card> to Tile in Fluentd",
+        "Style <my-card>Fluentd</my-card> in blue",
+    ],
+)
+def test_a_tag_that_is_only_mentioned_stays_and_a_real_block_goes(cli, repo, session, role, text):
+    write(session, claude(repo, f"{text}\n<system-reminder>Fluentd injected</system-reminder>", role))
+
+    assert found(cli, "fluentd") == [("claude", role, text)]
+
+
+def test_a_conversation_outlives_its_worktree_and_no_other_takes_its_place(cli, home, repo):
+    worktree = repo.with_name("api-fix")
+    git(repo, "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--allow-empty", "-m", "Start")
+    git(repo, "worktree", "add", str(worktree))
+    conversation("claude", home, worktree, "Use SQS")
+    assert len(found(cli, "sqs")) == 1
+    git(repo, "worktree", "remove", str(worktree))
+    conversation("claude", home, repository(worktree), "SQS in another repository", day=5)
+
+    assert found(cli, "sqs") == [("claude", "user", "Use SQS")]
+
+
+def test_conversations_follow_a_repository_that_is_moved(cli, home, repo, monkeypatch):
+    conversation("claude", home, repo, "Use SQS")
+    assert len(found(cli, "sqs")) == 1
+    monkeypatch.chdir(repo.rename(repo.with_name("store")))
+
+    assert len(found(cli, "sqs")) == 1
+
+
+def aged(path, days):
+    os.utime(path, (time.time() - days * 24 * 3600,) * 2)
+    return path
+
+
+@pytest.mark.parametrize("days", [0, 40])
+def test_a_transcript_that_someone_deletes_leaves_the_index(cli, home, repo, days):
+    deleted = aged(conversation("claude", home, repo, "Draft my resignation to Zanzibar"), days)
+    aged(conversation("claude", home, repo, "Still here", day=5), 50 if days else 0)
+    assert len(found(cli, "resign")) == 1
+    deleted.unlink()
+
+    assert found(cli, "resign") == []
+    assert b"anzibar" not in history_index().read_bytes()
+
+
+def test_a_transcript_that_its_host_clears_out_is_still_found_after_an_upgrade(cli, home, repo):
+    cleared = aged(conversation("claude", home, repo, "Use SQS"), 31)
+    conversation("claude", home, repo, "SQS again", day=5)
+    assert len(found(cli, "sqs")) == 2
+    cleared.unlink()
+    with closing(sqlite3.connect(history_index())) as index:
+        index.execute("PRAGMA user_version = 1")
+
+    assert len(found(cli, "sqs")) == 2

@@ -1,10 +1,8 @@
 """`hermit history`. With nothing new to index, it imports neither the readers nor redaction."""
 
-import hashlib
-import os
 import sqlite3
+import time
 from datetime import datetime
-from functools import cache
 from pathlib import Path
 
 import click
@@ -14,12 +12,14 @@ from hermit.times import split_time_words, system_clock
 from hermit_cli.console.options import ClientCommand, json_option
 from hermit_cli.console.terminal import progress, remark, say, say_json
 from hermit_cli.history import index as turns
-from hermit_cli.history.transcripts import find_transcripts, storable
+from hermit_cli.history.places import Place
+from hermit_cli.history.transcripts import Transcript, find_transcripts, storable
 from hermit_cli.history.words import passage, terms_of
+from hermit_cli.hosts import host_named
 from hermit_cli.machine.folders import history_index
-from hermit_cli.machine.repository import git
 
 _SHOWN_CHARACTERS = 2000
+_DAY = 24 * 3600 * 10**9
 
 
 @click.command(cls=ClientCommand)
@@ -41,7 +41,8 @@ def history(
 ) -> None:
     """Search your past conversations in this repository, offline.
 
-    It reads the transcripts of Claude Code, Codex, Gemini CLI and Pi, and sends nothing anywhere.
+    It reads the transcripts of Claude Code, Codex, Gemini CLI, Qwen Code, Copilot CLI and Pi, and sends
+    nothing anywhere.
     """
     if bool(query) + bool(around) + clear != 1:
         raise InvalidRequest("Give words to search for, or else --around NUMBER or --clear.")
@@ -57,17 +58,20 @@ def history(
     words, implied = split_time_words(question := storable(" ".join(query)), system_clock())
     if not (terms := terms_of(words) or terms_of(question)):
         raise InvalidRequest("Give words to search for.")
-    covers = (lambda _: True) if everywhere else _this_repository()
+    place = None if everywhere else Place(Path.cwd())
+    covers = place.has if place else lambda *_: True
     with turns.opened(history_index()) as index:
-        has_transcripts = _catch_up(index, covers)
-        found = turns.search(
-            index, terms, covers, f"{since:%Y-%m-%d}" if since else implied or "", limit or 8
-        )
+        _catch_up(index, covers)
+        known = index.execute("SELECT name, folder FROM transcripts").fetchall()
+        names = [name for name, folder in known if covers(name, folder)]
+        if place:
+            place.remember(names)
+        found = turns.search(index, terms, names, f"{since:%Y-%m-%d}" if since else implied or "", limit or 8)
         if (
             not found
             and implied
             and not since
-            and (found := turns.search(index, terms, covers, "", limit or 8))
+            and (found := turns.search(index, terms, names, "", limit or 8))
         ):
             remark(f"Nothing since {implied}, so these are older.")
     results = [said._replace(text=passage(said.text, terms)) for said in found]
@@ -77,8 +81,8 @@ def history(
         say(_heading(said, with_folder=everywhere), f"    {said.text}")
     if results:
         return remark(f"For the turns around one: hermit history --around {results[0].id}")
-    if not has_transcripts:
-        return remark("No transcripts of Claude Code, Codex, Gemini CLI or Pi were found on this machine.")
+    if not known:
+        return remark("No transcripts were found on this machine.")
     return remark("Nothing found." + ("" if everywhere else " --all searches other folders too."))
 
 
@@ -102,26 +106,17 @@ def _heading(said: turns.Said, *, with_folder: bool = False) -> str:
     return " · ".join([f"#{said.id} {said.host}", said.at[:10], said.role, *[said.folder] * with_folder])
 
 
-def _this_repository() -> turns.Covers:
-    """All its worktrees. Outside a repository, this folder."""
-    listed = git(Path.cwd(), "worktree", "list", "--porcelain").splitlines()
-    roots = [line.removeprefix("worktree ") for line in listed if line.startswith("worktree ")]
-    roots = [
-        os.path.realpath(root) for root in (*roots, git(Path.cwd(), "rev-parse", "--show-toplevel") or ".")
-    ]
-    hashes = {hashlib.sha256(os.fsencode(root)).hexdigest() for root in roots}
-    prefixes = tuple(root.rstrip(os.sep) + os.sep for root in roots)
-    return cache(lambda folder: folder in hashes or (folder + os.sep).startswith(prefixes))
-
-
-def _catch_up(index: sqlite3.Connection, covers: turns.Covers) -> bool:
-    """Returns whether there are any transcripts at all."""
-    known = {name: rest for name, *rest in index.execute("SELECT name, folder, stamp FROM transcripts")}
+def _catch_up(index: sqlite3.Connection, covers: turns.Covers) -> None:
+    known = {name: rest for name, *rest in index.execute("SELECT name, host, folder, stamp FROM transcripts")}
     transcripts, due = find_transcripts(), []
     for transcript in transcripts:
-        folder, stamp = known.get(transcript.name, ("", None))
-        if stamp != transcript.stamp and (not folder or covers(folder)):
+        _, folder, stamp = known.pop(transcript.name, ("", "", None))
+        if stamp != transcript.stamp and (not folder or covers(transcript.name, folder)):
             due.append(transcript)
+    if deleted := [
+        name for name, (host, _, stamp) in known.items() if not _has_expired(name, host, stamp, transcripts)
+    ]:
+        turns.remove(index, deleted)
     if due:
         from hermit_cli.history.indexing import index_transcript
 
@@ -132,4 +127,13 @@ def _catch_up(index: sqlite3.Connection, covers: turns.Covers) -> bool:
                 except OSError as error:
                     remark(f"Skipped {transcript.path}: {error.strerror or error}.")
                 advance(1)
-    return bool(transcripts or known)
+
+
+def _has_expired(name: str, host: str, stamp: str | None, left: list[Transcript]) -> bool:
+    """Whether its host has cleared it out for its age. If not, someone meant it to go."""
+    if not stamp or not (days := host_named(host).clears_transcripts_after):
+        return False
+    modified = int(stamp.partition("/")[2])
+    # The host would have taken older ones beside it too.
+    oldest = next((each.modified for each in left if Path(each.name).parent == Path(name).parent), modified)
+    return modified < time.time_ns() - (days - 1) * _DAY and modified <= oldest + _DAY

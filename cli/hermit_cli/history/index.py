@@ -11,10 +11,11 @@ from typing import NamedTuple
 from hermit.errors import NotFound, Unavailable
 from hermit_cli.history.words import any_of, spaced
 
-# Whether a conversation's folder is one that the user asked about.
-Covers = Callable[[str], bool]
+# Whether the user asked about a transcript, by its name and its conversation's folder.
+Covers = Callable[[str, str], bool]
 
-_VERSION = 1
+# A new number has every transcript that still exists read again.
+_VERSION = 2
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS transcripts (
@@ -34,6 +35,7 @@ END;
 CREATE TRIGGER IF NOT EXISTS removed AFTER DELETE ON turns BEGIN
     INSERT INTO words (words, rowid, text) VALUES ('delete', old.id, spaced(old.text));
 END;
+UPDATE transcripts SET mark = NULL, stamp = '0' || stamp;
 PRAGMA user_version = {_VERSION};
 COMMIT;
 """
@@ -61,7 +63,7 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as index:
             index.create_function("spaced", 1, spaced, deterministic=True)
             index.executescript("PRAGMA trusted_schema = ON; PRAGMA secure_delete = ON")
-            if not index.execute("PRAGMA user_version").fetchone()[0]:
+            if index.execute("PRAGMA user_version").fetchone()[0] < _VERSION:
                 index.executescript(_SCHEMA)
             yield index
     except sqlite3.Error as error:
@@ -77,21 +79,31 @@ def clear(path: Path) -> bool:
     return existed
 
 
+def remove(index: sqlite3.Connection, names: Sequence[str]) -> None:
+    named = "SELECT id FROM transcripts WHERE name IN (SELECT value FROM json_each(?))"
+    with index:
+        index.execute("BEGIN IMMEDIATE")
+        had_turns = index.execute(
+            f"DELETE FROM turns WHERE transcript IN ({named})", [json.dumps(names)]
+        ).rowcount
+        index.execute(f"DELETE FROM transcripts WHERE id IN ({named})", [json.dumps(names)])
+        if had_turns:
+            # Until its parts are merged, the index of words only notes that these are deleted.
+            index.execute("INSERT INTO words (words) VALUES ('optimize')")
+
+
 def search(
-    index: sqlite3.Connection, terms: Sequence[str], covers: Covers, since: str, limit: int
+    index: sqlite3.Connection, terms: Sequence[str], names: Sequence[str], since: str, limit: int
 ) -> list[Said]:
-    """Best first. A resumed conversation repeats the turns of the first, which are given once."""
-    folders = [
-        folder for (folder,) in index.execute("SELECT DISTINCT folder FROM transcripts") if covers(folder)
-    ]
+    """Within the named transcripts, best first. A resumed conversation's repeats are given once."""
     query = """
         SELECT turns.id FROM words CROSS JOIN turns ON turns.id = words.rowid
         WHERE words MATCH ? AND at >= ?
-          AND transcript IN (SELECT id FROM transcripts WHERE folder IN (SELECT value FROM json_each(?)))
+          AND transcript IN (SELECT id FROM transcripts WHERE name IN (SELECT value FROM json_each(?)))
         ORDER BY bm25(words), at DESC LIMIT ?
     """
     found: dict[tuple[str, str], Said] = {}
-    for (turn,) in index.execute(query, (any_of(terms), since, json.dumps(folders), 5 * limit)).fetchall():
+    for (turn,) in index.execute(query, (any_of(terms), since, json.dumps(names), 5 * limit)).fetchall():
         said = Said(*index.execute(f"{_SAID} WHERE turns.id = ?", (turn,)).fetchone())
         found.setdefault((said.at, said.text), said)
     return list(found.values())[:limit]

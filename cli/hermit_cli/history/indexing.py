@@ -1,16 +1,16 @@
 """Bringing the index up to date. Each transcript is one transaction, so an interrupted run loses little."""
 
 import hashlib
-import os
 import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
 from hermit.redaction import redact
 from hermit.times import SECOND, parse_time, to_datetime
+from hermit_cli.history.events import opened
 from hermit_cli.history.index import Covers
-from hermit_cli.history.records import Folder, Replay, Rewind, Turn, facts_in
-from hermit_cli.history.transcripts import Transcript, gemini_folder, records_in, storable
+from hermit_cli.history.records import Reading, Replay, Rewind, Turn
+from hermit_cli.history.transcripts import Transcript, records_in, storable
 
 # More is a pasted log, not prose.
 _MAX_CHARACTERS = 40_000
@@ -21,46 +21,35 @@ _MARKED_BYTES = 256
 
 def index_transcript(index: sqlite3.Connection, transcript: Transcript, covers: Covers) -> None:
     """Of a conversation outside `covers`, only the folder is noted."""
-    folder, name = _folder_of(transcript), transcript.name
+    (folder, reading), name = opened(transcript), transcript.name
+    is_covered = covers(name, folder)
     with index:
         index.execute("BEGIN IMMEDIATE")
         index.execute(
             "INSERT OR IGNORE INTO transcripts (name, host, read_to) VALUES (?, ?, 0)",
-            (name, transcript.host),
+            (name, transcript.host.name),
         )
         row, offset, mark = index.execute(
             "SELECT id, read_to, mark FROM transcripts WHERE name = ?", (name,)
         ).fetchone()
-        if covers(folder):
+        if is_covered:
             if not transcript.grows or mark != _mark(transcript, offset):
                 index.execute("DELETE FROM turns WHERE transcript = ?", (row,))
                 offset = 0
-            offset = _read(index, row, transcript, offset)
+            offset = _read(index, row, transcript, reading, offset)
             mark = _mark(transcript, offset)
-        stamp = transcript.stamp if covers(folder) else None
+        stamp = transcript.stamp if is_covered else None
         index.execute(
             "UPDATE transcripts SET folder = ?, stamp = ?, read_to = ?, mark = ? WHERE id = ?",
             (folder, stamp, offset, mark, row),
         )
 
 
-def _folder_of(transcript: Transcript) -> str:
-    if transcript.host == "gemini":
-        folder = gemini_folder(transcript)
-    else:
-        facts = (
-            fact for record, _ in records_in(transcript, 0) for fact in facts_in(transcript.host, record)
-        )
-        folder = next((fact.path for fact in facts if isinstance(fact, Folder)), "")
-    folder = storable(folder)
-    return storable(os.path.realpath(folder)) if Path(folder).is_absolute() else folder
-
-
-def _read(index: sqlite3.Connection, row: int, transcript: Transcript, offset: int) -> int:
-    at = _written(int(Path(transcript.path).stat().st_mtime) * SECOND)
+def _read(index: sqlite3.Connection, row: int, transcript: Transcript, reading: Reading, offset: int) -> int:
+    at = _written(transcript.modified // 10**9 * SECOND)
     is_replay = False
     for record, end in records_in(transcript, offset):
-        for fact in facts_in(transcript.host, record):
+        for fact in reading.facts_in(record):
             if isinstance(fact, Rewind):
                 named = "SELECT id FROM turns WHERE transcript = ?1 AND key = ?2"
                 index.execute(

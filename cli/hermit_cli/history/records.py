@@ -1,21 +1,15 @@
-"""What one record of a host's transcript says. Formats drift, so an unknown record says nothing."""
+"""What the records of a transcript say, in words that belong to no host."""
 
-import re
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-# What hosts put into a turn that nobody said.
-_INJECTED = re.compile(
-    r"<(system-reminder|command-(?:name|message|args)|local-command-\w+|session-start-hook|ide_\w+|bash-\w+"
-    r"|task-notification|(?:environment|hook|session)_context|user_instructions|hermit[\w-]*)\b.*?(?:</\1>|\Z)",
-    re.DOTALL,
-)
-_GEMINI_SUMMARY = "</state_snapshot>"
-_GEMINI_THANKS_FOR_IT = "Got it. Thanks for the additional context!"
+from hermit_cli.hosts import Host
+from hermit_cli.session.typed import typed, without_blocks
+
+Outcome = Literal["succeeded", "failed", "stopped"]
 
 
 class Folder(NamedTuple):
-    """Where the conversation took place."""
+    """Where the conversation takes place."""
 
     path: str
 
@@ -24,7 +18,7 @@ class Turn(NamedTuple):
     role: str
     text: str
     at: object
-    key: str | None = None
+    key: str | None
     """A later turn with the same key replaces this one."""
 
 
@@ -40,82 +34,71 @@ class Replay(NamedTuple):
     is_on: bool
 
 
-Fact = Folder | Turn | Rewind | Replay
+class Call(NamedTuple):
+    key: str
+    name: str
+    arguments: object
 
 
-def _claude(record: dict[str, Any]) -> Iterator[Fact]:
-    if isinstance(record.get("cwd"), str):
-        yield Folder(record["cwd"])
-    match record:
-        case {"isMeta": True} | {"isCompactSummary": True} | {"isApiErrorMessage": True}:
-            pass
-        case {"type": "user" | "assistant" as role, "message": {"content": content}}:
-            yield Turn(role, _prose(content), record.get("timestamp"))
+class Result(NamedTuple):
+    key: str
+    outcome: Outcome
+    output: object
+    at: object
 
 
-def _codex(record: dict[str, Any]) -> Iterator[Fact]:
-    """`response_item` repeats every message among injected ones, so only events are read."""
-    match record.get("type"), record.get("payload"):
-        case "session_meta", {"cwd": str(folder)}:
-            yield Folder(folder)
-        case "event_msg", (
-            {"type": "user_message" | "agent_message" as kind, "message": content}
-            | {
-                "type": "item_completed",
-                "item": {"type": "UserMessage" | "AgentMessage" as kind, "content": content},
-            }
-        ):
-            role = "user" if kind.lower().startswith("user") else "assistant"
-            yield Turn(role, _prose(content), record.get("timestamp"))
+Fact = Folder | Turn | Rewind | Replay | Call | Result
 
 
-def _gemini(record: dict[str, Any]) -> Iterator[Fact]:
-    match record:
-        case {"messages": list(messages)} | {"$set": {"messages": list(messages)}}:
-            for message in messages:
-                yield from facts_in("gemini", message)
-        case {"$rewindTo": str(key)}:
-            yield Rewind(key)
-        case {"$patch": _}:
-            yield Replay(is_on=False)
-        case {"id": str(key), "type": kind}:
-            # Every message is a turn, if only an empty one, as a rewind may name any.
-            text = _prose(record.get("content")) if kind in ("user", "gemini") else ""
-            if is_summary := kind == "user" and _GEMINI_SUMMARY in text:
-                yield Replay(is_on=True)
-            text = "" if is_summary or text == _GEMINI_THANKS_FOR_IT else text
-            yield Turn("user" if kind == "user" else "assistant", text, record.get("timestamp"), key)
+class Reading:
+    """A host's file tells it what a record says, and so need not import anything of history's."""
 
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._facts: list[Fact] = []
+        self._is_delegated = False
 
-def _pi(record: dict[str, Any]) -> Iterator[Fact]:
-    match record:
-        case {"type": "session", "cwd": str(folder)}:
-            yield Folder(folder)
-        case {"type": "message", "message": {"role": "user" | "assistant" as role, "content": content}}:
-            yield Turn(role, _prose(content), record.get("timestamp"))
+    def facts_in(self, record: object) -> list[Fact]:
+        """Formats drift, so an unknown record says nothing."""
+        self._facts = []
+        if isinstance(record, dict):
+            self._host.read(record, self)
+        return self._facts
 
+    def folder(self, path: str) -> None:
+        self._facts.append(Folder(path))
 
-_READERS: dict[str, Callable[[dict[str, Any]], Iterator[Fact]]] = {
-    "claude": _claude,
-    "codex": _codex,
-    "gemini": _gemini,
-    "pi": _pi,
-}
+    def delegated(self) -> None:
+        """An agent wrote the prompts of this conversation."""
+        self._is_delegated = True
 
+    def turn(self, role: str, content: object, at: object, key: str | None = None) -> None:
+        texts = map(typed if role == "user" else without_blocks, self.texts(content))
+        text = "\n\n".join(filter(None, map(str.strip, texts)))
+        self._facts.append(Turn("assistant" if self._is_delegated else role, text, at, key))
 
-def facts_in(host: str, record: object) -> Iterator[Fact]:
-    return _READERS[host](record) if isinstance(record, dict) else iter(())
+    def rewind(self, key: str) -> None:
+        self._facts.append(Rewind(key))
 
+    def replay(self, *, is_on: bool) -> None:
+        self._facts.append(Replay(is_on))
 
-def _prose(content: object) -> str:
-    """Without thinking, tool calls or their results."""
-    texts = []
-    for part in content if isinstance(content, list) else [content]:
-        match part:
-            case str(text):
-                texts.append(text)
-            case {"thought": thought} if thought:
-                continue
-            case {"text": str(text), **rest} if rest.get("type", "text") in ("text", "Text"):
-                texts.append(text)
-    return "\n\n".join(filter(None, (_INJECTED.sub("", text).strip() for text in texts)))
+    def call(self, key: str, name: str, arguments: object) -> None:
+        self._facts.append(Call(key, name, arguments))
+
+    def result(self, key: str, outcome: Outcome, output: object, at: object) -> None:
+        self._facts.append(Result(key, outcome, output, at))
+
+    @staticmethod
+    def texts(content: Any) -> list[str]:
+        """Without thinking, tool calls or their results."""
+        texts = []
+        for part in content if isinstance(content, list) else [content]:
+            match part:
+                case str(text):
+                    texts.append(text)
+                case {"thought": thought} if thought:
+                    continue
+                case {"text": str(text)} if part.get("type", "text") in ("text", "Text"):
+                    texts.append(text)
+        return texts

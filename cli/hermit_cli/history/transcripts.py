@@ -1,27 +1,34 @@
-"""Where each host keeps its transcripts, and reading one from where the last reading stopped."""
+"""Finding the hosts' transcripts, and reading one from where the last reading stopped."""
 
 import io
 import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, NamedTuple
+
+from hermit.errors import HermitError
+from hermit_cli.hosts import Host, host_named, host_names
 
 # A longer line is a tool's output or an image, and parsing it would take many times its size in memory.
 _MAX_LINE_BYTES = 8_000_000
 _MAX_DOCUMENT_BYTES = 30_000_000
-# The order of preference, when a host has left one conversation in several forms.
-_ENDINGS = (".jsonl", ".jsonl.zst", ".json")
 
 
 class Transcript(NamedTuple):
-    host: str
+    host: Host
     name: str
     """It stays the same when the host archives, compresses or converts the file."""
     path: str
-    stamp: str
     size: int
+    modified: int
+    """In nanoseconds."""
+
+    @property
+    def stamp(self) -> str:
+        return f"{self.size}/{self.modified}"
 
     @property
     def grows(self) -> bool:
@@ -30,18 +37,21 @@ class Transcript(NamedTuple):
 
 
 def find_transcripts() -> list[Transcript]:
+    """Oldest first."""
     found: dict[str, tuple[int, Transcript]] = {}
-    for host, folder in _folders():
-        for entry in _files_under(str(folder)):
-            for rank, ending in enumerate(_ENDINGS if host == "gemini" else _ENDINGS[:2]):
+    for host in map(host_named, host_names()):
+        for entry in chain.from_iterable(map(_files_under, _folders_of(host))):
+            for rank, ending in enumerate(host.transcript_endings):
                 if entry.name.endswith(ending):
-                    name = storable(entry.name if host == "codex" else entry.path).removesuffix(ending)
+                    name = storable(entry.name if host.moves_transcripts else entry.path).removesuffix(ending)
                     with suppress(OSError):
                         status = entry.stat()
-                        stamp = f"{status.st_size}/{status.st_mtime_ns}"
-                        one = rank, Transcript(host, name, entry.path, stamp, status.st_size)
-                        found[name] = min(found.get(name, one), one)
-    return [transcript for _, transcript in found.values()]
+                        if name not in found or rank < found[name][0]:
+                            found[name] = (
+                                rank,
+                                Transcript(host, name, entry.path, status.st_size, status.st_mtime_ns),
+                            )
+    return sorted((transcript for _, transcript in found.values()), key=lambda each: each.modified)
 
 
 def records_in(transcript: Transcript, offset: int) -> Iterator[tuple[object, int]]:
@@ -61,35 +71,16 @@ def records_in(transcript: Transcript, offset: int) -> Iterator[tuple[object, in
             yield record, (offset := end)
 
 
-def gemini_folder(transcript: Transcript) -> str:
-    """Gemini CLI names the folder beside its transcripts, not in them. Early versions kept only its hash."""
-    project = next(folder.parent for folder in Path(transcript.path).parents if folder.name == "chats")
-    with suppress(OSError):
-        return os.fsdecode((project / ".project_root").read_bytes()).strip()
-    listed = _settings(project.parents[1] / "projects.json").get("projects")
-    named = (
-        (path for path, name in listed.items() if name == project.name) if isinstance(listed, dict) else ()
-    )
-    return next(iter(named), project.name)
-
-
 def storable(text: str) -> str:
     """Hosts cut text in the middle of an emoji, which leaves half a surrogate pair."""
     return text.encode(errors="replace").decode().replace("\0", "")
 
 
-def _folders() -> Iterator[tuple[str, Path]]:
-    def chosen(variable: str, default: Path | str) -> Path:
-        return Path(os.environ.get(variable) or default).expanduser()
-
-    yield "claude", chosen("CLAUDE_CONFIG_DIR", "~/.claude") / "projects"
-    for name in ("sessions", "archived_sessions"):
-        yield "codex", chosen("CODEX_HOME", "~/.codex") / name
-    for chats in (chosen("GEMINI_CLI_HOME", "~") / ".gemini" / "tmp").glob("*/chats"):
-        yield "gemini", chats
-    pi = chosen("PI_CODING_AGENT_DIR", "~/.pi/agent")
-    moved = _settings(pi / "settings.json").get("sessionDir")
-    yield "pi", chosen("PI_CODING_AGENT_SESSION_DIR", moved if isinstance(moved, str) else pi / "sessions")
+def _folders_of(host: Host) -> list[str]:
+    try:
+        return list(map(str, host.transcript_folders()))
+    except (HermitError, OSError):
+        return []  # One host's damaged settings must not hide the others' transcripts.
 
 
 def _files_under(folder: str) -> Iterator[os.DirEntry[str]]:
@@ -115,13 +106,6 @@ def _opened(transcript: Transcript, offset: int) -> Iterator[IO[bytes]]:
             yield io.BufferedReader(reader)
         except zstandard.ZstdError as error:
             raise OSError("it is not valid Zstandard") from error
-
-
-def _settings(path: Path) -> dict[str, Any]:
-    with suppress(OSError):
-        if isinstance(settings := _parsed(path.read_bytes()), dict):
-            return settings
-    return {}
 
 
 def _parsed(data: bytes) -> object:

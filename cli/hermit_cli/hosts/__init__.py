@@ -9,16 +9,22 @@ import re
 from collections.abc import Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from hermit_cli.hosts._set_up import Hooks, OwnMemory, Servers
 from hermit_cli.session.calls import exit_status, output_of, text_in, tool_call, unpacked
 from hermit_cli.session.events import Event, Kind, Said, ToolKind
 from hermit_cli.session.typed import typed
 
+if TYPE_CHECKING:
+    from hermit_cli.history.records import Reading
+
 Json = dict[str, Any]
 
-_NOT_RUN = ("doesn't want to proceed", "Sibling tool call errored", "[Request interrupted by user")
+_NOT_RUN = (
+    r"doesn't want to (?:proceed|take)|Sibling tool call errored|interrupted by user|^<tool_use_error>"
+    r"|^Permission (?:to use|for this)|^(?:PreToolUse|Hermit)\b"
+)
 
 
 def host_names() -> list[str]:
@@ -32,6 +38,11 @@ def host_named(written: str) -> "Host":
         return Host()
     host: Host = import_module(f"{__name__}.{name}").HOST
     return host
+
+
+def was_not_run(error: str) -> bool:
+    """Whether a call's error says that it was refused, held or cancelled."""
+    return re.search(_NOT_RUN, error[:500]) is not None
 
 
 class Host:
@@ -60,6 +71,12 @@ class Host:
     subagents_pass_for_parent = False
     """Whether a subagent's events cannot be told from its parent's."""
     silence: ClassVar[Json | None] = None
+    transcript_endings: ClassVar[tuple[str, ...]] = (".jsonl", ".jsonl.zst")
+    """In the order of preference, if it has left one conversation in several forms."""
+    moves_transcripts = False
+    """If it does, a transcript is known by its file's name alone."""
+    clears_transcripts_after = 0
+    """The days after which it deletes one, if it does."""
     reminder = ""
     """What the user must do before its hooks run."""
     also_sends: ClassVar[tuple[str, ...]] = ()
@@ -157,6 +174,16 @@ class Host:
         """`checkouts` is a repository's main one, and then its worktrees."""
         return None
 
+    def transcript_folders(self) -> Iterable[Path]:
+        return []
+
+    def transcript_folder(self, transcript: Path) -> str:
+        """Where its conversation took place, if its records do not say."""
+        return ""
+
+    def read(self, record: Json, into: "Reading") -> None:
+        """Tells `into` what one record of a transcript says."""
+
     def _with_call(self, event: Event) -> Event:
         given, name = event.given, text_in(event.given, "tool_name")
         call = tool_call(name, self.tools.get(name, "other" if name else "shell"), given.get("tool_input"))
@@ -167,7 +194,7 @@ class Host:
         output = output_of(response) or text_in(given, "error", "error_message")
         event = event._replace(call=call, output=output)
         has_failed = event.name.lower().endswith("failure")
-        if given.get("is_interrupt") or (has_failed and any(sign in output[:500] for sign in _NOT_RUN)):
+        if given.get("is_interrupt") or (has_failed and was_not_run(output)):
             return event._replace(outcome="stopped")
         has_failed = has_failed or (call.kind == "shell" and self.has_failed(event, response))
         return event._replace(outcome="failed" if has_failed else "succeeded")

@@ -4,21 +4,27 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from hermit_cli.hosts import Host, Json, host_named
+from hermit_cli.hosts import Host, Json, host_named, was_not_run
 from hermit_cli.hosts._files import existing, text_of, with_imports
 from hermit_cli.hosts._set_up import Hooks, OwnMemory, Servers, folder_from, settings_in
 from hermit_cli.session.events import Event
 
+if TYPE_CHECKING:
+    from hermit_cli.history.records import Reading
+
 _READS_AGENTS_MD = (2, 1, 358)
 _AGENTS_WITHOUT_RULES = ("Explore", "Plan")
 _NOT_TYPED = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
+_REASON_FOR_REFUSING = "the user said:\n"
 _SCOPED = r"\A---\s*\n(?:(?!---).*\n)*?paths:"
 _LONGEST_FOLDER_NAME = 200
 
 
 class Claude(Host):
     name, title = "claude", "Claude Code"
+    clears_transcripts_after = 30
 
     def running(self, given: Json) -> Host:
         return host_named("cursor") if "cursor_version" in given else self
@@ -54,6 +60,41 @@ class Claude(Host):
     def own_memory(self, checkouts: list[Path]) -> OwnMemory:
         local = existing(checkouts, "CLAUDE.local.md")[:1]
         return OwnMemory([["CLAUDE.md", "rules/**/*.md"]], _note_folders(self.home(), checkouts), local)
+
+    def transcript_folders(self) -> list[Path]:
+        return [self.home() / "projects"]
+
+    def read(self, record: Json, into: "Reading") -> None:
+        at = record.get("timestamp")
+        if isinstance(record.get("cwd"), str):
+            into.folder(record["cwd"])
+        user = "assistant" if record.get("isSidechain") else "user"
+        match record:
+            case {"isMeta": True} | {"isCompactSummary": True} | {"isApiErrorMessage": True}:
+                pass
+            case {"attachment": {"type": "queued_command", "commandMode": "prompt", "prompt": content}}:
+                into.turn(user, content, at)
+            case {"type": "user" | "assistant" as role, "message": {"content": content}}:
+                into.turn(user if role == "user" else role, content, at)
+                for block in content if isinstance(content, list) else ():
+                    _read_block(block, at, into)
+        match record.get("toolUseResult"):
+            case {"answers": dict(answers)}:
+                into.turn(user, [f"{question} {answer}" for question, answer in answers.items()], at)
+
+
+def _read_block(block: Any, at: object, into: "Reading") -> None:
+    match block:
+        case {"type": "tool_use", "id": str(key), "name": str(name), "input": arguments}:
+            into.call(key, name, arguments)
+        case {"type": "tool_result", "tool_use_id": str(key), "is_error": True, "content": content}:
+            output = "\n".join(into.texts(content))
+            was_run = not was_not_run(output)
+            into.result(key, "failed" if was_run else "stopped", output, at)
+            if output.startswith("The user"):
+                into.turn("user", output.partition(_REASON_FOR_REFUSING)[2], at)
+        case {"type": "tool_result", "tool_use_id": str(key)}:
+            into.result(key, "succeeded", block.get("content"), at)
 
 
 def _reads_agents_md(root: Path) -> bool:

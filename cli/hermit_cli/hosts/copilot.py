@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from hermit_cli.hosts import Host, Json
 from hermit_cli.hosts._files import existing
 from hermit_cli.hosts._set_up import Hooks, Servers, folder_from
-from hermit_cli.session.calls import text_in
+from hermit_cli.session.calls import exit_status, text_in
 from hermit_cli.session.events import Event, Said, ToolKind
+
+if TYPE_CHECKING:
+    from hermit_cli.history.records import Reading
 
 # Events in its own spelling name no event. The first of these fields that one has tells which it is.
 _TELLING_FIELDS = {
@@ -79,6 +82,31 @@ class Copilot(Host):
             powershell=True,
             failure_denies=True,
         )
+
+    def transcript_folders(self) -> list[Path]:
+        return [self.home() / "session-state"]
+
+    def read(self, record: Json, into: "Reading") -> None:
+        at = record.get("timestamp")
+        data: Json = record.get("data", {})
+        match record.get("type"), data:
+            case "session.start", {"context": {"cwd": str(folder)}}:
+                into.folder(folder)
+            case "user.message" | "assistant.message" as kind, {"content": content}:
+                into.turn(
+                    "user" if kind == "user.message" and "agentId" not in record else "assistant", content, at
+                )
+            case "tool.execution_start", {
+                "toolCallId": str(key),
+                "toolName": str(name),
+                "arguments": arguments,
+            }:
+                into.call(key, name, arguments)
+            case "tool.execution_complete", {"toolCallId": str(key), "success": True}:
+                has_failed = exit_status(data.get("shellExecution"), "")
+                into.result(key, "failed" if has_failed else "succeeded", data.get("result"), at)
+            case "tool.execution_complete", {"toolCallId": str(key)}:
+                into.result(key, "stopped", "", at)
 
 
 HOST = Copilot()

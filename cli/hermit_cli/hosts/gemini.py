@@ -4,20 +4,26 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from hermit_cli.hosts import Host, Json
 from hermit_cli.hosts._files import existing, with_imports
 from hermit_cli.hosts._set_up import Hooks, OwnMemory, Servers, folder_from, grouped, settings_in
-from hermit_cli.session.calls import text_in
+from hermit_cli.session.calls import exit_status, output_of, text_in
 from hermit_cli.session.events import Event, Kind, Said, ToolKind
 
+if TYPE_CHECKING:
+    from hermit_cli.history.records import Reading
+
 _SUMMARY = b"</state_snapshot>"
+_THANKS_FOR_SUMMARY = "Got it. Thanks for the additional context!"
 _SUBAGENTS = ("invoke_agent", "delegate_to_agent", "codebase_investigator", "generalist", "cli_help")
 
 
 class Gemini(Host):
     name, title = "gemini", "Gemini CLI"
+    transcript_endings = (*Host.transcript_endings, ".json")
+    clears_transcripts_after = 30
     reminder = (
         "Gemini CLI loads hooks and MCP servers only in a folder that you trust: see /permissions there."
     )
@@ -85,17 +91,67 @@ class Gemini(Host):
     def own_memory(self, checkouts: list[Path]) -> OwnMemory:
         from hashlib import sha256
 
-        listed = settings_in(self.home() / "projects.json").get("projects")
-        roots = {str(name): path for path, name in listed.items()} if isinstance(listed, dict) else {}
-        roots |= {sha256(os.fsencode(checkout)).hexdigest(): str(checkout) for checkout in checkouts}
+        hashed = {sha256(os.fsencode(checkout)).hexdigest(): checkout for checkout in checkouts}
         folders = []
         for folder in sorted(self.home().glob("tmp/*/memory")):
-            written = roots.get(folder.parent.name)
-            with suppress(FileNotFoundError):
-                written = os.fsdecode((folder.parent / ".project_root").read_bytes()).strip()
-            if written and Path(os.path.realpath(written)) in checkouts:
+            root = self._root_of(folder.parent)
+            if root in hashed or (Path(root).is_absolute() and Path(os.path.realpath(root)) in checkouts):
                 folders.append(folder)
         return OwnMemory([["GEMINI.md"]], folders)
+
+    def transcript_folders(self) -> Iterator[Path]:
+        return self.home().glob("tmp/*/chats")
+
+    def transcript_folder(self, transcript: Path) -> str:
+        return self._root_of(next(folder.parent for folder in transcript.parents if folder.name == "chats"))
+
+    def read(self, record: Json, into: "Reading") -> None:
+        if record.get("kind") == "subagent":
+            into.delegated()
+        match record:
+            case {"messages": list(messages)} | {"$set": {"messages": list(messages)}}:
+                for message in messages:
+                    self.read(message if isinstance(message, dict) else {}, into)
+            case {"$rewindTo": str(key)}:
+                into.rewind(key)
+            case {"$patch": _}:
+                into.replay(is_on=False)
+            case {"id": str(key), "type": kind}:
+                # Every message is a turn, if only an empty one, as a rewind may name any.
+                texts = into.texts(record.get("content")) if kind in ("user", "gemini") else []
+                if is_summary := kind == "user" and _SUMMARY.decode() in "".join(texts):
+                    into.replay(is_on=True)
+                texts = [] if is_summary or texts == [_THANKS_FOR_SUMMARY] else texts
+                into.turn("user" if kind == "user" else "assistant", texts, record.get("timestamp"), key)
+                for call in calls if isinstance(calls := record.get("toolCalls"), list) else ():
+                    _read_call(call, record.get("timestamp"), into)
+
+    def _root_of(self, project: Path) -> str:
+        """The checkout that one of its folders is for. Early versions kept only a hash of the path."""
+        with suppress(FileNotFoundError):
+            return os.fsdecode((project / ".project_root").read_bytes()).strip()
+        listed = settings_in(self.home() / "projects.json").get("projects")
+        roots = {str(name): str(path) for path, name in listed.items()} if isinstance(listed, dict) else {}
+        return roots.get(project.name, project.name)
+
+
+def _read_call(call: Any, at: object, into: "Reading") -> None:
+    match call:
+        case {"id": str(key), "name": str(name), "status": "cancelled"}:
+            into.call(key, name, call.get("args"))
+            into.result(key, "stopped", "", at)
+        case {
+            "id": str(key),
+            "name": str(name),
+            "result": [{"functionResponse": {"response": response}}, *_],
+        }:
+            into.call(key, name, call.get("args"))
+            output = output_of(response)
+            # A tool that is in error was refused or misused. A command that ran reports its exit code.
+            if exit_status(None, output):
+                into.result(key, "failed", output, at)
+            else:
+                into.result(key, "stopped" if call.get("status") == "error" else "succeeded", output, at)
 
 
 def _entry(event: str, command: str, seconds: int) -> Json:

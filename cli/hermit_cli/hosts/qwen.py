@@ -1,13 +1,16 @@
 """Qwen Code."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from hermit_cli.hosts import Host, Json
 from hermit_cli.hosts._set_up import Hooks, Servers, folder_from
-from hermit_cli.session.calls import text_in
+from hermit_cli.session.calls import exit_status, output_of, text_in
 from hermit_cli.session.events import ToolKind
+
+if TYPE_CHECKING:
+    from hermit_cli.history.records import Reading
 
 
 class Qwen(Host):
@@ -33,6 +36,36 @@ class Qwen(Host):
 
     def hooks(self) -> Hooks:
         return Hooks(self.home() / "settings.json")
+
+    def transcript_folders(self) -> Iterator[Path]:
+        return self.home().glob("projects/*/chats")
+
+    def read(self, record: Json, into: "Reading") -> None:
+        at = record.get("timestamp")
+        if isinstance(record.get("cwd"), str):
+            into.folder(record["cwd"])
+        match record:
+            case {"type": "user", "message": {"parts": parts}} if (
+                record.get("provenance", "real_user") == "real_user"
+            ):
+                into.turn("user", text_in(record.get("systemPayload"), "displayText") or parts, at)
+            case {"type": "assistant", "message": {"parts": list(parts)}}:
+                into.turn("assistant", parts, at)
+                for part in parts:
+                    match part:
+                        case {"functionCall": {"id": str(key), "name": str(name), "args": arguments}}:
+                            into.call(key, name, arguments)
+            case {
+                "message": {"parts": [{"functionResponse": {"id": str(key), "response": response}}, *_]},
+                "toolCallResult": {"status": status},
+            }:
+                has_failed = exit_status(None, output := output_of(response))
+                into.result(
+                    key,
+                    "failed" if has_failed else "succeeded" if status == "success" else "stopped",
+                    output,
+                    at,
+                )
 
 
 HOST = Qwen()

@@ -10,8 +10,11 @@ _NOBODY_TYPED = (
     "This session is being continued from a previous conversation",
 )
 _IDE_PREAMBLE, _REQUEST = "# Context from my IDE setup:", r"(?m)^## My request for \w+:"
-# Hosts wrap what they add in tags of two words, such as <ide_selection> or <system-reminder>.
-_OPENING = r"<([a-z]+[_-][\w-]{1,40})(?: [^<>\n]{0,300})?>"
+# The tags in which hosts and their plugins wrap what they add. Any other is the person's own markup.
+_OPENING = (
+    r"<((?:ide_|(?:local-)?command-|bash-)[\w-]{1,30}|hermit(?:[_-]memory)?|skill|turn_aborted|user_shell_command"
+    r"|[\w:-]{1,40}[_-](?:reminder|context|instructions?|notification|hook|datetime))(?: [^<>\n]{0,300})?>"
+)
 
 
 def typed(text: str) -> str:
@@ -31,6 +34,8 @@ def without_blocks(text: str) -> str:
         if (end := text.find(closing := f"</{tag[1]}>", tag.end())) < 0:
             unclosed.add(tag[1])
             continue
+        if text.find(f"<{tag[1]}>", tag.end(), end) >= 0:
+            continue  # The block starts there.
         kept += [text[at : tag.start()], text[tag.end() : end] if tag[1] == "command-args" else ""]
         at = end + len(closing)
     return "".join([*kept, text[at:]])
