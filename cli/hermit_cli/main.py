@@ -23,6 +23,8 @@ COMMANDS = {
     "restore": "hermit_cli.commands.restoring:restore",
     "check": "hermit_cli.commands.check:check",
     "history": "hermit_cli.commands.history:history",
+    "learn": "hermit_cli.commands.learn:learn",
+    "report": "hermit_cli.commands.report:report",
     "skills": "hermit_cli.commands.skills:skills",
     "hook": "hermit_cli.commands.hook:hook",
     "headers": "hermit_cli.commands.login:headers",

@@ -78,7 +78,7 @@ class HermitProvider(MemoryProvider):  # type: ignore[misc]
         self._is_passive = context != "primary" or kwargs.get("platform") in _UNATTENDED
         self._callbacks, self._launcher, self._mirror = kwargs, None, None
         if self._is_passive:
-            return None
+            return
         try:
             self._settings = read_settings(_variable)
             place = (launcher := _launcher(self._settings)).ask("place")

@@ -21,8 +21,10 @@ def digest(text: str) -> str:
 class Kept:
     """Where nothing can be written, or `key` is empty, the document lasts as long as this object."""
 
-    def __init__(self, kind: str, key: str) -> None:
-        self._path = state_folder() / kind / f"{digest(key)}.db" if key else None
+    def __init__(self, kind: str, key: str = "", *, name: str = "") -> None:
+        self.name = digest(key) if key else name
+        """One document may point to another by this, which does not give the key away."""
+        self._path = state_folder() / kind / f"{self.name}.db" if self.name else None
         self.document: dict[str, Any] = {}
         self.is_kept = False
         """Whether the last change reached the disk."""

@@ -78,6 +78,7 @@ def context(turn: Turn) -> Said:
     notices = [f"Hermit keeps the memory of {own} in {kept_as}."] if fold(own) != fold(kept_as) else []
     notices += [f"Hermit synced {', '.join(synced)}."] if synced else []
     text = _hand_over(turn, home, fresh, opening, reply["closing"])
+    turn.handed_as_context = len(turn.handed)
     return Said(text, plain(" ".join(notices)), project=project)
 
 

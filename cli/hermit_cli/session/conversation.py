@@ -1,4 +1,4 @@
-"""What a conversation has been given, kept between runs of the hook. It holds no prompt, error or memory."""
+"""What a conversation has been given, kept between runs of the hook. It holds no prompt, output or memory."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,6 +43,7 @@ class State:
 class Conversation:
     def __init__(self, conversation_id: str) -> None:
         self._id, self._kept = conversation_id, Kept(KIND, conversation_id)
+        self.name = self._kept.name
         self.state = State()
         """As of the last change."""
         self._kept.document = vars(self.state)

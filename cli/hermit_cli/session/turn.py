@@ -36,6 +36,8 @@ class Turn:
         self.state = self.conversation.state
         self.handed: list[Shown] = []
         """The memories that this event hands over."""
+        self.handed_as_context = 0
+        """How many of the first of them came in the opening context."""
         self._watchlists: dict[str, Watchlist] = {}
 
     @cached_property

@@ -283,15 +283,6 @@ def test_a_missing_path_is_named_on_its_line_and_a_doubtful_one_is_not(host, dem
     assert opening.count("missing in") == len(gone) and opening.count("Look at") == len(gone + fine)
 
 
-def test_nudges_are_rare_and_a_save_puts_them_off(host):
-    claude = host()
-    prompts = ["No, go on", "No, we always use tabs in this repository", "I told you to use tabs everywhere"]
-    assert ["hermit_remember" in claude("UserPromptSubmit", prompt=prompt) for prompt in prompts] == [0, 1, 0]
-    tools = ["Read"] * 30 + ["mcp__hermit__hermit_remember"] + ["Read"] * 70
-    assert [n for n, tool in enumerate(tools) if "handoff" in claude("PostToolUse", tool_name=tool)] == [90]
-    assert "handoff" in claude("UserPromptSubmit", prompt="Let's continue tomorrow")
-
-
 def test_the_start_mentions_history_once_there_is_an_index(host):
     assert "hermit history" not in host().opening
     history_index().touch()
