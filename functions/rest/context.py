@@ -13,8 +13,8 @@ from hermit.delivery.start.context import load_context
 from hermit.delivery.watchlist import load_watchlist
 from hermit.delivery.work.relevant import MAX_EXCLUDED, relevant
 from hermit.memories.memory import Found
+from hermit.sync.limits import MAX_RULES, MAX_SOURCES
 from hermit.sync.source_list import Listed
-from hermit.sync.sources import MAX_RULES, MAX_SOURCES
 
 from ..common.api import Shape, answers, current_call, respond
 from ..common.parameters import ProjectInPath, Team

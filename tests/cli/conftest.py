@@ -15,6 +15,8 @@ from hermit_cli.main import main
 from hermit_local import http_listener
 from tests.support.agents import repository
 from tests.support.loopback import Loopback
+from tests.support.memories import save
+from tests.support.teams import create_team, join
 
 
 class Cli:
@@ -119,3 +121,12 @@ def closed_url():
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         yield f"http://127.0.0.1:{reserved.getsockname()[1]}"
+
+
+@pytest.fixture
+def owner(hermit, cli):
+    """Of the team acme, which demo is in, and whose acme/api holds "Ours" and is this checkout's."""
+    create_team(user := hermit.user("owner", scope="admin"))
+    join(user, hermit.user("demo", scope="admin"))
+    save(user, "Ours", "acme/api~code.example")
+    return user

@@ -122,7 +122,7 @@ def test_pages_fit_in_a_request():
     assert max(len(json.dumps(json.dumps(page))) for page in pages) < 6_000_000
 
 
-def test_the_advice_on_sharing_works_once_a_private_copy_has_the_repositorys_name(cli, hermit, demo):
+def test_the_advice_on_sharing_works_under_a_repositorys_name(cli, hermit, demo):
     cli.ok("remember -p acme-inc/shop Mine")
     export = cli.ok("export -p acme-inc/shop")
     demo.api.delete("/projects/acme-inc/shop").raise_for_status()
@@ -132,7 +132,7 @@ def test_the_advice_on_sharing_works_once_a_private_copy_has_the_repositorys_nam
     add_name(owner, "acme/shop", "acme-inc/shop").raise_for_status()
 
     assert "To share it, add --share." in cli.ok("restore - --dry-run", export)
-    assert "add --share, and --project" in cli.ok("restore -", export)
+    assert "to @me/acme/shop+private" in cli.ok("restore -", export)
     assert "1 memory to acme/shop in team acme" in cli.ok("restore - --share -p acme/shop", export)
 
 
@@ -142,7 +142,9 @@ def test_private_notes_reach_a_team_only_with_share(cli, hermit, demo):
     demo.api.delete("/projects/acme/api").raise_for_status()
     create_team(owner)
     join(owner, hermit.user("demo", scope="admin"))
-    assert "stays private, in @me/acme/api. To share it, add --share." in cli.ok("restore -", everything)
+    assert "stays private, in @me/acme/api+private. To share it, add --share." in cli.ok(
+        "restore -", everything
+    )
     assert "--share" in cli.refused("restore - -p acme/web", everything)
     assert texts(owner, "acme/api") == []
     assert "to acme/api in team acme" in cli.ok("restore - --share", everything)

@@ -187,6 +187,7 @@ def test_a_teammates_source_neither_uploads_nor_retires_what_git_does_not_have(c
         {"filename": name, "text": f"- From {name}", "origin": "named"} for name in ("diary.md", "theirs.md")
     ]
     owner.api.post("/projects/acme/api/sync", json={"files": files}).raise_for_status()
+    cli.ok("team link")
     write(repo, {"diary.md": "- Private\n", "AGENTS.md": "- Use pnpm\n"})
     cli.ok("import --yes")
     assert in_force(demo).keys() == {"From diary.md", "From theirs.md", "Use pnpm"}

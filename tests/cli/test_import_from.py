@@ -8,7 +8,6 @@ import pytest
 
 from tests.cli.test_import import write
 from tests.support.memories import exported, texts
-from tests.support.teams import create_team, join
 
 FLAT = (
     "---\nname: Real database\ndescription: No mocks\ntype: feedback\n---\n"
@@ -100,15 +99,12 @@ def test_geminis_folder_is_found_by_the_root_that_it_records(cli, demo, repo, ho
     assert texts(demo, "acme/api") == ["Use pnpm", "Be kind"]
 
 
-def test_private_notes_reach_a_team_only_after_a_warning(cli, hermit, demo, repo, home):
-    owner = hermit.user("owner", scope="admin")
-    create_team(owner), join(owner, hermit.user("demo", scope="admin"))
+def test_private_notes_never_reach_a_team_and_still_reach_their_owner(cli, owner, demo, repo, home):
     write(claude_folder(home / ".claude", repo), {"db.md": FLAT})
-    assert "everyone in team acme would see" in cli.refused("import --from claude")
-    cli.ok("import --from claude --project @me/acme/api")
-    assert (len(texts(demo, "@me/acme/api")), texts(owner, "acme/api")) == (1, [])
-    cli.ok("import --from claude --team acme --yes")
-    assert len(texts(owner, "acme/api")) == 1
+    assert "to @me/acme/api+private" in cli.ok("import --from claude --team acme --yes")
+    assert texts(owner, "acme/api") == ["Ours"]
+    assert "Postgres" in cli.ok("context") and "Postgres" not in cli.ok("context -p other")
+    assert cli.json("import --from claude")["new"] == 0
 
 
 def test_a_note_that_cannot_be_read_is_named_and_costs_nothing(cli, demo, repo, home):

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from hermit.sync import sources
+from hermit.sync import limits, sources
 from tests.support.faults import ALWAYS, Fault
 from tests.support.memories import bullets, error_of, exported, path, save
 from tests.support.teams import create_team, join
@@ -398,10 +398,10 @@ def test_the_fullest_record_fits_its_item_and_one_rule_more_is_refused_for_free(
         f"packages/{chance.randbytes(5).hex()}/AGENTS.md": sources.Source(
             entries(10), entries(3), n, "0" * 16, chance.randbytes(8).hex()
         )
-        for n in range(sources.MAX_SOURCES)
+        for n in range(limits.MAX_SOURCES)
     }
     assert len(sources.packed(sources.Sources(named, [each.whole for each in entries(3000)]))) < 390_000
-    assert error_of(send(user, [f"Rule {n}" for n in range(sources.MAX_RULES + 1)])) == (413, "too_large")
+    assert error_of(send(user, [f"Rule {n}" for n in range(limits.MAX_RULES + 1)])) == (413, "too_large")
     assert user.credit() == 50
 
 

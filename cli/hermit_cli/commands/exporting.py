@@ -1,5 +1,6 @@
 """`hermit export`."""
 
+import re
 import shutil
 import sys
 import tempfile
@@ -75,7 +76,8 @@ def _write_project(api: Api, project: Project, file: IO[bytes], advance: Advance
     for number, page in enumerate(api.export_pages(project)):
         if number == 0:
             opening = as_json(
-                {name: value for name, value in page.items() if name != "memories"} | {"next": None}
+                {name: value for name, value in page.items() if name not in ("memories", "sync")}
+                | {"next": None}
             )
             file.write(f'{opening[:-1]}, "memories": ['.encode())
             if damaged := page.get("damaged"):
@@ -84,7 +86,7 @@ def _write_project(api: Api, project: Project, file: IO[bytes], advance: Advance
             file.write(f"{',' if total else ''}\n{as_json(memory)}".encode())
             total += 1
         advance(len(page["memories"]))
-    file.write(b"\n]}\n")
+    file.write(("\n]" + (f',\n"sync": {as_json(page["sync"])}' if page.get("sync") else "") + "}\n").encode())
     return total
 
 
@@ -103,6 +105,6 @@ def _write_markdown(api: Api, project: Project, file: IO[bytes], advance: Advanc
     total = 0
     for number, page in enumerate(api.markdown_pages(project)):
         file.write(b"\n" + page if number else page)
-        total += (bullets := page.count(b"\n- "))
+        total += (bullets := len(re.findall(rb"^-(?: |$)", page, re.MULTILINE)))
         advance(bullets)
     return total

@@ -1,12 +1,13 @@
 """`hermit import`."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import click
 
-from hermit.errors import InvalidRequest
+from hermit.errors import Forbidden, InvalidRequest
 from hermit.globs import parse_globs
 from hermit.projects.names import PROFILE
 from hermit_cli.console.api import Api, Json, Project, open_api
@@ -16,10 +17,11 @@ from hermit_cli.console.terminal import counted, remark, say_json
 from hermit_cli.importing.host_notes import HOSTS, HostNotes, find_host_notes
 from hermit_cli.importing.known_sources import Known
 from hermit_cli.importing.named_files import find_named
-from hermit_cli.importing.older_checkout import warning_if_older
-from hermit_cli.importing.rules_files import Search
+from hermit_cli.importing.ordering import in_order
+from hermit_cli.importing.routing import Routes, route
+from hermit_cli.importing.rules_files import RulesFile, Search
 from hermit_cli.importing.summary import describe
-from hermit_cli.importing.syncing import Sending, send_files
+from hermit_cli.importing.syncing import Sending, check_room, forget_source, send_files
 from hermit_cli.machine.repository import project_name, root_of
 
 
@@ -33,12 +35,8 @@ from hermit_cli.machine.repository import project_name, root_of
 @click.option("--commands/--no-commands", default=True, help="Keep shell blocks, as by default.")
 @click.option("--add-only", is_flag=True, help="Add new rules, and neither update nor retire any.")
 @click.option("--prefer", type=click.Choice(["file", "memory"]), help="Settle clashes with people's edits.")
-@click.option(
-    "-y",
-    "--yes",
-    is_flag=True,
-    help="Do not ask before retiring most of a file, putting older rules back, or sharing notes.",
-)
+@click.option("--encoding", metavar="NAME", help="For a file that is not UTF-8, UTF-16 or UTF-32.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask before retiring most rules, or using older ones.")
 @json_option
 def import_(
     files: tuple[str, ...],
@@ -51,59 +49,103 @@ def import_(
     commands: bool,
     add_only: bool,
     prefer: str | None,
+    encoding: str | None,
     yes: bool,
 ) -> None:
     """Turn rules files into memories, and keep them in sync.
 
     With no FILES: the repository's CLAUDE.md, AGENTS.md, .cursorrules and the like, in any folder, and their
     @imports. FILES may be folders of notes. Run it again after an edit: changed rules are updated and removed
-    ones retired, while what a person corrected or forgot stays so.
+    ones retired, while what a person corrected or forgot stays so. What git ignores never reaches a team.
     """
-    if host and files:
+    if host and (files or encoding):
         raise InvalidRequest("--from finds its own files. Import the others separately.")
     if paths and not files:
         raise InvalidRequest("--paths is for files that you name.")
     api, target = open_api(), Project(project_name(project), team)
     root, listed = root_of(Path.cwd()) or Path.cwd().resolve(), api.get(target.path("sources"), "sources")
+    own = Project(listed["private"]) if listed["team"] else target
+    known = Known(api, root, listed["sources"], _sources(api, own) if listed["team"] else (), encoding)
     how = Sending(dry_run, prefer, partial(confirm, agreed=yes), add_only)
 
-    def send(project: Project, search: Search) -> Json:
-        files = [replace(file, commands=commands and file.commands) for file in search.files]
-        return send_files(api, project, replace(search, files=files), how)
+    def to_send(search: Search, sources: Iterable[Json]) -> list[RulesFile]:
+        gone = [RulesFile.again(source, "") for source in sources if source["name"] in search.deleted]
+        found = [replace(file, commands=commands and file.commands) for file in search.files]
+        return found if add_only else found + gone
 
     if host:
-        found = _of_host(api, host, root, target.name, listed, how)
-        summary = send(target, found.project) | {"profile": send(Project(PROFILE), found.profile)}
+        in_profile = _sources(api, Project(PROFILE))
+        sources = known.private_sources if listed["team"] else known.sources
+        found = _of_host(host, root, sources, in_profile)
+        notes, rules = found.project, found.profile
+        summary = send_files(api, own, to_send(notes, sources), notes.left_out, how)
+        summary["profile"] = send_files(
+            api, Project(PROFILE), to_send(rules, in_profile), rules.left_out, how
+        )
     else:
-        known = Known(api, root, listed["sources"])
         search = _in_repository(known, files, paths)
-        if warning := warning_if_older(known, replace(search, deleted=[]) if add_only else search):
-            (remark if dry_run else how.confirm)(warning)
-        summary = send(target, search)
+        summary = _send_repository(
+            known, target, own, to_send(search, known.by_name.values()), search.left_out, how
+        )
     if wants_json:
         say_json(summary)
     else:
-        for each in filter(None, (summary, summary.get("profile"))):
+        for each in filter(None, (summary, summary.get("private"), summary.get("profile"))):
             describe(each)
 
 
+def _sources(api: Api, project: Project) -> list[Json]:
+    return list(api.get(project.path("sources"), "sources")["sources"])
+
+
 def _in_repository(known: Known, written: tuple[str, ...], paths: str | None) -> Search:
+    search = find_named(written, known) if written else known.find_all()
+    for name in search.undecoded[:1]:
+        raise InvalidRequest(f"{name}: {search.left_out[name]} Nothing was changed.")
     if written:
-        missing = f"Found no Markdown or text file in {', '.join(written)}."
-        search = _required(find_named(written, known), missing)
+        _required(search, f"Found no Markdown or text file in {', '.join(written)}.")
     else:
-        missing = f"Found no rules file, such as AGENTS.md, in {known.root}. Name the file."
-        search = _required(known.find_all(), missing)
+        _required(search, f"Found no rules file, such as AGENTS.md, in {known.root}. Name the file.")
     files = list(map(known.with_place, search.files))
     if paths:
         files = [replace(file, paths=parse_globs(paths), origin=file.origin and "scoped") for file in files]
     return replace(search, files=files)
 
 
-def _of_host(api: Api, host: str, root: Path, name: str, listed: Json, how: Sending) -> HostNotes:
-    in_profile = api.get(Project(PROFILE).path("sources"), "sources")["sources"]
-    whose = f" ({api.account()['id'][:8]})" if listed["team"] else ""
-    found = find_host_notes(host, root, listed["sources"], in_profile, whose)
+def _send_repository(
+    known: Known,
+    target: Project,
+    own: Project,
+    files: list[RulesFile],
+    left_out: dict[str, str],
+    how: Sending,
+) -> Json:
+    routes = Routes(files, [], [], []) if own == target else route(known, files, add_only=how.add_only)
+    shared, warning = (routes.shared, None) if how.add_only else in_order(known, routes.shared)
+    check_room(shared, known.sources, how)
+    check_room(routes.private, known.private_sources, how)
+    if warning:
+        (remark if how.dry_run else how.confirm)(warning)
+    summary = send_files(known.api, target, shared, left_out, how)
+    if routes.private:
+        summary["private"] = send_files(known.api, own, routes.private, {}, how)
+    if names := [file.name for file in routes.private if file.text]:
+        remark(
+            f"Kept from the team, as git does not share them: {', '.join(names)}. "
+            "To share one, commit it, or pipe it to `hermit import -`."
+        )
+    for name in () if how.dry_run else routes.now_shared:
+        forget_source(known.api, own, name)
+    for name in () if how.dry_run else routes.taken_back:
+        try:
+            remark(f"Took back {counted(forget_source(known.api, target, name))} of {name} from the team.")
+        except Forbidden:
+            remark(f"The team still has what was imported from {name}. Ask an owner to forget that source.")
+    return summary
+
+
+def _of_host(host: str, root: Path, sources: Sequence[Json], in_profile: Sequence[Json]) -> HostNotes:
+    found = find_host_notes(host, root, sources, in_profile)
     notes, rules = found.project, found.profile
     both = Search(
         [*notes.files, *rules.files], notes.left_out | rules.left_out, notes.deleted + rules.deleted
@@ -111,19 +153,11 @@ def _of_host(api: Api, host: str, root: Path, name: str, listed: Json, how: Send
     _required(both, f"Found no notes on {root}, and no user-wide rules, in {found.folder}.")
     if not notes.files:
         remark(f"Found no notes on {root} in {found.folder}.")
-    elif listed["team"]:
-        warning = (
-            f"{listed['project']} is shared: everyone in team {listed['team']} would see these notes, "
-            f"which have been private to you ({counted(len(notes.files), 'file', 'files')}). "
-            f"To keep them so, use --project {PROFILE}/{name}."
-        )
-        (remark if how.dry_run else how.confirm)(warning)
     return found
 
 
-def _required(search: Search, otherwise: str) -> Search:
+def _required(search: Search, otherwise: str) -> None:
     if not search.files and not search.deleted:
         raise InvalidRequest(
             otherwise + "".join(f" Left out {name}: {why}" for name, why in search.left_out.items())
         )
-    return search

@@ -27,6 +27,7 @@ class Page:
     saved: int = 0
     about: Json = field(default_factory=dict)
     """What the server needs to decide where it goes."""
+    sync: object = None
 
     @property
     def new(self) -> int:
@@ -79,6 +80,7 @@ def _pages(exported: list[ExportedProject], project: str | None, team: str | Non
             start,
             memories,
             about=about | {"project": one.name, "owner": one.owner},
+            sync=one.sync if start + len(memories) == len(one.memories) else None,
         )
         for one in exported
         for start, memories in one.pages()
@@ -92,7 +94,7 @@ def _new_beside(page: Page, pages: list[Page]) -> int:
 
 
 def _save(api: Api, pages: list[Page]) -> None:
-    waiting = [page for page in pages if page.new]
+    waiting = [page for page in pages if page.new or page.sync]
     try:
         with progress("Memories restored", sum(page.new for page in waiting)) as advance:
             for number, page in enumerate(waiting, 1):
@@ -119,6 +121,7 @@ def _save_page(api: Api, page: Page, upcoming: int, advance: Callable[[int], Non
 
 def _send(api: Api, page: Page, **fields: object) -> Json:
     fields |= page.about | {"format": PROJECT_FORMAT, "memories": page.memories, "offset": page.start}
+    fields["sync"] = page.sync
     try:
         reply = api.write("POST", page.project.path("restore"), "remaining", **fields)
     except HermitError as error:
@@ -159,13 +162,6 @@ def _described(total: Json, dry_run: bool) -> str:
         + (f" {there:,} already there." if there else "")
         + (f" {total['redacted']:,} with a secret redacted." if total["redacted"] else "")
         + "".join(f" {notice}" for notice in total["notices"])
-        + (f" {_how_to_share(total, dry_run)}" if total["keptFrom"] else "")
+        + (" To share it, add --share." if total["keptFrom"] else "")
         + (f" {total['shortfall']}" if dry_run and total["shortfall"] else "")
     )
-
-
-def _how_to_share(total: Json, dry_run: bool) -> str:
-    """Once there is a private copy, a repository's name leads to that, and no longer to the team."""
-    if dry_run or total["project"].lower().startswith(f"@me/{total['keptFrom']}/"):
-        return "To share it, add --share."
-    return "To share it, add --share, and --project with the team's name for it from `hermit projects`."

@@ -21,6 +21,8 @@ class ExportedProject:
     memories: list[Any]
     is_partial: bool
     owner: object = None
+    sync: object = None
+    """The record of synced files, which goes with the last page."""
 
     def pages(self) -> Iterator[tuple[int, list[Any]]]:
         """Each page, after how many memories came before it."""
@@ -31,7 +33,7 @@ class ExportedProject:
                 yield start, self.memories[start:index]
                 start, size = index, 0
             size += length
-        if self.memories:
+        if self.memories or self.sync:
             yield start, self.memories[start:]
 
 
@@ -70,6 +72,7 @@ def _project(name: str, document: object) -> ExportedProject:
                 memories,
                 bool(rest.get("next")),
                 rest.get("owner"),
+                rest.get("sync"),
             )
     raise _not_an_export(name)
 

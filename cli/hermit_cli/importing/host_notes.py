@@ -14,7 +14,7 @@ from hermit_cli.console.api import Json
 from hermit_cli.exporting.export_files import PROJECT_FORMAT
 from hermit_cli.hosts import Host, host_named, host_names
 from hermit_cli.hosts._set_up import OwnMemory
-from hermit_cli.importing.known_sources import place_of
+from hermit_cli.importing.positions import place_of
 from hermit_cli.importing.rules_files import (
     RulesFile,
     Search,
@@ -47,19 +47,16 @@ class HostNotes:
 
 
 def find_host_notes(
-    host: str, root: Path, known: Sequence[Json], known_in_profile: Sequence[Json], whose: str = ""
+    host: str, root: Path, known: Sequence[Json], known_in_profile: Sequence[Json]
 ) -> HostNotes:
-    """Files are named `HOST:NAME` and `~/.HOST/NAME`, which says nothing of this machine's folders.
-
-    `whose` is added in a team, where two members' notes of one name are not versions of each other.
-    """
+    """Files are named `HOST:NAME` and `~/.HOST/NAME`, which says nothing of this machine's folders."""
     facts, checkouts = host_named(host), _checkouts(root)
     own, home = facts.own_memory(checkouts), facts.home()
     assert own
     rules = [_user_rules(home, patterns) for patterns in own.user_rules]
     project = _as_sources(
         _project_notes(own, home, checkouts),
-        lambda name: f"{host}:{name}{whose}",
+        lambda name: f"{host}:{name}",
         place_of(home, checkouts[0]),
         known,
     )
@@ -74,7 +71,8 @@ def find_host_notes(
 
 def _as_sources(search: Search, named: Callable[[str], str], place: str, known: Sequence[Json]) -> Search:
     files = [
-        replace(file, name=named(file.name), origin="host", place=place, paths=None) for file in search.files
+        replace(file, name=named(file.name), origin="host", place=place, paths=None, private=True)
+        for file in search.files
     ]
     left_out, sent = (
         {named(name): why for name, why in search.left_out.items()},

@@ -1,6 +1,5 @@
 """Earlier imports, set against this checkout: which files to read again, and which have gone."""
 
-import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,17 +10,20 @@ from hermit.files import real_path
 from hermit.rules_files.decoding import UnreadableFile
 from hermit.sync.file_digest import file_digest
 from hermit_cli.console.api import Api, Json
-from hermit_cli.importing.rules_files import RulesFile, Search, find_rules, read_text, require_notes_inside
-from hermit_cli.machine.repository import files_in, git, has_had
+from hermit_cli.importing.positions import History, place_of
+from hermit_cli.importing.privacy import Privacy
+from hermit_cli.importing.rules_files import (
+    OF_THE_REPOSITORY,
+    RulesFile,
+    Search,
+    find_rules,
+    read_found,
+    read_text,
+    require_notes_inside,
+)
+from hermit_cli.machine.repository import files_in, has_had
 
-_OF_THE_REPOSITORY = ("found", "named", "scoped")
 _ELSEWHERE = "It is not in this checkout. Its rules stay, unless you run `hermit sources --forget` on it."
-
-
-def place_of(*folders: Path) -> str:
-    """Tells these folders from others of the same path on another machine, and names neither."""
-    marks = [(os.fsencode(folder), folder.is_dir() and folder.stat().st_ino) for folder in folders]
-    return hashlib.sha256(repr(marks).encode()).hexdigest()[:12]
 
 
 @dataclass
@@ -29,16 +31,30 @@ class Known:
     api: Api
     root: Path
     sources: Sequence[Json]
+    private_sources: Sequence[Json] = ()
+    """Those of the user's own part of a team's project."""
+    encoding: str | None = None
 
     @cached_property
     def by_name(self) -> dict[str, Json]:
         """The repository's files that `hermit import` keeps in sync."""
-        ours = (each for each in self.sources if each["origin"] in _OF_THE_REPOSITORY and each["rules"])
-        return {each["name"]: each for each in ours}
+        listed = (*self.sources, *self.private_sources)
+        return {
+            each["name"]: each for each in listed if each["origin"] in OF_THE_REPOSITORY and each["rules"]
+        }
+
+    @cached_property
+    def history(self) -> History:
+        return History(self.root)
+
+    @cached_property
+    def privacy(self) -> Privacy:
+        return Privacy(self.root)
 
     def find_all(self) -> Search:
         """The rules files, and those that were once imported by name."""
-        search = find_rules(self.root, [name for name, each in self.by_name.items() if self._may_send(each)])
+        named = [name for name, each in self.by_name.items() if self._may_send(each)]
+        search = find_rules(self.root, named, self.encoding)
         search.files = list(map(self.with_chosen_scope, search.files))
         sent = {real_path(self.root / file.name): file.name for file in search.files}
         rest = {name: source for name, source in self.by_name.items() if name not in sent.values()}
@@ -63,10 +79,10 @@ class Known:
         source = self.by_name.get(file.name)
         if not source or source["origin"] != "scoped":
             return file
-        return replace(file, origin="scoped", paths=_paths(source))
+        return replace(file, origin="scoped", paths=RulesFile.again(source, "").paths)
 
     def with_place(self, file: RulesFile) -> RulesFile:
-        is_only_here = file.origin and file.name not in self._tracked
+        is_only_here = file.origin and file.name not in self.history.tracked
         return replace(file, place=place_of(self.root)) if is_only_here else file
 
     def is_deleted(self, source: Json) -> bool:
@@ -95,12 +111,12 @@ class Known:
     def _read_again(self, source: Json) -> RulesFile:
         real = real_path(self.root / source["name"])
         require_notes_inside(real, self.root, any_kind=self.is_own(source))
-        details = {key: source[key] for key in ("origin", "note", "commands")}
-        return RulesFile(source["name"], read_text(real), paths=_paths(source), **details)
+        file = RulesFile.again(source, read_found(real, self.encoding))
+        return replace(file, private=self.privacy.is_private(self.root / file.name))
 
     def _may_send(self, source: Json) -> bool:
         """A name that a teammate gave must not be able to upload a file that is private to this machine."""
-        return source["name"] in self._tracked or self.is_own(source)
+        return source["name"] in self.history.tracked or self.is_own(source)
 
     def is_own(self, source: Json) -> bool:
         return bool(source["syncedBy"] == self._account_id)
@@ -110,13 +126,5 @@ class Known:
         return str(self.api.account()["id"])
 
     @cached_property
-    def _tracked(self) -> set[str]:
-        return set(git(self.root, "ls-files", "-z").split("\0"))
-
-    @cached_property
     def _listed(self) -> set[str]:
         return set(files_in(self.root))
-
-
-def _paths(source: Json) -> tuple[str, ...] | None:
-    return None if source["paths"] is None else tuple(source["paths"])

@@ -8,15 +8,18 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import IO, Any
 
 from hermit.errors import InvalidRequest
 from hermit.files import real_path
 from hermit.globs import MAX_GLOBS
-from hermit.rules_files.decoding import UnreadableFile, decode_file
+from hermit.rules_files.decoding import UnreadableFile, WrongEncoding, decode_file
 from hermit.sync.folders import IN_ANY_FOLDER, folder_scope
+from hermit_cli.importing.privacy import Privacy
 from hermit_cli.machine.repository import files_in
 
 MAX_BYTES = 200 * 1024
+OF_THE_REPOSITORY = ("found", "named", "scoped")
 
 _VENDORED = frozenset({"node_modules", "vendor", "third_party", "third-party", "fixtures", "testdata"})
 _OTHER_PEOPLES = "It is among vendored code or test data. Name it to import it."
@@ -46,10 +49,15 @@ _IMPORT = re.compile(
 )
 
 
+class EmptyFile(UnreadableFile):
+    pass
+
+
 @dataclass(frozen=True)
 class RulesFile:
     name: str
     text: str
+    """Empty for one that has been deleted."""
     imports: tuple[str, ...] = ()
     paths: tuple[str, ...] | None = None
     """Its scope, where the file does not give its own."""
@@ -57,8 +65,30 @@ class RulesFile:
     """`found`, `named`, `scoped` (with --paths) or `host`. None if it has no lasting name."""
     note: bool = False
     commands: bool = True
+    on_demand: bool = False
+    private: bool = False
     place: str | None = None
     """Stands for the one folder that has it, if git does not carry it to others."""
+    position: str | None = None
+    after: str | None = None
+    """The digest of the synced text that it was compared with."""
+
+    @classmethod
+    def again(cls, source: dict[str, Any], text: str) -> "RulesFile":
+        """As it was imported before."""
+        paths = None if source["paths"] is None else tuple(source["paths"])
+        details = {key: source[key] for key in ("origin", "note", "commands", "private")}
+        return cls(source["name"], text, paths=paths, on_demand=source["onDemand"], **details)
+
+    def as_sent(self, *, add_only: bool = False) -> dict[str, Any]:
+        kept = ("text", "origin", "place", "position", "after", "commands", "note", "private")
+        return {key: getattr(self, key) for key in kept} | {
+            "filename": self.name[-255:],
+            "deleted": not self.text,
+            "sync": self.origin is not None and not add_only,
+            "onDemand": self.on_demand,
+            "paths": None if self.paths is None else list(self.paths) or ["**"],
+        }
 
 
 @dataclass
@@ -67,24 +97,29 @@ class Search:
     left_out: dict[str, str] = field(default_factory=dict)
     """Each file that will not be sent, and why."""
     deleted: list[str] = field(default_factory=list)
+    undecoded: list[str] = field(default_factory=list)
+    """Those left out that may be text in another encoding."""
 
     @contextmanager
     def trying(self, name: str) -> Iterator[None]:
         try:
             yield
         except (UnreadableFile, OSError) as error:
-            self.left_out[name] = f"{error.strerror}." if isinstance(error, OSError) else str(error)
+            self.left_out[name] = f"{error.strerror}." if isinstance(error, OSError) else _explained(error)
+            self.undecoded += [name] if isinstance(error, WrongEncoding) else []
 
 
-def read_named(written: str) -> RulesFile:
+def read_named(written: str, encoding: str | None = None) -> RulesFile:
     name = "stdin" if written == "-" else Path(written).name
     try:
-        return RulesFile(
-            name,
-            _text(sys.stdin.buffer.read(4 * MAX_BYTES + 8)) if written == "-" else read_text(Path(written)),
-        )
+        text = _text(sys.stdin.buffer, encoding) if written == "-" else read_text(Path(written), encoding)
     except UnreadableFile as error:
-        raise InvalidRequest(f"{written if written != '-' else name}: {error}") from error
+        raise InvalidRequest(f"{written if written != '-' else name}: {_explained(error)}") from error
+    return RulesFile(name, text)
+
+
+def _explained(error: UnreadableFile) -> str:
+    return f"{str(error)[:-1]} with --encoding NAME." if isinstance(error, WrongEncoding) else str(error)
 
 
 def notes_in(folder: Path) -> list[Path]:
@@ -95,7 +130,7 @@ def notes_in(folder: Path) -> list[Path]:
     )
 
 
-def find_rules(root: Path, also: Collection[str] = ()) -> Search:
+def find_rules(root: Path, also: Collection[str] = (), encoding: str | None = None) -> Search:
     """The repository's rules files, and all that they import from inside it, each once."""
     listed = [name for name in sorted({*files_in(root), *also}) if folder_scope(name)]
     nested = [name for name in listed if os.path.lexists(root / name)]
@@ -103,37 +138,45 @@ def find_rules(root: Path, also: Collection[str] = ()) -> Search:
     at_top = [root / name for name in _AT_THE_TOP if os.path.lexists(root / name)]
     at_top += [path for pattern in _PATTERNS for path in sorted(root.glob(pattern))]
     paths = [*at_top, *(root / name for name in nested if name not in others)]
-    search = with_imports(root, [path for path in paths if not path.is_dir()])
+    search = with_imports(root, [path for path in paths if not path.is_dir()], encoding=encoding)
     return replace(search, left_out=dict.fromkeys(others, _OTHER_PEOPLES) | search.left_out)
 
 
-def with_imports(root: Path, paths: Sequence[Path], also_within: Path | None = None) -> Search:
-    """An imported file applies wherever the files that import it do."""
-    search, found = Search(), dict[Path, RulesFile]()
-    waiting = deque((path, folder_scope(_name_in(root, path))) for path in paths)
+def with_imports(
+    root: Path, paths: Sequence[Path], also_within: Path | None = None, encoding: str | None = None
+) -> Search:
+    """An imported file applies wherever the files that import it do, and is private if they all are."""
+    search, found, privacy = Search(), dict[Path, RulesFile](), Privacy(root)
+    waiting = deque((path, folder_scope(_name_in(root, path)), False) for path in paths)
     while waiting:
-        path, scope = waiting.popleft()
+        path, scope, is_from_private = waiting.popleft()
         real, name = real_path(path), _name_in(root, path)
+        is_private = is_from_private or privacy.is_private(path)
         with search.trying(name):
             if file := found.get(real):
                 scope = scope and file.paths and tuple(dict.fromkeys((*file.paths, *scope)))
                 scope = scope if scope and len(scope) <= MAX_GLOBS else None
-                if scope == file.paths:
+                if file.private and not is_private:  # Not even a private link's name is shared.
+                    file = replace(file, name=name)
+                is_private &= file.private
+                if (scope, is_private) == (file.paths, file.private):
                     continue
             else:
                 within = also_within if also_within and real.is_relative_to(also_within) else root
-                require_notes_inside(real, within)
-                file = RulesFile(name, read_text(real), origin="found")
+                is_own = not also_within and (is_from_private or privacy.is_own_link(path))
+                require_notes_inside(real, Path(real.anchor) if is_own else within)
+                file = RulesFile(name, read_found(real, encoding), origin="found")
+                search.left_out.pop(name, None)
             imports = dict(_imported_by(file.text, real.parent))
-            found[real] = replace(file, imports=tuple(imports), paths=scope)
-            waiting.extend((imported, scope) for imported in imports.values())
+            found[real] = replace(file, imports=tuple(imports), paths=scope, private=is_private)
+            waiting.extend((imported, scope, is_private) for imported in imports.values())
     return replace(search, files=list(found.values()))
 
 
 def require_notes_inside(real: Path, root: Path, *, any_kind: bool = False) -> None:
     """A cloned repository must not be able to upload the user's other files, by an import or a link."""
     if not real.is_relative_to(root) or ".git" in real.relative_to(root).parts:
-        raise UnreadableFile(f"It is outside {root}.")
+        raise UnreadableFile(f"It is outside {root}. Name it to import it for yourself.")
     if not any_kind and not _NOTES.fullmatch(real.name):
         raise UnreadableFile("It is not a Markdown or text file.")
     if real.exists() and not real.is_file():
@@ -154,17 +197,26 @@ def _imported_by(text: str, folder: Path) -> Iterator[tuple[str, Path]]:
             yield found["path"], path
 
 
-def read_text(path: Path) -> str:
+def read_found(path: Path, encoding: str | None) -> str:
+    """Of many files that nobody named, `encoding` is for those that are refused without it."""
+    try:
+        return read_text(path)
+    except WrongEncoding:
+        return read_text(path, encoding)
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
     with path.open("rb") as file:
-        # UTF-32 takes four bytes for what may be sent as one.
-        return _text(file.read(4 * MAX_BYTES + 8))
+        return _text(file, encoding)
 
 
-def _text(data: bytes) -> str:
-    if len(data) > 4 * MAX_BYTES + 4 or len((text := decode_file(data)).encode()) > MAX_BYTES:
+def _text(stream: IO[bytes], encoding: str | None) -> str:
+    # UTF-32 takes four bytes for what may be sent as one.
+    data = stream.read(4 * MAX_BYTES + 8)
+    if len(data) > 4 * MAX_BYTES + 4 or len((text := decode_file(data, encoding)).encode()) > MAX_BYTES:
         raise UnreadableFile("An import takes up to 200 KB. Split it, or use `hermit restore` for an export.")
     if not text.strip():
-        raise UnreadableFile("It is empty.")
+        raise EmptyFile("It is empty.")
     return with_newlines(text)
 
 

@@ -26,6 +26,9 @@ def describe(summary: Json) -> None:
         _show("    was: ", change["before"])
     if more := sum(summary[action] for action in ACTIONS) - len(summary["changes"][:limit]):
         say(f"and {counted(more, 'more change', 'more changes')}")
+    for each in summary["guarded"][:limit]:
+        _show(f"* [{each['id']}] ", each["text"], "" if each["guards"] else " (no longer guarded)")
+        _show_guards(each)
     _describe_clashes(summary["clashes"], summary["clashed"])
     say(*(f"{warning} It will ask first." for warning in summary["warnings"]))
     changed = ", ".join(f"{summary[action]:,} {action}" for action in ACTIONS if summary[action])
@@ -50,10 +53,19 @@ def _describe_file(report: Json, limit: int | None) -> None:
     scope = f" (only in {', '.join(report['paths'])})" if report["paths"] else ""
     counted_parts = "".join(f", {count:,} {label}" for label, count in parts.items() if count)
     say(f"{report['file']}{scope}: {counts['new']:,} new{counted_parts}")
-    if not limit:
+    if limit:
+        # A guard will stop an agent, so it is shown even to someone who skipped the preview.
+        guarded = [item for item in report["items"] if item["status"] == "new" and item.get("guards")]
+        for item in guarded[:limit]:
+            _show("  + ", item["text"])
+            _show_guards(item)
+        if len(guarded) > limit:
+            say(f"  + and {len(guarded) - limit:,} more with guards, which `hermit guards` lists")
+    else:
         for item in report["items"]:
             if item["status"] == "new":
                 _show("  + ", item["text"], f" ({item['kind']})")
+                _show_guards(item)
             elif item["status"] in _STAYING:
                 _show("  = ", item["text"], f" ({_STAYING[item['status']]})")
         if unlisted := counts["new"] - statuses.count("new"):
@@ -76,6 +88,10 @@ def _describe_clashes(clashes: list[Json], total: int) -> None:
         say(f"! and {total - len(clashes):,} more")
     if any(clash["reason"] in _DECIDABLE for clash in clashes):
         say("To settle these, run it again with --prefer file or --prefer memory.")
+
+
+def _show_guards(item: Json) -> None:
+    say(*(f"      guard: {guard}" for guard in item.get("guards", ())))
 
 
 def _show(start: str, text: str | None, end: str = "") -> None:

@@ -1,12 +1,15 @@
 """Sending rules files in as many requests as they need, and adding up the replies."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 from hermit.errors import HermitError
+from hermit.rules_files.reading import read_rules
+from hermit.sync.limits import check_counts
 from hermit_cli.console.api import Api, Json, Project
 from hermit_cli.console.terminal import counted, progress
-from hermit_cli.importing.rules_files import MAX_BYTES, RulesFile, Search
+from hermit_cli.importing.rules_files import MAX_BYTES, RulesFile
 
 ACTIONS = ("updated", "retired", "returned", "rescoped")
 
@@ -23,54 +26,76 @@ class Sending:
     add_only: bool = False
 
 
-def send_files(api: Api, target: Project, search: Search, how: Sending) -> Json:
+def check_room(files: list[RulesFile], sources: Sequence[Json], how: Sending) -> None:
+    """The server sees one request at a time, so it would refuse the last and keep the rest."""
+    if how.add_only or len(list(_requests(files))) < 2:
+        return
+    rules = {each["name"]: each["rules"] for each in sources}
+    for file in (file for file in files if file.origin):
+        rules[file.name] = len(
+            {r.text for r in read_rules(file.text, file.name, file.commands, file.note).rules}
+        )
+    check_counts(rules.values())
+
+
+def send_files(
+    api: Api, target: Project, files: list[RulesFile], left_out: dict[str, str], how: Sending
+) -> Json:
     """The summary that `--json` prints."""
-    search = replace(search, deleted=[]) if how.add_only else search
-    summary: Json = {"dryRun": how.dry_run, "project": target.name, "files": [], "deleted": search.deleted}
-    summary |= {"leftOut": [{"file": name, "reason": reason} for name, reason in search.left_out.items()]}
+    summary: Json = {"dryRun": how.dry_run, "project": target.name, "files": []}
+    summary |= {"deleted": [file.name for file in files if not file.text]}
+    summary |= {"leftOut": [{"file": name, "reason": reason} for name, reason in left_out.items()]}
     summary |= dict.fromkeys(("new", *ACTIONS, "clashed", "cost"), 0) | {
         "changes": [],
         "clashes": [],
         "warnings": [],
+        "guarded": [],
     }
     try:
         with progress("Memories read" if how.dry_run else "Memories saved") as advance:
-            for files, deleted in _requests(search):
+            for some in _requests(files):
                 reports: list[Json] = []
-                for reply in _rounds(api, target, files, deleted, how):
+                for reply in _rounds(api, target, some, how):
                     advance(_add_up(summary, reports, reply, how))
-                summary["files"] += [_of_file(*each) for each in zip(files, reports, strict=False)]
+                summary["files"] += [
+                    _of_file(*each) for each in zip(some, reports, strict=True) if each[0].text
+                ]
     except HermitError as error:
         if how.dry_run or not (saved := summary["new"] + sum(summary[action] for action in ACTIONS)):
             raise
+        cause = re.sub(r" Nothing was (?:saved|changed)\.", "", str(error))
         raise HermitError(
-            f"{error} Saved before that: {counted(saved)}. Run the same command again for the rest."
+            f"{cause} Saved before that: {counted(saved)}. Run the same command again for the rest."
         ) from error
     return summary
 
 
-def _requests(search: Search) -> Iterator[tuple[list[RulesFile], list[str]]]:
+def forget_source(api: Api, target: Project, name: str) -> int:
+    total = 0
+    while True:
+        reply = api.write("POST", target.path("forget-source"), "forgotten", source=name)
+        total += int(reply["forgotten"])
+        if not reply["remaining"]:
+            return total
+
+
+def _requests(files: list[RulesFile]) -> Iterator[list[RulesFile]]:
     """Deleted files go last, so that what moved out of them has found its new file."""
-    files: list[RulesFile] = []
-    size, deleted = 0, search.deleted
-    for file in search.files:
+    some: list[RulesFile] = []
+    size = 0
+    for file in sorted(files, key=lambda file: not file.text):
         size += (length := len(file.text.encode()))
-        if files and (size > _REQUEST_BYTES or len(files) == _REQUEST_FILES):
-            yield files, []
-            files, size = [], length
-        files.append(file)
-    while files or deleted:
-        room = _REQUEST_FILES - len(files)
-        yield files, deleted[:room]
-        files, deleted = [], deleted[room:]
+        if some and (size > _REQUEST_BYTES or len(some) == _REQUEST_FILES):
+            yield some
+            some, size = [], length
+        some.append(file)
+    if some:
+        yield some
 
 
-def _rounds(
-    api: Api, target: Project, files: list[RulesFile], deleted: list[str], how: Sending
-) -> Iterator[Json]:
+def _rounds(api: Api, target: Project, files: list[RulesFile], how: Sending) -> Iterator[Json]:
     """One request makes 300 changes at most, and the same request again makes the next."""
-    listed = [_as_sent(file, how) for file in files]
-    listed += [{"filename": name[-255:], "deleted": True} for name in deleted]
+    listed = [file.as_sent(add_only=how.add_only) for file in files]
 
     def send(*, confirm: bool) -> Json:
         fields = {"files": listed, "dryRun": how.dry_run, "prefer": how.prefer, "confirm": confirm}
@@ -88,19 +113,6 @@ def _rounds(
         yield (reply := send(confirm=True))
         if reply["sync"]["remaining"] >= left:
             raise HermitError(f"The server is not taking the last {counted(left)}.")
-
-
-def _as_sent(file: RulesFile, how: Sending) -> Json:
-    return {
-        "filename": file.name[-255:],
-        "text": file.text,
-        "sync": file.origin is not None and not how.add_only,
-        "origin": file.origin,
-        "place": file.place,
-        "commands": file.commands,
-        "note": file.note,
-        "paths": None if file.paths is None else list(file.paths) or ["**"],
-    }
 
 
 def _add_up(summary: Json, reports: list[Json], reply: Json, how: Sending) -> int:
@@ -122,6 +134,7 @@ def _add_up(summary: Json, reports: list[Json], reply: Json, how: Sending) -> in
     summary["clashes"] += clashes
     summary["clashed"] = max(summary["clashed"] + len(clashes), sync["clashed"])
     summary["changes"] += sync["changes"]
+    summary["guarded"] += sync["guarded"]
     summary["warnings"] += filter(None, [sync["warning"]])
     summary["project"], summary["new"] = reply["files"][0]["project"]["ref"], summary["new"] + new
     cost = reply["cost"]["total"] + (sync["remainingCost"] if how.dry_run else 0)

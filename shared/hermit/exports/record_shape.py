@@ -8,7 +8,8 @@ from pydantic.alias_generators import to_camel
 
 from hermit.globs import MAX_GLOB_LENGTH, MAX_GLOBS
 from hermit.memories.changes import MAX_FILENAME, clean_detail, clean_paths
-from hermit.sync.sources import MAX_INHERITED, MAX_RULES, MAX_SOURCES, POSITION, Entry, Source, Sources
+from hermit.sync.limits import MAX_RULES, MAX_SOURCES
+from hermit.sync.sources import MAX_INHERITED, POSITION, Entry, Source, Sources
 
 _LAST_MOMENT = 4_000_000_000_000_000
 

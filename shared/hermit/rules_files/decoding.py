@@ -25,11 +25,11 @@ _NOT_TEXT = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
 
 def decode_file(data: bytes, encoding: str | None = None) -> str:
     """The text of a file, without its byte order mark. By default it is UTF-8, UTF-16 or UTF-32."""
-    encoding = encoding or json.detect_encoding(data)
+    is_named, encoding = bool(encoding), encoding or json.detect_encoding(data)
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        if 0 in data and encoding.startswith("utf-8"):
+        if 0 in data and not is_named and encoding not in ("utf-16", "utf-32"):
             raise UnreadableFile(f"The file is binary, such as a Word file. {_SAVE_AS_TEXT}") from error
         before = error.object[: error.start].decode(encoding, "replace")
         line = len(re.findall("\r\n?|\n", before)) + 1

@@ -23,14 +23,17 @@ SECTIONS = {
     "note": "## Notes",
 }
 
-_CODE_SPAN = r"(?:(?<![^ ])|(?<= \())`[^`\x00-\x1f\x7f-\x9f]++`(?!`)"
+_CODE_SPAN = r"(?P<ticks>`{1,3})(?!`)[^\x00-\x1f\x7f-\x9f]+?(?<!`)(?P=ticks)(?!`)"
+# A bare address runs to the next space, over the backtick that would have made what follows it code.
+_ADDRESS = r"(?P<address>(?i:://|www\.)[^ `]*+`[^ ]*)"
 _ACTIVE = re.compile(
-    rf"({_CODE_SPAN})|[`*\[\]<\x00-\x1f\x7f-\x9f]|\\(?![A-Za-z0-9])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|"
+    r"[`*\[\]<\x00-\x1f\x7f-\x9f]|\\(?![A-Za-z0-9])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|"
     # `@path` makes some agents load a file.
     r"~(?!/)|(?<=\S)~|(?<!\w)@|^[#>+=-]"
 )
+_CODE_OR_ACTIVE = re.compile(rf"(?<!`)(?P<code>{_CODE_SPAN})|{_ADDRESS}|{_ACTIVE.pattern}")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
-_ESCAPED = re.compile(rf"({_CODE_SPAN})|\\([!-/:-@\[-`{{-~])|&lt;|&#(\d{{1,3}});")
+_ESCAPED = re.compile(rf"(?P<kept>{_CODE_SPAN})|\\(?P<mark>[!-/:-@\[-`{{-~])|&lt;|&#(?P<number>\d{{1,3}});")
 
 
 class ExportedLine(Protocol):
@@ -75,16 +78,21 @@ def _limits(memory: ExportedLine) -> str:
 
 
 def escape(text: str) -> str:
-    return _LIST_NUMBER.sub(r"\1\\\2", _ACTIVE.sub(_escaped, " ".join(text.split())))
+    return _LIST_NUMBER.sub(r"\1\\\2", _CODE_OR_ACTIVE.sub(_unless_code, " ".join(text.split())))
+
+
+def _unless_code(match: re.Match[str]) -> str:
+    return match["code"] or (_ACTIVE.sub(_escaped, match[0]) if match["address"] else _escaped(match))
 
 
 def _escaped(match: re.Match[str]) -> str:
-    if match[1]:
-        return match[1]
     if match[0] == "<":
         return "&lt;"
     return "\\" + match[0] if match[0].isprintable() else f"&#{ord(match[0])};"
 
 
 def unescape(line: str) -> str:
-    return _ESCAPED.sub(lambda match: match[1] or match[2] or (chr(int(match[3])) if match[3] else "<"), line)
+    def plain(match: re.Match[str]) -> str:
+        return match["kept"] or match["mark"] or (chr(int(match["number"])) if match["number"] else "<")
+
+    return _ESCAPED.sub(plain, line)

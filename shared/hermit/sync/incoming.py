@@ -10,7 +10,7 @@ from hermit.memories.changes import MAX_FILENAME, check_unicode, clean_detail, c
 from hermit.rules_files.decoding import UnreadableFile
 from hermit.rules_files.reading import Reading, read_rules
 from hermit.sync.file_digest import file_digest
-from hermit.sync.sources import MAX_RULES, too_many_rules
+from hermit.sync.limits import MAX_RULES, too_many_rules
 
 T = TypeVar("T")
 

@@ -14,16 +14,15 @@ from typing import Any, NamedTuple
 
 from hermit.accounts.calls import Call
 from hermit.encryption import seal, unseal
-from hermit.errors import Conflict, TooLarge
+from hermit.errors import Conflict
 from hermit.memories.cache.instance import rows_of
 from hermit.memories.formatting import fingerprint
 from hermit.memories.writing.writer import Writer
 from hermit.projects.project import Project
 from hermit.storage import keys
 from hermit.storage.actions import Put
+from hermit.sync.limits import check_counts, too_many_rules
 
-MAX_RULES = 10_000
-MAX_SOURCES = 1000
 MAX_INHERITED = 2000
 HASH_LENGTH = 14
 POSITION = "^[0-9a-f:]{1,120}$"
@@ -114,16 +113,7 @@ class Sources:
         return (entry for source in self.named.values() for entry in source.former)
 
     def check_size(self) -> None:
-        rules = [len(source.entries) for source in self.named.values() if source.entries]
-        if sum(rules) > MAX_RULES or len(rules) > MAX_SOURCES:
-            raise too_many_rules()
-
-
-def too_many_rules() -> TooLarge:
-    return TooLarge(
-        f"A project keeps up to {MAX_RULES:,} rules from {MAX_SOURCES:,} files in sync, and fewer if their "
-        "names and scopes are long. Nothing was saved. Forget a source, or import without syncing."
-    )
+        check_counts(len(source.entries) for source in self.named.values())
 
 
 def load_sources(call: Call, project: Project) -> Sources:
