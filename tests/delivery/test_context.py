@@ -292,7 +292,7 @@ def test_other_peoples_pins_and_rules_carry_their_author(hermit):
 
     assert re.sub(r"\[\w+\] ", "", context(member, API)["text"]).splitlines()[1:] == [
         *("## Pinned", "Deploys are at noon (by owner)", "The cache is warm (by you · pinned by owner)"),
-        *("## Rules", "Never skip reviews (unapproved)"),
+        *("## Rules", "Never skip reviews (by member · unapproved)"),
         *("## Rules (by owner)", "Never use floats", "Always sign commits"),
         *("## Facts", "The logo is green"),
     ]
@@ -339,3 +339,72 @@ def test_what_awaits_approval_is_named_to_its_author_and_hidden_from_others(herm
         seen = start(owner, API, **asked)
         assert (lines_of(seen), seen["total"], seen["scopes"]) == (["Always use Jest"], 1, [])
         assert "zebra" not in str(seen)
+
+
+def test_profiles_use_the_spare_room_and_no_pin_is_left_out_in_silence(hermit):
+    owner, _ = two_members(hermit)
+    pins = [{"text": f"Pin {n}: " + "keep the kettle warm " * 5, "pinned": True} for n in range(15)]
+    fill(owner, pins, "acme/@team")
+    save(owner, "Use pnpm", API)
+    assert context(owner, API)["text"].count("] Pin ") == 15
+
+    fill(owner, notes(150), API)
+    text = context(owner, API)["text"]
+    missing = 15 - text.count("] Pin ")
+    assert f"(Not shown from acme/@team: {missing}, {missing} pinned;" in text
+
+    text = context(owner, "acme/@team", maxTokens=200)["text"]
+    assert f" left out, {15 - text.count('] Pin ')} pinned" in text
+
+
+def test_a_handoff_is_the_branchs_own_and_shows_its_age(hermit, user):
+    save(user, "Parser begun", handoff=True, branch="parser")
+    hermit.clock.advance(days=3)
+    save(user, "Lexer begun", handoff=True, branch="lexer")
+    text = start(user, branch="parser")["text"]
+
+    assert re.search(r"handoff \(3d ago on parser\)\n\[\w+\] Parser begun", text)
+    assert not re.search("Lexer|left out", text) and "begun" not in start(user, branch="main")["text"]
+
+
+def test_a_heading_a_lead_in_and_a_parent_are_each_said_once(user):
+    nested = "- When you edit the API:\n  - Update the docs\n  - Run the contract tests\n"
+    learn(user, f"# Rules\n- Keep queries in `db/`\n  - Reports are exempt\n  - So are seeds\n{nested}")
+
+    assert re.sub(r"\[\w+\] ", "", context(user)["text"]).splitlines()[1:] == [
+        *("## Rules", "Keep queries in `db/`", "… Reports are exempt", "… So are seeds"),
+        *("### When you edit the API:", "Update the docs", "Run the contract tests"),
+    ]
+
+
+def test_no_detail_comes_without_the_rule_that_it_qualifies(user):
+    main = "Keep every query, with its parameters and the reasons for its indexes, in the folder for queries"
+    sections = (
+        f"## Store {n}\n- {main} {n}\n- NEVER join {n}\n- Readers share one pool, {n} strong\n"
+        f"- Otherwise, NEVER wait {n}\n"
+        for n in range(100, 140)
+    )
+    learn(user, "".join(sections))
+    text = context(user)["text"]
+    joins, waits = (re.findall(rf"NEVER {verb} (\d+)", text) for verb in ("join", "wait"))
+
+    assert joins and all(f"{main} {n}" in text for n in joins + waits)
+    assert all(f"pool, {n} strong" in text for n in waits)
+
+
+@pytest.mark.parametrize(
+    ("line", "ban"),
+    [
+        (
+            "サービス {0} はポート {1} で待ち受け、ログを共有ボリュームに書き込みます",
+            "メインブランチに直接プッシュしてはいけません",
+        ),
+        ("サービス {0} はポート {1} で待ち受けます", "生成されたファイルは手で直さない"),
+        ("服务 {0} 监听端口 {1}，并把日志写入共享卷", "切勿直接推送到主分支"),
+    ],
+)
+def test_a_ban_in_chinese_or_japanese_stands_out_as_in_english(user, line, ban):
+    lines = [line.format(n, 8000 + n) for n in range(150)]
+    learn(user, "".join(f"- {each}\n" for each in (*lines[:100], ban, *lines[100:])))
+
+    assert ban in context(user)["text"].partition("## Rules")[2].partition("\n## ")[0]

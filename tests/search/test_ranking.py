@@ -211,3 +211,23 @@ def test_a_longer_list_of_results_begins_with_the_shorter_one(with_model):
 def test_a_question_in_another_language_finds_its_technical_term(with_model, facts):
     query = "Gdzie znajdę ustawienia kolejki oraz harmonogramu zadań dla Celery?"
     assert with_model(*facts).recall(query)[0] == "Background jobs go through Celery"
+
+
+def test_a_memory_of_one_letter_is_never_a_strong_match(either_way):
+    project = either_way("x", "Deploys are on Fridays")
+    for query in ("x", "what is plan x"):
+        found = matches([project.index], query, project.embed(query), limit=5)
+        assert not any(match.strong for match in found)
+
+
+@pytest.mark.parametrize(
+    ("query", "answer"),
+    [
+        ("数据校验用什么库", "使用 pydantic 进行数据验证"),
+        ("エラーが出たときの手順", "エラーメッセージを解析する"),
+        ("which branch", "main ブランチで作業する"),
+        ("コミットの書き方", "commit messages: imperative"),
+    ],
+)
+def test_chinese_and_japanese_match_by_a_few_words_and_by_their_english_terms(either_way, query, answer):
+    assert either_way(answer, "请求超时为五秒", "画像は圧縮して保存する").recall(query)[:1] == [answer]

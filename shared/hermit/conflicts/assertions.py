@@ -28,7 +28,7 @@ _LABEL = re.compile(r"[^:\n]{1,80}:\s+(?=\S)")
 _DENIALS = NEGATIONS | Vocabulary("stop omit skip without disable disabled off false")
 _RULINGS = Vocabulary("""
 should may can_be prefer prefers preferred allowed welcome acceptable fine ok okay optional
-instead_of rather_than statt require belong belongs has_to have_to
+instead_of rather_than statt require belong belongs
 """)
 _PUNCTUATION = ".,:;!?()[]{}<>\"'`*"
 
@@ -40,7 +40,7 @@ class Word(NamedTuple):
     is_number: bool
 
 
-class Claim:
+class Assertion:
     """A text is its headings, each ending in a colon, and a body. Cues are looked for when asked about."""
 
     def __init__(self, text: str) -> None:
@@ -83,8 +83,13 @@ class Claim:
         return any(map(_DENIALS.found_in, parts))
 
     @cached_property
+    def rules(self) -> bool:
+        """It allows or prefers something, which is how a change of mind is often put."""
+        return _RULINGS.found_in(self._body)
+
+    @cached_property
     def prescribes(self) -> bool:
-        return any(judge(self._body) for judge in (is_ban, is_must, is_order, _RULINGS.found_in))
+        return self.rules or any(judge(self._body) for judge in (is_ban, is_must, is_order))
 
     @cached_property
     def tells_of_change(self) -> bool:

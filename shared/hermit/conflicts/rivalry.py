@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from hermit.conflicts.assertions import Claim, Word, topic
+from hermit.conflicts.assertions import Assertion, Word, topic
 from hermit.search.jargon import do_one_job
 
 # How close two memories must be, on the scale of a cosine, given what their wording shows.
@@ -12,7 +12,7 @@ _CLOSE_IN_OTHER_WORDS = 0.62
 _CLOSE_FOR_A_SWAP = 0.6
 _CLOSE_FOR_OPPOSITES = 0.45
 _CLOSE_FOR_TWO_VALUES = 0.3
-# Shares of one claim's words that the other has too.
+# Shares of one assertion's words that the other has too.
 _A_LITTLE, _SOME, _MOST = 0.25, 0.4, 0.6
 # Closeness and that share together, where more of one makes up for less of the other.
 _ALIKE_FOR_TWO_NUMBERS, _ALIKE_FOR_TWO_RULES = 0.75, 1.0
@@ -20,7 +20,7 @@ _MAX_SWAPPED = 3
 
 
 class _Swap(NamedTuple):
-    """The one place in which two claims differ."""
+    """The one place in which two assertions differ."""
 
     before: list[Word]
     was: list[Word]
@@ -28,19 +28,19 @@ class _Swap(NamedTuple):
     after: list[Word]
 
 
-def say_the_same(one: Claim, other: Claim) -> bool:
+def say_the_same(one: Assertion, other: Assertion) -> bool:
     """Word for word, headings aside. Any further word could be the one that turns the meaning round."""
     return one.wording == other.wording and one.negated == other.negated
 
 
-def on_different_files(one: Claim, other: Claim) -> bool:
+def on_different_files(one: Assertion, other: Assertion) -> bool:
     if not one.file or not other.file:
         return False
     shorter, longer = sorted((one.file, other.file), key=len)
     return not f"/{longer}".endswith(f"/{shorter}")
 
 
-def collide(old: Claim, new: Claim, closeness: float) -> bool:
+def collide(old: Assertion, new: Assertion, closeness: float) -> bool:
     """Whether the new one likely repeats or contradicts the old one, although it tells of no change."""
     if on_different_files(old, new) or not old.words or not new.words:
         return False
@@ -65,7 +65,7 @@ def collide(old: Claim, new: Claim, closeness: float) -> bool:
     )
 
 
-def plainly_contradict(one: Claim, other: Claim) -> bool:
+def plainly_contradict(one: Assertion, other: Assertion) -> bool:
     """One sentence twice: denied, turned round, or with another number or tool."""
     if {word.term for word in one.words} == {word.term for word in other.words}:
         is_reordered = one.words != other.words and sorted(one.wording) == sorted(other.wording)
@@ -82,29 +82,29 @@ def plainly_contradict(one: Claim, other: Claim) -> bool:
     return all(word.is_number for word in swapped) or two_names or _are_rival_tools(swap)
 
 
-def _share(words: Iterable[Word], claim: Claim) -> float:
+def _share(words: Iterable[Word], assertion: Assertion) -> float:
     terms = {word.term for word in words}
-    return len(terms & claim.terms) / max(len(terms), 1)
+    return len(terms & assertion.terms) / max(len(terms), 1)
 
 
-def _has_own_subject(claim: Claim, other: Claim) -> bool:
+def _has_own_subject(assertion: Assertion, other: Assertion) -> bool:
     """Refresh tokens are not access tokens. But "Use Luxon for dates" opens with its value."""
-    if claim.label and other.label and claim.label.isdisjoint(other.terms):
+    if assertion.label and other.label and assertion.label.isdisjoint(other.terms):
         return True
-    first = claim.words[0]
-    return first.term not in other.terms and (not first.is_name or claim.wording[:1] == [first.term])
+    first = assertion.words[0]
+    return first.term not in other.terms and (not first.is_name or assertion.wording[:1] == [first.term])
 
 
-def _are_opposed(old: Claim, new: Claim, held: float) -> bool:
+def _are_opposed(old: Assertion, new: Assertion, held: float) -> bool:
     return (held >= _MOST and old.negated != new.negated) or _rejects(old, new) or _rejects(new, old)
 
 
-def _rejects(claim: Claim, other: Claim) -> bool:
+def _rejects(assertion: Assertion, other: Assertion) -> bool:
     affirmed = {word.term for word in other.words}.difference(*other.rejected)
-    return any(2 * len(terms & affirmed) > len(terms) for terms in claim.rejected)
+    return any(2 * len(terms & affirmed) > len(terms) for terms in assertion.rejected)
 
 
-def _swaps_a_value(old: Claim, new: Claim, closeness: float) -> bool:
+def _swaps_a_value(old: Assertion, new: Assertion, closeness: float) -> bool:
     if not (swap := _swap(old, new)):
         return False
     if _are_rival_tools(swap):
@@ -121,7 +121,7 @@ def _are_rival_tools(swap: _Swap) -> bool:
     return len(was) == len(became) == 1 and do_one_job(was[0], became[0])
 
 
-def _swap(old: Claim, new: Claim) -> _Swap | None:
+def _swap(old: Assertion, new: Assertion) -> _Swap | None:
     start = _alike(old.words, new.words)
     end = _alike(old.words[start:][::-1], new.words[start:][::-1])
     was, became = old.words[start : len(old.words) - end], new.words[start : len(new.words) - end]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hermit.conflicts.assertions import Claim
+from hermit.conflicts.assertions import Assertion
 from hermit.conflicts.rivalry import collide, on_different_files, plainly_contradict, say_the_same
 from hermit.search.closeness import TRUSTED_LEGIBILITY, closeness
 from hermit.search.corpus import Corpus, Keep, Scores, best_first
@@ -23,9 +23,8 @@ _WORTH_READING = 0.3
 _READ_FOR_A_SAVE = 5
 # A note that tells of a change often shares only its subject with the old rule.
 _SAME_SUBJECT = 0.36
-_RARE_WORD_CREDIT = 0.06
 _LUCK_PER_TENFOLD = 0.08
-_TAIL_SHARE = 0.62
+_TAIL_SHARE = 0.55
 
 # Nobody asked about these pairs, so Review wants more evidence than a save does.
 _REVIEW_MARGIN = 0.05
@@ -67,11 +66,14 @@ def similar(
         return []
     near, scores = _nearness(corpus, terms, unpack(vector))
     worth_reading = corpus.kept(best_first(scores, np.flatnonzero(scores >= _WORTH_READING)), keep)
-    slots, new = list(islice(worth_reading, _READ_FOR_A_SAVE)), Claim(text)
-    outdated = _on_the_subject(corpus, terms, scores, slots) if new.tells_of_change else []
+    slots, new = list(islice(worth_reading, _READ_FOR_A_SAVE)), Assertion(text)
+    outdated = _on_the_subject(corpus, scores, slots)
+    if not new.tells_of_change:
+        # A ruling that tells of no change may still overturn the one memory that is closest to it.
+        outdated = [slot for slot in outdated[:1] if new.rules and near[slot] >= _SAME_SUBJECT]
 
     def is_named(slot: int) -> bool:
-        old = Claim(corpus.text(slot))
+        old = Assertion(corpus.text(slot))
         if slot in outdated and (near[slot] >= _SAME_SUBJECT or not new.may_be_news):
             return not on_different_files(old, new) or bool(old.file and old.file in text)
         return collide(old, new, float(near[slot]))
@@ -101,19 +103,19 @@ def review_pairs(
         *_nearest_earlier(index.vectors.directions(by_meaning), by_meaning),
         *_nearest_by_words(corpus, slots[~legible][-_MAX_COMPARED_BY_WORDS:], slots),
     }
-    claim = cache(lambda slot: Claim(corpus.text(slot)))
+    assertion = cache(lambda slot: Assertion(corpus.text(slot)))
     pairs: dict[int, Pair] = {}
     for near, earlier, later in sorted(candidates, reverse=True)[:_MAX_READ]:
         if later not in pairs and len(pairs) < limit:
             ids = corpus.id(earlier), corpus.id(later)
             if _belong_in_review(
-                claim(earlier), claim(later), near, written_together(*ids)
+                assertion(earlier), assertion(later), near, written_together(*ids)
             ) and not is_settled(*ids):
-                pairs[later] = Pair(*ids, say_the_same(claim(earlier), claim(later)))
+                pairs[later] = Pair(*ids, say_the_same(assertion(earlier), assertion(later)))
     return list(pairs.values())
 
 
-def _belong_in_review(old: Claim, new: Claim, near: float, written_together: bool) -> bool:
+def _belong_in_review(old: Assertion, new: Assertion, near: float, written_together: bool) -> bool:
     if on_different_files(old, new):
         return False
     if say_the_same(old, new):
@@ -148,15 +150,10 @@ def _nearness(corpus: Corpus, terms: dict[int, Term], meaning: Meaning | None) -
     return estimates, estimates + _COVERAGE_WEIGHT * coverage
 
 
-def _on_the_subject(corpus: Corpus, terms: dict[int, Term], scores: Scores, slots: list[int]) -> list[int]:
-    found, _ = corpus.matches(list(terms))
-    rare = np.bincount(found.positions, minlength=len(terms)) <= max(5, corpus.size // 50)
-    sharing = set(found.slots[rare[found.positions]].tolist())
+def _on_the_subject(corpus: Corpus, scores: Scores, slots: list[int]) -> list[int]:
     # Among more memories than a rules file has, some come closer by chance.
     bar = _SAME_SUBJECT + _LUCK_PER_TENFOLD * math.log10(max(corpus.size / 100, 1))
-    credited = {slot: scores[slot] + _RARE_WORD_CREDIT * (slot in sharing) for slot in slots}
-    bar = max(bar, _TAIL_SHARE * max(credited.values(), default=0))
-    return [slot for slot in slots if credited[slot] >= bar]
+    return [slot for slot in slots if scores[slot] >= max(bar, _TAIL_SHARE * scores[slots[0]])]
 
 
 def _nearest_earlier(rows: Floats, slots: Slots) -> Iterator[_Candidate]:

@@ -37,7 +37,7 @@ def globs_of(memory: Memory) -> tuple[str, ...]:
 def _is_subject(path: str, rule: str, is_rule: bool) -> bool:
     if "." in path.rpartition("/")[2]:
         return is_rule or path in rule.split()[0]
-    return path.count("/") > 1 and f"{path}/" in rule
+    return "/" in path and f"{path}/" in rule
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """Whether a text is a standing rule, judged by its wording alone.
 
-The weights are log odds of being among a rules file's ten most needed rules. `benchmarks/fit_standing.py`
-fits them, and shows what each is worth on a repository that it was not fitted on.
+The weights are log odds of being among a rules file's most needed rules, rounded from the fit in
+`benchmarks/delivery.py`. A cue that does not help the repository that is left out has no place here.
 """
 
 import re

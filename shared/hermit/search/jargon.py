@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from hermit.search.terms import term_of
+from hermit.search.terms import term_of, tokens
 
 # Each word of a group stands in for the others.
 _SAME = """
@@ -15,6 +15,18 @@ spec specification; perf performance; compat compatibility; i18n internationaliz
 a11y accessibility; ticket issue; pr pull; mock stub fake; delete remove; compile build; container docker
 credential secret; example sample; exception error; ai llm; format formatter fmt rustfmt gofmt; lint linter
 bundle bundler; debug debugger; upgrade bump update; start launch; mongo mongodb; dynamo dynamodb; mutex lock
+"""
+# Rules in Chinese or Japanese are half English, and a question may use either half.
+_TRANSLATED = """
+test テスト 测试; commit コミット 提交; push プッシュ 推送; branch ブランチ 分支; merge マージ 合并
+pr プルリク; build ビルド 构建; deploy デプロイ 部署; release リリース 发布; review レビュー 评审
+dependency library package 依存 ライブラリ パッケージ 依赖; version バージョン 版本; lint リント 解析
+update upgrade 更新 アップデート 升级; format フォーマット 整形 格式; doc ドキュメント 文書 文档
+comment コメント 注释; error exception エラー 例外 错误 异常; bug バグ 不具合; log ログ 日志
+database db データベース; migration マイグレーション 迁移; config 設定 配置; secret 機密 シークレット 密钥
+naming 命名 名前; directory folder ディレクトリ フォルダ 目录; validation バリデーション 検証 校验 验证
+coverage カバレッジ 覆盖; mock モック; delete 削除 删除; component コンポーネント 组件; auth 認証 认证
+translation 翻訳 翻译; ui 画面 页面; command コマンド 命令; install インストール 安装; function 関数 函数
 """
 # Words for a job, and the tools that do it.
 _TOOLS = """
@@ -31,11 +43,18 @@ migration: alembic flyway liquibase
 manager: npm pnpm yarn bun
 manager: pip poetry pipenv uv conda
 build: maven gradle bazel
-bump upgrade library: dependency
+bump upgrade: dependency
 """
 
 
-_GROUPS = [group.split() for group in _SAME.replace("\n", ";").split(";")]
+def _telling_piece(word: str) -> str:
+    """An unspaced word is indexed in pieces, and the second is the least likely to be another word's."""
+    return word if word.isascii() else tokens(word)[0].words[:2][-1]
+
+
+_GROUPS = [
+    list(map(_telling_piece, group.split())) for group in (_SAME + _TRANSLATED).replace("\n", ";").split(";")
+]
 _JOBS = [tuple(map(str.split, line.split(":"))) for line in _TOOLS.strip().splitlines()]
 
 

@@ -13,7 +13,7 @@ from hermit.search.corpus import Corpus, Keep, Scores, best_first
 from hermit.search.index import Index
 from hermit.search.keywords import Keywords, match_keywords
 from hermit.search.query import query_terms
-from hermit.search.terms import fold
+from hermit.search.terms import fold, is_unspaced
 from hermit.search.vectors import Slots, unpack
 
 # Scores are on the scale of a cosine.
@@ -25,6 +25,7 @@ _LENGTH_BONUS = 0.03
 _TAIL_SHARE = 0.45
 _SHORTLIST = 30
 _OTHER_LANGUAGE = 0.25
+_UNSPACED_COVERAGE = 0.08
 
 # Beside a memory that clears a bar, others need only this share of it.
 _COMPANY = 0.65
@@ -86,6 +87,9 @@ def matches(
     scores = near.estimates + _BM25_WEIGHT * bm25 + _IDENTIFIER_WEIGHT * keywords.identifiers**2
     related = _RELATED.cleared(corpus, keywords, near)
     related[(keywords.coverage > 0.4) | (keywords.identifiers > 1 / 5)] = 1
+    if is_unspaced(query):
+        # Many of its pairs of characters straddle two words, so even the answer has few of them.
+        related[keywords.coverage > _UNSPACED_COVERAGE] = 1
     if meaning:
         # A question in another language can share only its technical terms with a memory in English.
         related[(keywords.coverage > 0) & (corpus.legibility > meaning.legibility + _OTHER_LANGUAGE)] = 1
@@ -100,6 +104,8 @@ def matches(
     leaders = leaders[scores[leaders] >= reach]
 
     strength = np.maximum(_STRONG.cleared(corpus, keywords, near), keywords.coverage > 0.99)
+    # A single letter answers nothing, however close the model finds it.
+    strength[[slot for slot in leaders.tolist() if len(corpus.text(slot).encode()) < 2]] = 0
     needed = _COMPANY if (strength[leaders] >= 1).any() else 1
     found = chain(leaders.tolist(), takewhile(lambda slot: scores[slot] >= reach, candidates))
     return [

@@ -68,6 +68,10 @@ def fold(text: str) -> str:
     )
 
 
+def is_unspaced(text: str) -> bool:
+    return not text.isascii() and _UNSPACED_RUN.search(text) is not None
+
+
 def tokens(chunk: str) -> list[Token]:
     """The tokens of a piece of text that has no spaces."""
     if chunk.isascii() and chunk.isalnum() and chunk[1:] == chunk[1:].lower():

@@ -6,12 +6,11 @@ from hermit.wording.vocabulary import Vocabulary, words_of
 
 BANS = Vocabulary("""
 never dont donts mustnt do_not must_not should_not shouldnt may_not forbid forbids forbidden prohibit
-prohibited banned disallow disallowed off_limits not_allowed ❌ 🚫 ⛔ ✗ ✘
-nie niemals verbot verbote verboten jamais interdit interdits interdite nunca prohibido proibido vietato
-нельзя никогда запрещено запрещены запрещается
-禁止 严禁 嚴禁 不要 不得 不能 不准 不许 不允许 不允許 不应 不應 切勿 请勿 請勿 绝不
-厳禁 禁じ てはいけ ではいけ てはなら ではなら ないで ないこと ないように べきではな しない 使わない 行わない
-書かない 含めない 入れない 作らない 残さない 금지 마세요 않는다
+prohibited banned disallow disallowed off_limits not_allowed ❌ 🚫 ⛔ ✗ ✘ nie niemals verbot verbote
+verboten jamais interdit interdits interdite nunca prohibido proibido vietato нельзя никогда запрещено
+запрещены запрещается 禁止 严禁 嚴禁 不要 不得 不能 不准 不许 不允许 不允許 不应 不應 切勿 请勿 請勿 绝不
+厳禁 不可 禁じ てはいけ ではいけ てはなら ではなら ないで ないこと ないように べきではな しない 使わない
+行わない 書かない 含めない 入れない 作らない 残さない 금지 마세요 않는다
 """)
 WARNINGS = Vocabulary("""
 avoid avoids avoiding avoided vermeide vermeiden évitez éviter eviter evita evite evitar избегайте 避免 避け
@@ -23,7 +22,7 @@ deben deve всегда обязательно должен должны 必须 
 """)
 ADVICE = Vocabulary("""
 should prefer prefers preferred ensure make_sure only every all require requires needs need_to has_to have_to
-instead_of rather_than unless statt soll nur 应 應 优先 優先 建议 尽量 推奨 べき ください 必要 해야
+instead_of rather_than unless statt soll nur 应 應 优先 優先 建议 尽量 推奨 べき ください 下さい 必要 해야
 """)
 NEGATIONS = (
     BANS
@@ -52,7 +51,7 @@ _UNSPACED_ORDER = (
 
 def is_ban(text: str) -> bool:
     """It forbids something, as "Never push to main" and "Use pnpm, not npm" do."""
-    return BANS.found_in(text) or ", not " in text
+    return BANS.found_in(text) or ", not " in text or text.endswith(("ない", "ない。"))
 
 
 def is_must(text: str) -> bool:

@@ -99,7 +99,7 @@ def load_context(
                 islice(for_prompt(selections[:1], task, vector, files, is_generous=True), _MAX_FOR_TASK)
             )
 
-        context = _compose(
+        context = compose(
             selections,
             place,
             access.name_for_writes(call, place),
@@ -112,7 +112,7 @@ def load_context(
     return context
 
 
-def _compose(
+def compose(
     selections: Sequence[Selection],
     place: ResolvedName,
     project: str,

@@ -46,6 +46,14 @@ class Delivery:
         return "\n".join(set_out(self.memories))
 
 
+class Moment(NamedTuple):
+    prompt: str = ""
+    error: str = ""
+    files: Sequence[str] = ()
+    actions: Sequence[str] = ()
+    opens_task: bool = True
+
+
 @dataclass(frozen=True)
 class Match:
     source: Selection
@@ -79,27 +87,33 @@ def relevant(
     had = dict(each.strip("[] ").lower().partition(":")[::2] for each in exclude)
     place = access.locate(call, project, team)
     # Before the projects are locked, as the model may have to load.
-    prompt_vector, error_vector = (vector_of(call, text) if text else None for text in (prompt, error))
+    vectors = {text: vector_of(call, text) for text in (prompt, error) if text}
     with open_selections(call, place, rules_files) as selections:
-        digest = Digest(0, is_ranked=True)
-        changed = _changed(selections, had)
-        given = had.keys() - {match.candidate.memory.id for match in changed}
-        # A lesson is wanted at its error, however long ago it was read.
-        failed = _within(named_paths(error), _for_error(selections, error, error_vector))
-        _add(digest, failed, (), _ERROR)
-        _add(digest, changed, (), _PATHS)
-        due = _by_id(selections, actions, "Comes with this action")
-        due = [match for match in due if match.source.stands(match.candidate)]
-        # So is an action's first rule: most rules that agents break were in their context.
-        _add(digest, due, given - {match.candidate.memory.id for match in due[:1]}, _PATHS)
-        _add(digest, for_paths(selections, files), given, _PATHS)
-        is_task = opens_task and sets_a_task(prompt)
-        found = for_prompt(selections, prompt, prompt_vector, files, is_generous=is_task)
-        _add(digest, found, given, _TASK if is_task else _FOLLOW_UP)
-        shown = digest.shown()
+        shown = choose(selections, Moment(prompt, error, files, actions, opens_task), had, vectors)
     if selections:
         pay_for_read(call, place.project.membership if place.project else None)
     return Delivery(access.name_for_writes(call, place), revision_of(selections), shown)
+
+
+def choose(
+    selections: Sequence[Selection], now: Moment, had: Mapping[str, str], vectors: Mapping[str, bytes | None]
+) -> list[Shown]:
+    """`had` holds the version of each memory that the agent has, and `vectors` each text's vector."""
+    digest, changed = Digest(0, is_ranked=True), _changed(selections, had)
+    given = had.keys() - {match.candidate.memory.id for match in changed}
+    # A lesson is wanted at its error, however long ago it was read.
+    failed = _for_error(selections, now.error, vectors.get(now.error))
+    _add(digest, _within(named_paths(now.error), failed), (), _ERROR)
+    _add(digest, changed, (), _PATHS)
+    due = _by_id(selections, now.actions, "Comes with this action")
+    due = [match for match in due if match.source.stands(match.candidate)]
+    # So is the first rule of an action: by then, the start of the session is far behind.
+    _add(digest, due, given - {match.candidate.memory.id for match in due[:1]}, _PATHS)
+    _add(digest, for_paths(selections, now.files), given, _PATHS)
+    is_task = now.opens_task and sets_a_task(now.prompt)
+    found = for_prompt(selections, now.prompt, vectors.get(now.prompt), now.files, is_generous=is_task)
+    _add(digest, found, given, _TASK if is_task else _FOLLOW_UP)
+    return digest.shown()
 
 
 def _by_id(selections: Sequence[Selection], ids: Iterable[str], why: str) -> list[Match]:
