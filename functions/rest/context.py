@@ -42,6 +42,9 @@ class ChangedSource(Shape):
         description="A short hash of each rule that it has now."
     )
     has_moved_on: bool = Field(description="Whether it is the newer. Rules that it lacks are then left out.")
+    dropped: Annotated[list[str], AtMost(MAX_RULES)] = Field(
+        [], description="Those that it has itself removed."
+    )
 
 
 class FromCheckout(Shape):
@@ -53,7 +56,7 @@ class FromCheckout(Shape):
 
     def arguments(self) -> dict[str, Any]:
         changed = {
-            name: ChangedFile(set(file.states), file.has_moved_on)
+            name: ChangedFile(set(file.states), file.has_moved_on, set(file.dropped))
             for name, file in (self.changed or {}).items()
         }
         files = RulesFiles(check_paths(self.loaded or (), "loaded"), changed)

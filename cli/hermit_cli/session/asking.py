@@ -32,7 +32,7 @@ def context(turn: Turn) -> Said:
 
     def load() -> tuple[Json, list[str]]:
         listed.refresh()
-        synced = authority.sync(turn, listed) if turn.choices.sync and not is_subagent else []
+        synced = authority.sync(listed) if turn.choices.sync and not is_subagent else []
         task = ""
         if event.prompt and not is_subagent:
             from hermit_cli.session.searches import search_for_prompt
@@ -72,7 +72,7 @@ def context(turn: Turn) -> Said:
         f'Hermit memory for this project {status}. Use project "{project}" in the hermit tools.',
         *([_HISTORY] if not is_subagent and history_index().exists() else []),
         *reply["opening"],
-        *authority.remarks(listed),
+        *authority.remarks(listed, loaded_sources(turn, listed)),
     ]
     own, kept_as = parse_name(listed.name).name, parse_name(project).name
     notices = [f"Hermit keeps the memory of {own} in {kept_as}."] if fold(own) != fold(kept_as) else []
@@ -114,7 +114,11 @@ def _ask(turn: Turn, checkout: Checkout, route: str, body: Json, **more: object)
     listed = turn.watchlist(checkout, as_it_is=True)
 
     def about_files() -> Json:
-        return {"loaded": loaded_sources(turn, listed), "changed": authority.changed_files(listed)}
+        changed = {
+            name: {"states": file.states, "hasMovedOn": file.has_moved_on, "dropped": file.dropped}
+            for name, file in authority.changed_files(listed).items()
+        }
+        return {"loaded": loaded_sources(turn, listed), "changed": changed}
 
     def ask(files: Json) -> Json:
         return listed.ask(route, {name: value for name, value in (body | files).items() if value} | more)

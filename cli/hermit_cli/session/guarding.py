@@ -107,7 +107,11 @@ def _matched(turn: Turn) -> "Iterable[tuple[str, tuple[Checkout, Watched]]]":
             found += watch.on_line(turn.line, checkout.name_of(folder.resolve()) or "")
         if checkout in changes:
             found += watch.on_changes([_against_file(change, checkout) for change in changes[checkout]])
-        yield from ((each.key, (checkout, each)) for each in found)
+        if found:
+            from hermit_cli.session.authority import has_withdrawn
+
+            standing = (each for each in found if not has_withdrawn(turn.watchlist(checkout), each.rule))
+            yield from ((each.key, (checkout, each)) for each in standing)
 
 
 def _against_file(change: "Change", checkout: Checkout) -> "Change":

@@ -5,11 +5,14 @@ import time
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hermit_cli.machine.checkout import Checkout
 from hermit_cli.machine.folders import state_folder
 from hermit_cli.machine.kept import Kept
+
+if TYPE_CHECKING:
+    from hermit.login import Login
 
 Json = dict[str, Any]
 
@@ -43,6 +46,12 @@ class Watchlist:
 
         return project_name(None, self.checkout.root)
 
+    @property
+    def login(self) -> "Login":
+        from hermit.login import current_login
+
+        return current_login(self._url)
+
     def refresh(self) -> None:
         began, reply = time.time(), self.ask("watchlist")
         with self._kept.changing() as copy:
@@ -53,11 +62,10 @@ class Watchlist:
         """A request about this project."""
         from urllib.parse import quote
 
-        from hermit.login import current_login
         from hermit_cli.session.server import request
 
         method, path = "GET" if body is None else "POST", f"/projects/{quote(self.name, safe='')}/{route}"
-        return request(current_login(self._url), method, path, body, expected="revision")
+        return request(self.login, method, path, body, expected="revision")
 
 
 def memory_has_changed(folder: Path, url: str | None = None) -> None:

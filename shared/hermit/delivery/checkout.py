@@ -12,6 +12,8 @@ class ChangedFile(NamedTuple):
     """The `rule_mark` of each rule that it has now."""
     has_moved_on: bool
     """It came after the imported text. Otherwise it is an older one, and lacks a rule by no one's choice."""
+    dropped: Collection[str] = ()
+    """Those that an older or diverged one has itself removed."""
 
 
 class RulesFiles(NamedTuple):
@@ -22,7 +24,10 @@ class RulesFiles(NamedTuple):
     def leaves_out(self, source: str | None, text: str) -> bool:
         if not (file := self.changed.get(source or "")):
             return source in self.loaded
-        return source in self.loaded if rule_mark(text) in file.states else file.has_moved_on
+        if (mark := rule_mark(text)) in file.states:
+            return source in self.loaded
+        has_moved = any(mark in other.states for other in self.changed.values())
+        return not has_moved and (file.has_moved_on or mark in file.dropped)
 
 
 def rule_mark(text: str) -> str:
