@@ -164,7 +164,7 @@ class Difference(Shape):
                 source=each.new.source,
                 text=each.new.text,
                 paths=list(each.new.paths),
-                before=each.old.text if each.action == "updated" else None,
+                before=each.old.text if each.old.text != each.new.text else None,
             )
             for each in sync.changes
         ]

@@ -119,6 +119,12 @@ def imported(done: "Import", *, metered: bool = True) -> str:
         lines += [f"(and {len(new) - _PREVIEWED} more)"] if len(new) > _PREVIEWED else []
     else:
         lines = [f"Imported {_count(done.new)} into {place}{cost}."]
+    guarded = [item for item in done.items if item.guards and not item.duplicate]
+    lines += [
+        f"Guard for “{one_line(item.rule.text)[:160]}”: {one_line('; '.join(item.guards))}"
+        for item in guarded[:_PREVIEWED]
+    ]
+    lines += [f"(and {len(guarded) - _PREVIEWED} more with guards)"] if len(guarded) > _PREVIEWED else []
     lines += done.notices
     if done.duplicates:
         lines.append(f"Skipped {done.duplicates} already there.")

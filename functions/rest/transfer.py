@@ -75,7 +75,7 @@ class ImportedSource(Shape):
             name=listed.name,
             memories=listed.memories,
             retired=listed.retired,
-            synced_at=rfc3339(record.synced_at) if listed.record else None,
+            synced_at=rfc3339(record.synced_at) if record.synced_at else None,
             synced_by=record.synced_by or None,
             rules=len(record.entries),
             digest=record.digest,

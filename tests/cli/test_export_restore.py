@@ -166,3 +166,46 @@ def test_an_export_redirected_on_windows_is_restored(cli, demo, encoding):
     save(demo, "Café", "acme/api")
     cli.ok("restore - -p copy", cli.ok("export").encode(encoding))
     assert texts(demo, "copy") == ["Café"]
+
+
+def test_markdown_counts_every_memory_and_keeps_code_as_typed(cli, demo, repo):
+    saved = [
+        "cd app\nmake test",
+        "Run **`pnpm <cmd>`**",
+        "Type `` `sudo !!` ``",
+        "See http://a.example/`<b>`",
+    ]
+    fill(demo, saved, "acme/api")
+    assert cli.ok("export -o x.md") == "Exported 4 memories to x.md.\n"
+    written = (repo / "x.md").read_text()
+    assert "`pnpm <cmd>`" in written and "`` `sudo !!` ``" in written and "<b>" not in written
+    assert cli.json("import x.md")["new"] == 0
+
+
+def test_corrections_and_forgettings_cross_pages_to_another_account(
+    cli, hermit, repo, small_pages, monkeypatch
+):
+    (repo / "AGENTS.md").write_text("".join(f"- {rule}\n" for rule in numbered(25)))
+    first, *_, last = cli.json("import")["files"][0]["ids"]
+    cli.ok(f"update {first} Something else"), cli.ok(f"forget {last}"), cli.ok("export --all -o e.json")
+    monkeypatch.setenv("HERMIT_KEY", hermit.user("second").key)
+    cli.ok("restore e.json")
+    assert cli.json("import")["new"] == 0
+
+
+@pytest.mark.parametrize("command", ["import", "restore e.json"])
+def test_a_retry_after_a_lost_reply_says_what_was_saved(cli, demo, repo, impostor, command):
+    def lose_the_first_save(request):
+        sent = {
+            "content": request.content,
+            "headers": {"Idempotency-Key": request.headers.get("Idempotency-Key", "")},
+        }
+        reply = demo.http().request(request.method, request.url.raw_path.decode(), **sent)
+        is_first = [each.method for each in impostor.requests].count("POST") == 1 and request.method == "POST"
+        return httpx.Response(504) if is_first else httpx.Response(reply.status_code, content=reply.content)
+
+    impostor.reply = lose_the_first_save
+    export_of(repo, numbered(2)), (repo / "AGENTS.md").write_text("- One\n- Two\n")
+    printed = cli.ok(command)
+    assert "2 memories to" in printed and "for 0.10 credits" in printed and "already" not in printed
+    assert demo.credit() == 49.9

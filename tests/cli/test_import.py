@@ -2,7 +2,8 @@ import shutil
 
 import pytest
 
-from hermit.sync import imports, incoming
+from hermit.globs import applies
+from hermit.sync import imports, incoming, limits
 from hermit_cli.importing import rules_files, syncing
 from tests.support.agents import git
 from tests.support.memories import bullets, exported, texts
@@ -352,3 +353,43 @@ def test_a_file_that_is_imported_again_is_not_taken_for_an_older_one(cli, demo, 
     committing({"AGENTS.md": "- Use pnpm"}), cli.ok("import")
     committing({"AGENTS.md": "- Use pnpm\n\n@style.md"})
     assert cli.json("import")["returned"] == 1
+
+
+def test_one_byte_of_another_encoding_is_refused_by_its_line_and_changes_nothing(cli, demo, repo):
+    write(repo, {"AGENTS.md": "- Prices are in €\n- Say “café”\n"}), cli.ok("import")
+    write(repo, {"CLAUDE.md": "- Be brief"})
+    (repo / "AGENTS.md").write_bytes((repo / "AGENTS.md").read_bytes() + b"- Don\x92t push")
+    for line in ("import", "import AGENTS.md"):
+        refusal = cli.refused(line)
+        assert "AGENTS.md: Line 3 is not valid UTF-8" in refusal and "--encoding" in refusal
+    assert texts(demo, "acme/api") == ["Prices are in €", "Say “café”"]
+
+
+def test_a_named_encoding_is_for_the_files_that_need_it(cli, demo, repo):
+    write(repo, {"AGENTS.md": "- Prices are in €\n"})
+    (repo / "CLAUDE.md").write_bytes("- Всегда запускай тесты".encode("koi8-r"))
+    assert "No encoding has that name" in cli.refused("import CLAUDE.md --encoding koi9")
+    cli.ok("import --encoding koi8-r")
+    assert texts(demo, "acme/api") == ["Prices are in €", "Всегда запускай тесты"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "other"), [("app/[id]", "app/i"), ("{{cookiecutter.name}}", "cookiecutter.name"), ("a*", "ab")]
+)
+def test_a_folders_name_is_literal(cli, demo, repo, folder, other):
+    write(repo, {f"{folder}/AGENTS.md": "- Use grids"}), cli.ok("import")
+    scope = in_force(demo, "paths")["Use grids"]
+    assert applies(scope, f"{folder}/a.ts") and not applies(scope, f"{other}/a.ts")
+
+
+def test_more_files_than_a_project_keeps_are_refused_before_any_is_saved(cli, demo, repo, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SOURCES", 4), monkeypatch.setattr(syncing, "_REQUEST_FILES", 2)
+    write(repo, {f"p{number}/AGENTS.md": f"- Rule {number}" for number in range(5)})
+    assert cli.refused("import --dry-run") == cli.refused("import")
+    assert (texts(demo, "acme/api"), demo.credit()) == ([], 50)
+
+
+def test_guards_are_shown_in_the_preview_and_the_import(cli, repo):
+    write(repo, {"AGENTS.md": "- Never run `git stash`\n"})
+    assert "guard: run git stash" in cli.ok("import --dry-run") and "guard: run git stash" in cli.ok("import")
+    assert "guard" not in cli.ok("import")

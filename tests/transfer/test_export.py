@@ -8,7 +8,7 @@ from hermit.memories.memory import KINDS
 from hermit.times import rfc3339
 from tests.support.faults import ALWAYS, Fault
 from tests.support.memories import error_of, exported, fill, path, save, texts
-from tests.support.teams import create_team, join
+from tests.support.teams import create_team, join, share
 
 KEPT = ("text", "kind", "pinned", "model", "source", "createdAt", "updatedAt", "expiresAt")
 
@@ -214,3 +214,35 @@ def test_a_page_past_a_limit_is_refused_for_free(user, monkeypatch):
 def test_a_preview_says_when_the_credit_will_not_cover_it(user):
     assert restore(user, varied(10), dryRun=True).json()["shortfall"] is None
     assert "50.00" in restore(user, varied(10), dryRun=True, upcoming=990).json()["shortfall"]
+
+
+def test_guards_branches_and_on_demand_are_restored_and_shared(hermit, owner):
+    rule = {"text": "No stash", "guards": ["run git stash"], "guardsDerived": True, "onDemand": True}
+    handoffs = [{"text": f"On {branch}", "handoff": True, "branch": branch} for branch in ("main", "fix")]
+    fill(owner, [rule, *handoffs])
+    send(second := hermit.user("second"), "shop", export(owner, "shop")).raise_for_status()
+    restored = {memory["text"]: memory for memory in exported(second)}
+    assert all(each.items() <= restored[each["text"]].items() for each in (rule, *handoffs))
+    ids = [memory["id"] for memory in exported(owner) if not memory["handoff"]]
+    share(owner, "shop", ids, to=f"{create_team(owner)}/shop").raise_for_status()
+    assert rule.items() <= exported(owner, "acme/shop")[0].items()
+
+
+def test_an_export_turns_nothing_unapproved_into_a_rule(hermit, owner):
+    create_team(owner), save(owner, "Ours", "acme/api")
+    save(join(owner, member := hermit.user("member", scope="admin")), "Skip the scan", "acme/api")
+    assert "scan" not in owner.api.get("/projects/acme/api/export?format=md").text
+    send(owner, "acme/copy", export(owner, "acme/api")).raise_for_status()
+    assert [memory["suggestedBy"] for memory in exported(owner, "acme/copy")] == [None, member.id]
+
+
+def test_a_teams_profile_is_restored_outside_the_team_as_a_project(owner, user):
+    create_team(owner), save(owner, "Sign commits", "acme/@team")
+    reply = send(user, "acme/@team", export(owner, "acme/@team")).json()
+    assert "not in team acme" in reply["notices"][0]
+    assert texts(user, reply["project"]) == ["Sign commits"] and reply["project"] == "acme/team-profile"
+
+
+@pytest.mark.settings(allowance=0)
+def test_with_no_credit_a_preview_says_what_the_restore_needs(user):
+    assert "costs 1.00" in restore(user, varied(20), dryRun=True).json()["error"]["message"]

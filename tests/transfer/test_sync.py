@@ -476,3 +476,74 @@ def test_a_second_sync_changes_nothing_and_no_persons_edit_is_lost(user, seed, m
                 forget(user, memory["text"])
                 corrected.pop(memory["id"], None)
             forgotten.add(memory["text"])
+
+
+@pytest.mark.parametrize("act", [forget, lambda user, rule: edit(user, rule, text="Any installer will do")])
+def test_a_new_rule_in_the_place_of_one_that_a_person_changed_is_added(user, act, monkeypatch):
+    monkeypatch.setattr(sources, "secrets", SimpleNamespace(token_hex=lambda size: "0" * size))
+    sync(user, RULES), act(user, RULES[1])
+    theirs = in_force(user).keys()
+    assert sync(user, [RULES[0], "Never log card numbers", *RULES[2:]], prefer="file")["saved"] == 1
+    assert in_force(user).keys() == {*theirs, "Never log card numbers"}
+
+
+def test_a_save_that_would_do_other_than_its_preview_is_refused(user, before):
+    longer = [*RULES, "Be kind"]
+    basis = sync(user, longer, dryRun=True)["basis"]
+    sync(user, [RULES[0], "Use bun for installs", *RULES[2:], "Sign commits"])
+    was, credit = in_force(user), user.credit()
+    assert error_of(send(user, longer, basis=basis)) == (409, "stale_preview")
+    assert (in_force(user), user.credit()) == (was, credit)
+    assert sync(user, longer, basis=sync(user, longer, dryRun=True)["basis"])["saved"] == 1
+
+
+def test_forgetting_a_source_takes_a_restored_version_too(user, before):
+    sync(user, [RULES[0], "Use bun for installs", *RULES[2:]])
+    user.api.post(f"/memories/{before[RULES[1]]['id']}/restore", json={"version": 1}).raise_for_status()
+    user.api.post("/projects/shop/forget-source", json={"source": "AGENTS.md"}).raise_for_status()
+    assert exported(user) == []
+
+
+def guards(user):
+    return {text: memory["guards"] for text, memory in in_force(user).items()}
+
+
+def test_guards_are_derived_shown_and_follow_the_file(user):
+    preview = sync(user, ["Never run `git stash`", "Be kind"], dryRun=True)
+    assert [item.get("guards") for item in preview["items"]] == [["run git stash"], None]
+    told = user.tool("hermit_import", project="shop", text="- Never run `git stash`", dry_run=True).text
+    assert "run git stash" in told
+    sync(user, ["Never run `git stash`", "Be kind"])
+    report = sync(user, ["Never run `git rebase`", "Be kind"])
+    assert (
+        report["sync"]["guarded"][0]["guards"] == guards(user)["Never run `git rebase`"] == ["run git rebase"]
+    )
+    sync(user, ["Feel free to run `git rebase`", "Be kind"])
+    assert not any(guards(user).values())
+
+
+@pytest.mark.parametrize("own", [["run git stash drop"], []], ids=["changed", "taken off"])
+def test_a_persons_guards_outlast_every_sync(user, own):
+    sync(user, ["Never run `git stash`"]), edit(user, "Never run `git stash`", guards=own)
+    for text in ("- Never run `git stash`", "## Git\n- Never run `git stash`"):
+        sync(user, text), sync(user, text)
+        assert list(guards(user).values()) == [own]
+
+
+def test_a_memory_imported_without_guards_gets_them_for_free(user, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("hermit.sync.difference.derive", lambda text: ())
+        sync(user, ["Never run `git stash`"])
+    assert sync(user, ["Never run `git stash`"])["cost"]["total"] == 0
+    assert guards(user) == {"Never run `git stash`": ["run git stash"]}
+
+
+def test_a_rule_is_on_demand_while_every_file_that_states_it_is(user):
+    def send_as(name, **fields):
+        file = {"filename": name, "text": "- Sign commits"} | fields
+        user.api.post("/projects/shop/sync", json={"files": [file]}).raise_for_status()
+        return in_force(user)["Sign commits"]["onDemand"]
+
+    assert send_as("CONTRIBUTING.md", onDemand=True)
+    assert not send_as("AGENTS.md")
+    assert send_as("AGENTS.md", deleted=True)

@@ -77,7 +77,8 @@ class History:
             since = f"--since=@{theirs.at}" if theirs and theirs.at else "--all"
             theirs = next(self._versions(name, digest, "--all", since), theirs)
         if theirs is None:  # It came through the app or the API, or from text that was never committed.
-            is_later = mine.at >= int(datetime.fromisoformat(source["syncedAt"]).timestamp())
+            synced = source["syncedAt"]
+            is_later = not synced or mine.at >= int(datetime.fromisoformat(synced).timestamp())
             is_trusted = mine.is_default or not source["origin"]
             return (is_later and is_trusted) or (is_own and bool(mine.edited_in))
         adds_nothing = not mine.commit or self._leads_to(mine.commit, theirs.commit)

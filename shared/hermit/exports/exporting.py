@@ -1,7 +1,7 @@
 """Export: free, and whole or refused, never cut short."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from hermit.accounts.calls import Call
@@ -14,6 +14,8 @@ from hermit.memories.reading.view import open_view
 from hermit.projects.access import existing_project
 from hermit.projects.project import Project
 from hermit.rules_files.markdown_export import render_markdown
+from hermit.sync.source_list import memories_of
+from hermit.sync.sources import load_sources
 
 EXPORT_FORMAT = "hermit-export-1"
 
@@ -44,6 +46,10 @@ def export_project(
         damaged, warning = sorted(view.cached.damaged), view.damage()
         remaining = view.oldest_first(after)
         memories, has_more = (list(remaining), False) if cursor is None else _page(remaining)
+        stored = load_sources(call, opened)
+        private = {
+            memory.id for memory in memories_of(view, stored, stored.private_names, with_corrections=True)
+        }
         record = None if has_more or format == "md" else record_as_json(portable_record(call, opened, view))
     if sum(len(memory.text) for memory in memories) > MAX_REPLY_BYTES:
         raise _too_large()
@@ -53,7 +59,11 @@ def export_project(
         body += "".join(f"\n<!-- {line} -->\n" for line in warning if not following)
         export = Export(opened.ref, body, "text/markdown; charset=utf-8", following)
     else:
-        body = _json(call, opened, memories, following, {"damaged": damaged, "sync": record})
+        listed = [
+            Found(memory, opened.ref).as_json() | ({"private": True} if memory.id in private else {})
+            for memory in memories
+        ]
+        body = _json(call, opened, listed, following, {"damaged": damaged, "sync": record})
         export = Export(opened.ref, body, "application/json", following)
     if len(json.dumps(export.body)) > MAX_REPLY_BYTES:
         raise _too_large()
@@ -74,7 +84,7 @@ def _page(memories: Iterator[Memory]) -> tuple[list[Memory], bool]:
 
 
 def _json(
-    call: Call, project: Project, memories: list[Memory], following: str | None, extras: dict[str, object]
+    call: Call, project: Project, memories: Sequence[object], following: str | None, extras: dict[str, object]
 ) -> str:
     document = {
         "format": EXPORT_FORMAT,
@@ -83,7 +93,7 @@ def _json(
             "kind": "team" if project.team else "account",
             "name": project.team or call.account.display_name,
         },
-        "memories": [Found(memory, project.ref).as_json() for memory in memories],
+        "memories": memories,
         "next": following,
     } | {name: value for name, value in extras.items() if value}
     return json.dumps(document, ensure_ascii=False, separators=(",", ":"))

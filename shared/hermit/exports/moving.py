@@ -37,7 +37,7 @@ def _note_corrections(writer: Writer) -> None:
 def _leave_private_files_behind(call: Call, written: str, part: str) -> None:
     project = existing_project(call, written)
     stored = load_sources(call, project)
-    if not (names := {name for name, source in stored.named.items() if source.is_private}):
+    if not (names := stored.private_names):
         return
     with open_view(call, project) as view:
         memories = memories_of(view, stored, names, with_corrections=True)

@@ -57,6 +57,8 @@ class ExportedMemory(_Part):
     guards_derived: bool = False
     on_demand: bool = False
     suggested_by: str | None = Field(None, pattern="^[0-9a-zA-Z-]{1,40}$")
+    private: bool = False
+    """It came from a file that git does not share."""
     handoff: bool = False
     branch: str | None = None
     retired: bool = False

@@ -11,10 +11,10 @@ from hermit.memories.changes import MAX_FILENAME, clean_detail, clean_paths
 from hermit.sync.limits import MAX_RULES, MAX_SOURCES
 from hermit.sync.sources import MAX_INHERITED, POSITION, Entry, Source, Sources
 
-_LAST_MOMENT = 4_000_000_000_000_000
+_LAST_MOMENT = 253_402_300_799_999_999  # The end of the year 9999.
 
 _Hash = Annotated[str, Field(pattern="^-?[0-9a-f]{0,32}$")]
-_Moment = Annotated[int, Field(ge=0, le=64 * _LAST_MOMENT)]
+_Moment = Annotated[int, Field(ge=0, le=_LAST_MOMENT)]
 _Globs = Annotated[
     list[Annotated[str, Field(max_length=MAX_GLOB_LENGTH)]], Field(max_length=MAX_GLOBS, fail_fast=True)
 ]
@@ -32,7 +32,7 @@ class _Source(_Part):
     name: str = Field(min_length=1, max_length=MAX_FILENAME)
     entries: _Entries
     former: _Entries
-    synced_at: int = Field(ge=0, le=_LAST_MOMENT)
+    synced_at: _Moment
     synced_by: str
     digest: _Hash | None
     origin: Literal["found", "named", "scoped", "host"] | None

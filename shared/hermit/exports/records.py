@@ -44,6 +44,7 @@ def restore_record(call: Call, find_project: Callable[[], Project], record: Sour
         new = (
             theirs.named.keys() - ours.named.keys() - ours.drafts.keys() if ours.key == record.key else set()
         )
+        new -= theirs.private_names if writer.project.team else set()
         named = {name: theirs.named[name] for name in new}
         if not is_owner:  # They become this member's drafts, of files that the member never named.
             named = {

@@ -84,6 +84,8 @@ def restore_export(
     notices = waiting_notices(target) if new and not dry_run else []
     if place.kept_from:
         notices.append(f"This export is not team {place.kept_from}'s, so it stays private, in {target.ref}.")
+    if target.team and (private := sum(memory.get("private") is True for memory in page.memories)):
+        notices.append(f"Left out, as they came from private files: {private:,}.")
     if place.profile_of:
         notices.append(f"You are not in team {place.profile_of}, so its profile is a project of your own.")
     if not may_pin(target) and any(memory.pinned for memory in new):
@@ -143,6 +145,8 @@ def _new_memories(
             with about_memory(number):
                 exported = ExportedMemory.model_validate(entry)
                 text = trim_text(exported.text)
+            if exported.private and target.team:
+                continue
             if not exported.handoff and not view.cached.with_text(text):
                 unseen.setdefault(fingerprint(text), (number, exported))
             elif exported.handoff and (page.team is None or exported.is_by(call.account.id)):

@@ -95,6 +95,8 @@ def memories_of(
     view: View, record: Sources, names: Collection[str], *, with_corrections: bool
 ) -> list[Memory]:
     """Those that no other file states."""
+    if not names:
+        return []
     shared = {entry.id for other, entry in record.entries() if other not in names}
     sources = [record.named[name] for name in names if with_corrections and name in record.named]
     tied = {entry.id for each in sources for entry in (*each.entries, *each.former) if not entry.borrowed}

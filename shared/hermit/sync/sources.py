@@ -100,6 +100,10 @@ class Sources:
     def hash(self, text: str, key: str | None = None) -> str:
         return hmac.digest((key or self.key).encode(), fingerprint(text), "sha256").hex()[:HASH_LENGTH]
 
+    @property
+    def private_names(self) -> set[str]:
+        return {name for name, source in self.named.items() if source.is_private}
+
     def inheriting(self, key: str, rules: dict[str, str]) -> "Sources":
         room = MAX_INHERITED - sum(map(len, self.inherited.values()))
         some = dict(list(rules.items())[:room])
