@@ -51,6 +51,7 @@ def test_a_prompt_gets_what_bears_on_it_and_chatter_gets_nothing(shop):
         ("make a birthday letter for customers", True),
         ("could you shorten the welcome letter", True),
         ("Implement this plan: # Birthday letters", False),
+        ("I merged main - why did it stop halfway?", False),
         ("is the birthday letter rude", False),
         ("explain the halting problem simply", False),
     ],

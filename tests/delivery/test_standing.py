@@ -58,6 +58,19 @@ def test_labels_are_told_from_the_rule(text, labels, rest):
     assert split_labels(text) == (labels, rest)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Errors: The CLI has a pattern for output, to avoid duplication",
+        "Why you MUST clean first: Dev mode serves another file",
+        "Never import CSS in a component: Keeps the build simple",
+        'Questions to ask: "Should this be encrypted?"',
+    ],
+)
+def test_an_explanation_in_a_rules_file_is_no_rule(text):
+    assert not Candidate(Memory("0", text, "fact", "a", "a", 0, 0, source="AGENTS.md")).is_rule
+
+
 def test_paths_are_told_from_other_words():
     text = (
         "See `src/api`, docs/, ./app/[id]/page.tsx and 配置在conf\\app.yml里. Not and/or, e.g. v1.2, "

@@ -23,7 +23,7 @@ from hermit.wording.vocabulary import words_of
         (heads_bans, ["Anti-patterns", "WHAT_NOT_TO_DO", "禁止事項"], ["Notes", "Nevertheless"]),
         (
             points_back,
-            ["Otherwise, ask", "This keeps it fast", "ただし例外あり"],
+            ["Otherwise, ask", "Keeps it fast", "ただし"],
             ["This project uses uv", "Order"],
         ),
         (is_path, ["src/cart", "docs/", ".env", "a/cart.unusual"], ["and/or", "process.env", "Node.js", ".go"]),

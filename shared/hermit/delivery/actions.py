@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from hermit.delivery.standing import LONGEST_HEADING, Cues
-from hermit.wording.sentences import sentences
+from hermit.wording.sentences import is_condition, sentences
 from hermit.wording.vocabulary import Vocabulary
 
 _LONGEST_OPENING = 160
@@ -20,6 +20,9 @@ class _Action(NamedTuple):
     """These count in the heading of a rule, or in one that is firm. Elsewhere they may be the product's."""
     phrases: Vocabulary
     """These count anywhere."""
+
+    def is_named_in(self, text: str) -> bool:
+        return self.subject.found_in(text) or self.phrases.found_in(text)
 
 
 def _action(run: Iterable[str], edit: str, subject: str, phrases: str) -> _Action:
@@ -87,6 +90,9 @@ def actions_of(labels: Sequence[str], rule: str, cues: Cues) -> Iterator[tuple[t
     for action in _ACTIONS:
         # How to run the tests is no rule for writing one.
         if action.when[0].startswith("edit") and (cues.runs_check or not cues.directs):
+            continue
+        # Under "After adding an option:", a rule is for that case alone.
+        if any(map(is_condition, labels[1:])) and not action.is_named_in(heading):
             continue
         in_heading = cues.directs and action.subject.found_in(heading)
         in_rule = (cues.is_firm or cues.orders) and action.subject.found_in(opening)

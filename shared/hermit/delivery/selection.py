@@ -102,7 +102,12 @@ class Selection:
                 yield each
 
     def pinned(self) -> Iterator[Candidate]:
-        return self._opening(memory.id for memory in self.view.latest_pinned())
+        return self._opening(self.pinned_ids())
+
+    def pinned_ids(self) -> Iterator[str]:
+        """Of the pins that stand for this reader, and that their agent does not have from a file."""
+        pins = (memory for memory in self.view.latest_pinned() if memory.stands_for(self.view.viewer))
+        return (memory.id for memory in pins if not self._files.leaves_out(memory.source, memory.text))
 
     def newest(self) -> Iterator[Candidate]:
         return _in_turns(

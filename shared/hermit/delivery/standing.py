@@ -7,15 +7,15 @@ The weights are log odds of being among a rules file's most needed rules, rounde
 import re
 from typing import NamedTuple
 
-from hermit.wording.directives import ADVICE, BANS, MUSTS, WARNINGS, is_ban, is_must, is_order
-from hermit.wording.sentences import split_labels
+from hermit.wording.directives import BANS, MUSTS, SHOULDS, WARNINGS, is_ban, is_must, is_order
+from hermit.wording.sentences import points_back, split_labels
 from hermit.wording.vocabulary import Vocabulary, words_of
 
 MOST_PROMISE = 3
 
 LONGEST_HEADING = 60
 
-_SOFT = WARNINGS | ADVICE
+_SOFT = WARNINGS | SHOULDS
 _CHECKS = Vocabulary("""
 test tests lint format fmt build typecheck check clippy pytest ruff mypy pyright eslint tsc vet verify
 """)
@@ -78,13 +78,16 @@ WEIGHTS = Cues(0.6, 0.6, 0.35, 0.4, 0.3, 0.6, 0.45, 0.4, -0.6)
 
 def cues_in(text: str) -> Cues:
     labels, rule = split_labels(text)
+    if points_back(rule) or any(label.startswith("Why ") for label in labels):
+        # An explanation is no rule, however firm the heading above it.
+        labels, text = (), rule
     # A lead-in can make its items bans or musts. What else it says is not theirs.
     own = [*(label for label in labels if len(label) <= LONGEST_HEADING), rule]
     commands = " ".join(commands_in(text[-len(rule) - 1 :]))
     return Cues(
         forbids=is_ban(text),
         obliges=is_must(text),
-        advises=_SOFT.found_in("".join(own)),
+        advises=_advises("".join(own)) or words_of(rule[:6])[:1] in (["all"], ["every"], ["only"]),
         orders=any(map(is_order, own[1:] or own)),
         has_command=bool(commands),
         runs_check=_CHECKS.found_in(commands),
@@ -92,6 +95,11 @@ def cues_in(text: str) -> Cues:
         under_rules=_RULING.found_in("".join(labels[:1])),
         opens_with_name=rule.startswith("`") and not commands,
     )
+
+
+def _advises(text: str) -> bool:
+    """Neither a purpose nor a question does."""
+    return _SOFT.found_in(text.replace("to avoid", "")) and not text.rstrip('"').endswith("?")
 
 
 def commands_in(text: str) -> list[str]:

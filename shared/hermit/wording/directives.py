@@ -20,10 +20,12 @@ always must shall mandatory required enforced immer muss müssen toujours doit d
 deben deve всегда обязательно должен должны 必须 必須 务必 務必 始终 始終 一律 总是 确保 確保 要求 必ず 常に
 絶対 厳守 遵守 徹底 要承認 なければ ること うこと すこと くこと 반드시 항상 필수
 """)
-ADVICE = Vocabulary("""
-should prefer prefers preferred ensure make_sure only every all require requires needs need_to has_to have_to
-instead_of rather_than unless statt soll nur 应 應 优先 優先 建议 尽量 推奨 べき ください 下さい 必要 해야
+SHOULDS = Vocabulary("""
+should prefer prefers preferred ensure make_sure require requires needs need_to has_to have_to
+soll 应 應 优先 優先 建议 尽量 推奨 べき ください 下さい 必要 해야
 """)
+# These may also merely describe.
+ADVICE = SHOULDS | Vocabulary("only every all instead_of rather_than unless statt nur")
 NEGATIONS = (
     BANS
     | WARNINGS

@@ -35,7 +35,7 @@ _OPENS_WITH_BAN = r"(?i)\W*(?:never|do not|don['’]t|avoid|no)\b"
 _POINTS_BACK = (
     r"(?i)(?:th(?:is|ese)(?! (?:project|repo\w*|codebase|file|document|package|library|app\w*|section)\b)"
     r"|that|those|its?|they|or|and|but|then|also|otherwise|however|instead|except|exceptions?(?=:)"
-    r"|why|reason|rationale|for example|e\.g)\b"
+    r"|why|reason|rationale|for example|e\.g|(?:keep|ensure|prevent|provide|enable|allow|avoid)s)\b"
     r"|これ[はにら]|それ|ただし|例外[:：]|なお|また、|理由|但是?|否则|这样|这[是会]"
 )
 
@@ -64,8 +64,12 @@ def changes_meaning(label: str) -> bool:
     return heads_bans(label) or _UNFINISHED.search(label) is not None
 
 
+def is_condition(label: str) -> bool:
+    return _CONDITION.match(label) is not None
+
+
 def limits_scope(label: str) -> bool:
-    return changes_meaning(label) or _CONDITION.match(label) is not None
+    return changes_meaning(label) or is_condition(label)
 
 
 def without_colon(text: str) -> str:

@@ -25,7 +25,7 @@ class LeftOut(NamedTuple):
 
 
 def left_out(selections: Sequence[Selection], shown: Sequence[Shown], branch: str | None = None) -> LeftOut:
-    pins = {each.memory.id for selection in selections for each in selection.pinned()}
+    pins = {memory_id for selection in selections for memory_id in selection.pinned_ids()}
     available = sum(selection.count_available(branch) for selection in selections)
     return LeftOut(available - len(shown), len(pins - {each.id for each in shown}))
 

@@ -11,7 +11,7 @@ _MOST_SUBJECTS = 20
 _NO_ORDER = re.compile(
     r"\W*(?:\w+, )?(?:(?:can|could) you |please )?(?:what|why|how|who|when|is|was|does|did|have|explain"
     r"|remind|tell|say|review|check|look|warum|pourquoi|qu[eé]|что|почему)\b"
-    r"|.*(?:: # |什么|区别|とは[?？何]|の違い|무엇)",
+    r"|.*(?:\b(?:why|how|what)\b[^.]*\?$|: # |什么|区别|とは[?？何]|の違い|무엇)",
     re.I,
 )
 

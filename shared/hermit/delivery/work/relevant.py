@@ -28,7 +28,7 @@ class _Limit(NamedTuple):
 
 MAX_EXCLUDED = 2000
 
-_TASK = _Limit(6, 340)
+_TASK = _Limit(7, 420)
 _FOLLOW_UP = _Limit(2, 250)
 _ERROR = _Limit(2, 250)
 _PATHS = _Limit(15, 600)

@@ -33,8 +33,8 @@ _USUAL_COSINE = 0.15
 _LENGTH_BONUS = 0.04
 
 # The least score with a prompt that opens a task, and with any other.
-_LIKELY, _SURE = 0.42, 0.85
-_TAIL_SHARE = 0.65
+_LIKELY, _SURE = 0.38, 0.85
+_TAIL_SHARE = 0.6
 
 _ERROR_FLOOR = 0.7
 _ERROR_TAIL_SHARE = 0.85
