@@ -1,6 +1,7 @@
 """A sync never goes backwards, and what the start hook asks about a checkout's rules files."""
 
 import itertools
+from functools import partial
 
 import pytest
 
@@ -154,6 +155,18 @@ def test_an_older_checkout_withdraws_only_what_it_dropped_itself(demo, repo, com
 def test_a_file_outside_a_sparse_checkout_is_only_missing(cli, demo, commit, clone):
     commit({"web/AGENTS.md": OLD}), cli.ok("import")
     assert compare(clone("--sparse"), sources(demo)[0]) == ([], False, [])
+
+
+@pytest.mark.parametrize("committed", [False, True], ids=["untracked", "on a branch"])
+def test_a_shallow_main_only_lacks_a_file_that_it_never_had(cli, demo, repo, commit, clone, start, committed):
+    (
+        git(repo, "checkout", "-b", "feature"),
+        (commit if committed else partial(write, repo))({"AGENTS.md": "- One"}),
+    )
+    cli.ok("import")
+    git(repo, "checkout", "main"), git(repo, "clean", "-f"), commit({"README": "Later"})
+    folder = clone("--depth=1")
+    assert (compared(demo, folder), start(folder=folder)) == (([], False, []), [])
 
 
 @pytest.fixture

@@ -134,9 +134,13 @@ def _send_repository(
             f"Kept from the team, as git does not share them: {', '.join(names)}. "
             "To share one, commit it, or pipe it to `hermit import -`."
         )
-    for name in () if how.dry_run else routes.now_shared:
+    if how.dry_run:
+        for name in routes.taken_back:
+            remark(f"It would take back what the team has of {name}.")
+        return summary
+    for name in routes.now_shared:
         forget_source(known.api, own, name)
-    for name in () if how.dry_run else routes.taken_back:
+    for name in routes.taken_back:
         try:
             remark(f"Took back {counted(forget_source(known.api, target, name))} of {name} from the team.")
         except Forbidden:

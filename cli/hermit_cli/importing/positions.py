@@ -59,14 +59,16 @@ class History:
 
     def position(self, name: str, source: Json) -> Position:
         """Of the file as it is on disk. `source` is its record, or empty."""
-        path = self.path_of(name)
-        # A shallow clone has no trace of a file that was deleted before it.
-        last = log_of(self.root, [path], "-1", "--format=%H %ct") or (
-            self.is_shallow and log_of(self.root, [], "-1", "--format=%H %ct")
-        )
+        theirs, branch = Position.of(source), self._branch and _hash(self._branch)
+        last = log_of(self.root, [self.path_of(name)], "-1", "--format=%H %ct")
+        was_here = not source.get("place") and (theirs is None or theirs.branch == branch)
+        if not last and was_here and self.is_shallow and not os.path.lexists(self.root / name):
+            last = log_of(
+                self.root, [], "-1", "--format=%H %ct"
+            )  # It was deleted before this clone's history.
         commit, at = (last or " 0").split(" ")
-        branch, edited_in = self._branch and _hash(self._branch), self.is_edited(name) and place_of(self.root)
-        return Position(commit[:16], int(at), branch, self._is_default(Position.of(source)), edited_in or "")
+        edited_in = place_of(self.root) if self.is_edited(name) else ""
+        return Position(commit[:16], int(at), branch, self._is_default(theirs), edited_in)
 
     def is_newer(self, name: str, source: Json, mine: Position, *, is_own: bool = False) -> bool:
         """Whether the text at `mine`, which differs from the record's, comes after that."""
