@@ -48,8 +48,14 @@ def tour(page, pages, text):
     content = f"## Testing\n- Run the unit tests before pushing\n- Keep `{text}` as it is"
     content += "\n\n```py\na = 1\nb = 2\n```"
     page.set_input_files("[type=file]", {"name": text, "mimeType": "text/plain", "buffer": content.encode()})
-    page.locator("summary").click()
+    page.locator("summary").last.click()
     yield "preview"
+    for stop, name, data in (("folder", "CLAUDE.md", b"- Be kind"), ("encoding", text, b"- Don\x92t push")):
+        page.goto(pages["import"])
+        page.set_input_files("[type=file]", {"name": name, "mimeType": "text/plain", "buffer": data})
+        page.locator("#choose").wait_for(state="detached")
+        page.wait_for_load_state()
+        yield stop
     page.goto(pages["context"])
     page.get_by_label("Prompt").fill(f"Fix the rounding of invoices {text}")
     page.get_by_role("button", name="Try it").click()

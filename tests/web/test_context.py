@@ -95,3 +95,16 @@ def test_a_pinned_memory_with_paths_is_said_to_wait_for_one(demo):
     waiting = text_of(demo.get(CONTEXT)).partition("Pinned, and waiting for a matching path")[2]
     assert "Seed from factories" in waiting and "waits for a path in tests/**" in waiting
     assert "Never call the network" not in waiting and "<pnpm>" not in waiting
+
+
+@pytest.mark.parametrize("profile", ["acme/@team", "@me"])
+def test_a_profiles_pins_use_the_spare_room_and_what_is_left_out_is_said(demo, profile):
+    demo.remember(f"{demo.make_team()}/api", "Deploy on push")
+    for number in range(15):
+        demo.remember(
+            profile, f"Rule {number} " + "holds in every project here " * 3 + "and always will", pinned=True
+        )
+    page = demo.get("/app/project/context?project=acme/api")
+    assert sum("holds in every" in line for line, _ in lines_in(page, "start")) == 15
+    tight = demo.post("/app/project/context?project=acme/api", tokens="200")
+    assert "Everything in force fits" not in tight.text and "left out" in lines_in(tight, "start")[-1][0]
