@@ -47,7 +47,7 @@ _OUTCOMES = {
     "shared": "Brought {memories} across.",
     "proposed": "Brought {memories} across. An owner is asked to approve.",
     "set-aside": "Project renamed. Its old name now leads your agents to the team's project.",
-    "repository-added": "Name added. Members' agents that use it now get this project.",
+    "repository-added": "Name added. Members' agents that use it now read this project.",
     "repository-removed": "Name removed.",
     "left": "You left the team.",
     "removed": "Removed from the team. Their agents have lost access too.",

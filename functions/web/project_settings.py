@@ -13,7 +13,7 @@ from hermit.projects.lifecycle import (
     plan_move,
     remove_repository_name,
     rename_project,
-    repository_names,
+    repository_hosts,
 )
 from hermit.projects.names import near_names
 from hermit.teams.teams import list_teams
@@ -29,7 +29,7 @@ router = Router()
 @router.get("/app/project/settings")
 def settings() -> Page:
     call = current_call()
-    names = repository_names(call, existing_project(call, *named_project()))
+    names = repository_hosts(call, existing_project(call, *named_project()))
     owned = [membership.team for membership in list_teams(call) if membership.member.role == "owner"]
     return show_project("projects/settings.html", owned_teams=owned, repositories=names)
 
@@ -54,8 +54,8 @@ def move() -> Page:
     charged = ", and the team's paying owner is charged for it" if call.runtime.settings.metering else ""
     return confirmation(
         f"Move {project.ref} to the team, as {target.ref}?",
-        f"Everyone in the team will be able to read and change its memories{charged}. Agents that ask for "
-        f"{project.head.name} are led to {target.ref}. "
+        f"Everyone in the team will be able to read its memories and add to them{charged}. Agents that ask for "
+        f"{project.head.name} are led to {target.ref}. Rules from your private files stay yours. "
         "Its edit history is erased, and it cannot be moved back.",
         "Move project",
         back=project_url(project, "settings"),

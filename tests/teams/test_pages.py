@@ -114,7 +114,7 @@ def test_a_dead_invite_says_so_before_anyone_signs_in(hermit, demo):
     assert hermit.http().get(link).status_code == 303
     late.post(link)
     assert "has been used up" in text_of(hermit.http().get(link))
-    assert "already in Acme" in text_of(late.get(link))
+    assert "You are in Acme" in text_of(late.get(link))
     hermit.clock.advance(days=8)
     assert "has expired" in text_of(hermit.http().get(link))
 

@@ -107,4 +107,5 @@ def test_a_profiles_pins_use_the_spare_room_and_what_is_left_out_is_said(demo, p
     page = demo.get("/app/project/context?project=acme/api")
     assert sum("holds in every" in line for line, _ in lines_in(page, "start")) == 15
     tight = demo.post("/app/project/context?project=acme/api", tokens="200")
-    assert "Everything in force fits" not in tight.text and "left out" in lines_in(tight, "start")[-1][0]
+    assert "Everything in force fits" not in tight.text and "of them pinned" in tight.text
+    assert "share a fifth" in demo.get(f"/app/project/context?project={profile}").text

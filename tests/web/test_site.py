@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from hermit_cli.commands.connect import connect
+from hermit_cli.commands.learn import learn
 from hermit_cli.session.searches import MAX_SEARCH
 from hermit_functions.web.handler import AREAS
 from tests.support.app import Visitor, furnish
@@ -79,11 +80,22 @@ def test_without_metering_no_page_mentions_credit_prices_or_burns(hermit):
         assert not re.findall(money, words), page.url
 
 
-def test_the_privacy_page_gives_the_hooks_real_limit_and_a_real_flag(hermit):
+def test_the_privacy_page_gives_the_hooks_real_limit_and_real_flags(hermit):
     page = text_of(hermit.http().get("/privacy"))
     assert f"shortened search of at most {MAX_SEARCH} characters" in page
-    flag = re.search(r"hermit connect (--[\w-]+)", page)[1]
-    assert any(flag in option.opts for option in connect.params)
+    real = {
+        flag
+        for command in (connect, learn)
+        for one in command.params
+        for flag in one.opts + one.secondary_opts
+    }
+    assert set() < set(re.findall(r"--[\w-]+", page)) <= real
+
+
+@pytest.mark.settings(url="https://memory.example")
+def test_a_closed_server_says_how_to_get_an_account(hermit):
+    for path in ("/", "/docs"):
+        assert "a team's owner for an invite link" in text_of(hermit.http().get(path))
 
 
 def test_the_docs_page_lists_only_routes_that_exist(hermit):

@@ -26,7 +26,11 @@ from hermit.wording.vocabulary import words_of
             ["Otherwise, ask", "Keeps it fast", "ただし"],
             ["This project uses uv", "Order"],
         ),
-        (is_path, ["src/cart", "docs/", ".env", "a/cart.unusual"], ["and/or", "process.env", "Node.js", ".go"]),
+        (
+            is_path,
+            ["src/cart", "docs/", ".env", "a/cart.unusual"],
+            ["and/or", "process.env", "Node.js", ".go"],
+        ),
     ],
 )
 def test_wording_is_judged_alike_for_every_caller(judge, does, does_not):
