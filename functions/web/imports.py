@@ -1,4 +1,4 @@
-"""Importing a rules file: choose it, review the difference, save the chosen lines. And a project's sources."""
+"""Importing a rules file: choose it, review the difference, save the chosen lines. And the sources."""
 
 from collections.abc import Sequence
 from typing import TypedDict
@@ -106,9 +106,8 @@ def forget() -> Page:
         raise Unavailable(
             f"Forgot {result.forgotten:,} so far. Forget it again for the other {result.remaining:,}."
         )
-    return done(
-        back, "source-partly-forgotten" if result.kept else "source-forgotten", count=result.forgotten
-    )
+    outcome = "source-partly-forgotten" if result.kept else "source-forgotten"
+    return done(back, outcome, count=result.forgotten)
 
 
 def _sources() -> list[Listed]:

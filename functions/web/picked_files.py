@@ -28,11 +28,10 @@ class PickedFile:
     def sent_in(cls, form: Fields) -> "PickedFile":
         if form.upload:
             data, name = form.upload.data, form.upload.name
+        elif "filename" in form:
+            data, name = _carried(form["file"]), form["filename"]
         else:
-            data, name = (
-                _carried(form["file"]) if "filename" in form else form["text"].encode(),
-                form["filename"],
-            )
+            data, name = form["text"].encode(), ""
         is_placed = bool(form["folder"].strip()) or "placed" in form
         if name and is_placed:
             name = _in_folder(form["folder"], name.rpartition("/")[2])
@@ -58,10 +57,14 @@ class PickedFile:
             raise InvalidRequest("That file is empty." if self.name else "Choose a file, or paste some text.")
         return text
 
-    def fields(self) -> dict[str, str]:
-        """What the next step's form carries, apart from its folder and its encoding."""
+    def fields(self, *, as_sent: bool) -> dict[str, str]:
+        """What the next step's form carries, apart from its folder and its encoding.
+
+        Unless the encoding is still in question it goes on as UTF-8, since UTF-32 would not fit a form.
+        """
+        data = self.data if as_sent or self.encoding else self.text().encode()
         flags = {"no_commands": not self.commands, "add_only": self.name and not self.sync}
-        carried = {"file": base64.urlsafe_b64encode(self.data).decode(), "filename": self.name or ""}
+        carried = {"file": base64.urlsafe_b64encode(data).decode(), "filename": self.name or ""}
         return carried | {flag: "yes" for flag, is_set in flags.items() if is_set}
 
 

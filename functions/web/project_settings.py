@@ -16,6 +16,7 @@ from hermit.projects.lifecycle import (
     repository_hosts,
 )
 from hermit.projects.names import near_names
+from hermit.projects.project import Project
 from hermit.teams.teams import list_teams
 
 from .messages import counted
@@ -54,8 +55,9 @@ def move() -> Page:
     charged = ", and the team's paying owner is charged for it" if call.runtime.settings.metering else ""
     return confirmation(
         f"Move {project.ref} to the team, as {target.ref}?",
-        f"Everyone in the team will be able to read its memories and add to them{charged}. Agents that ask for "
-        f"{project.head.name} are led to {target.ref}. Rules from your private files stay yours. "
+        f"Everyone in the team will be able to read its memories and add to them{charged}. "
+        f"Agents that ask for {project.head.name} are led to {target.ref}. "
+        "Rules from your private files stay yours. "
         "Its edit history is erased, and it cannot be moved back.",
         "Move project",
         back=project_url(project, "settings"),
@@ -116,27 +118,27 @@ def sharing() -> Page:
 def share() -> Page:
     call, visit = current_call(), current_visit()
     project, to = personal_project(call, visit.query["project"]), visit.query["to"]
-    ticked, near = visit.form.all("keep"), _near_if_new(to)
-    if (
-        ticked
-        and near is not None
-        and (
-            question := confirmation(
-                f"Create {to}?",
-                "The team has no project of that name. Bringing these memories across creates it.",
-                "Create it",
-                back=project_url(project, "share", to=to),
-                template="projects/creating.html",
-                is_final=False,
-                project=project,
-                near=near,
-            )
-        )
-    ):
+    ticked = visit.form.all("keep")
+    if ticked and (question := _asking_if_new(project, to)):
         return question
     saved = share_memories(call, visit.query["project"], ticked, to).saved
     outcome = "proposed" if any(memory.is_unsettled for memory in saved) else "shared"
     return done(project_url(project, "share", to=to, cursor=visit.query["cursor"]), outcome, count=len(saved))
+
+
+def _asking_if_new(project: Project, to: str) -> Page | None:
+    if (near := _near_if_new(to)) is None:
+        return None
+    return confirmation(
+        f"Create {to}?",
+        "The team has no project of that name. Bringing these memories across creates it.",
+        "Create it",
+        back=project_url(project, "share", to=to),
+        template="projects/creating.html",
+        is_final=False,
+        project=project,
+        near=near,
+    )
 
 
 def _near_if_new(to: str) -> list[str] | None:

@@ -333,3 +333,10 @@ def test_a_teams_profile_is_restored_for_someone_outside_the_team(demo, guest):
     files = {"page": ("page.json", json.dumps(entry))}
     answer = guest.post("/app/restore", files, project=entry["project"], upcoming="0").json()
     assert (answer["saved"], answer["shared"]) == (1, False) and "its profile" in answer["notices"][0]
+
+
+@pytest.mark.without_model
+def test_a_large_file_in_utf_32_gets_through_both_steps(demo):
+    text = A + "\n```py\n" + "x = 1\n" * 30_000 + "```\n"
+    preview = demo.post(IMPORT, files={"file": ("AGENTS.md", text.encode("utf-32"))})
+    assert "Imported 3 memories" in confirm(demo, preview).text
