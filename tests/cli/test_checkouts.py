@@ -72,9 +72,10 @@ def test_a_folder_named_like_a_moved_project_stays_private(run, owner, member, t
     run(owner, theirs, "remember Agenda")
     move(owner, "notes").raise_for_status()
 
-    assert "hermit team link acme/notes" in start(member, mine)["text"]
+    told = start(member, mine)["text"]
+    assert "hermit team link acme/notes" in told and "Did you mean" not in told
     assert run(member, mine, "remember Diary").exit_code == 0
-    agent_saves(member, mine, "Dentist")
+    assert "acme" not in agent_saves(member, mine, "Dentist").text
     agent_saves(owner, repository(tmp_path / "three/notes"), "The owner's diary")
     assert known(member, mine) == ["Dentist", "Diary"]
     run(member, mine, "remember Minutes --project acme/notes")

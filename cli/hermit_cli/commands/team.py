@@ -125,7 +125,7 @@ def remove(member: str, team: str | None, wants_json: bool) -> None:
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 @json_option
 def move(project: str | None, team: str | None, name: str | None, yes: bool, wants_json: bool) -> None:
-    """Move a project of your own into a team: by default, this checkout's."""
+    """Move a project into a team. By default it is this checkout's."""
     api = open_api()
     slug = api.get(_path(_slug(api, team)), "team")["team"]["slug"]
     written = project_name(project)
@@ -161,7 +161,7 @@ def link(project: str | None, private: bool, wants_json: bool) -> None:
 @_within_option
 @json_option
 def waiting(team: str | None, project: str | None, wants_json: bool) -> None:
-    """List what members have saved or changed that no owner has approved."""
+    """List what waits for an owner's approval."""
     found, total = _waiting(open_api(), team, project)
     with suppress(OSError):
         versions = {each["proposed"]["id"]: each["proposed"]["version"] for each in found}
@@ -188,7 +188,8 @@ def _add_verdict(verb: str, done: str, summary: str) -> None:
             read = [{"id": one["id"], "version": one["version"]} for one in chosen if one["project"] == ref]
             api.client.post(Project(ref, ref.partition("/")[0]).path(verb), memories=read)
         memory_has_changed(Path.cwd())
-        _show(wants_json, {done.lower(): chosen}, (f"{done} {memory_line(memory)}" for memory in chosen))
+        lines = (f"{done} [{memory['id']}] {memory['text']}" for memory in chosen)
+        _show(wants_json, {done.lower(): chosen}, lines)
 
 
 _add_verdict("approve", "Approved", "Make members' memories or changes stand for everyone.")
@@ -227,11 +228,8 @@ def _as_shown(ids: Iterable[str], found: list[Json]) -> list[Json]:
 def _described(waiting: Json) -> Iterator[str]:
     proposed, current = waiting["proposed"], waiting["current"]
     yield from memory_lines(proposed, with_project=True)
-    yield from (f"    guard: {guard}" for guard in proposed.get("guards") or ())
     if current:
         yield f"    changed by {proposed['changedBy']} from: {memory_line(current).partition(' ')[2]}"
-    else:
-        yield f"    new, by {proposed['author']['login'] or proposed['author']['id']}"
 
 
 def _last_shown() -> Path:

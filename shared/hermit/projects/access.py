@@ -254,7 +254,10 @@ def describe_unknown(call: Call, place: ResolvedName) -> str:
         return (
             f"More than one of your teams has a project for {place.ref}. Use {either(place.team_projects)}."
         )
-    near = near_names(place.ref, (project.ref for project in visible_projects(call)))
+    # A checkout's name is no misspelling, and an agent that took the hint would save to a team by a guess.
+    near = (
+        [] if place.checkout else near_names(place.ref, (project.ref for project in visible_projects(call)))
+    )
     suggestion = f" Did you mean {' or '.join(near)}?" if near else ""
     return f"No project named {redact(place.ref).text} yet.{suggestion}"
 
@@ -272,7 +275,8 @@ def _following(place: ResolvedName, shared: tuple[Project, ...]) -> ResolvedName
     """The caller's own project comes first, then the one team's that claims the name, then a moved one."""
     place, found = replace(place, team_projects=shared), place.project
     if found and not found.team:
-        return place
+        is_a_folders = found.head.checkout and parse_name(found.head.checkout).is_folder
+        return replace(place, team_projects=()) if is_a_folders else place
     if place.is_personal:
         # Until the private project exists, the bare name would lead to the team's.
         return replace(place, project=None, ref=f"{PROFILE}/{place.name}") if found or shared else place
