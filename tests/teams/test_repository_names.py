@@ -270,7 +270,7 @@ def test_following_a_name_takes_no_extra_trip(shop, hermit, owner, member):
 
 def test_the_teams_profile_reaches_its_projects_and_no_others(shop, owner, member, outsider):
     rule = "Every change needs a review"
-    assert save(member, rule, "Acme/@TEAM")["project"] == "acme/@team"
+    assert save(owner, rule, "Acme/@TEAM")["project"] == "acme/@team"
     save(member, "Mine", "blog")
     assert rule in told(owner) and rule in told(member, "acme/shop")
     assert told(member, "acme/@team").count(rule) == 1
