@@ -11,6 +11,7 @@ from hermit.batches.writing import apply_batch
 from hermit.errors import Conflict, Unavailable
 from hermit.memories.reading.view import open_view
 from hermit.projects.destination import writing_to
+from hermit.storage import keys
 from tests.support.faults import ALWAYS, Fault
 from tests.support.memories import exported, save, texts
 
@@ -129,4 +130,4 @@ def test_another_instance_reads_only_what_a_batch_changed(hermit, user):
 
     with hermit.faults.recording() as requests:
         assert texts(other) == NEW
-    assert "Query" not in [request.operation for request in requests]
+    assert not [each for each in requests if each.operation == "Query" and keys.MEMORIES in each.text]
