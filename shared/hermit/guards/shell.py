@@ -1,6 +1,7 @@
 """Reads a command line as a POSIX shell does, and runs nothing. Hooks load it, so it imports little.
 
 Variables and globs stay as they were written. Text that a shell would refuse is read as far as it goes.
+No library serves: a quiet hook has no time to load tree-sitter, and bashlex refuses many real commands.
 """
 
 import re
