@@ -23,6 +23,7 @@ COMMANDS = {
     "restore": "hermit_cli.commands.restoring:restore",
     "check": "hermit_cli.commands.check:check",
     "history": "hermit_cli.commands.history:history",
+    "guards": "hermit_cli.commands.guards:guards",
     "learn": "hermit_cli.commands.learn:learn",
     "report": "hermit_cli.commands.report:report",
     "skills": "hermit_cli.commands.skills:skills",

@@ -90,7 +90,14 @@ def _before(turn: Turn) -> str:
     for key, (checkout, watched) in matched.items():
         if key in due or (held.get(key) == mark and not due):
             Overrides(checkout).note(watched, mark, is_overridden=not due)
-    return _reason([matched[key][1] for key in due]) if due else ""
+    if not due:
+        return ""
+    rules = {matched[key][1].rule["id"]: matched[key][1].rule["line"] for key in due}
+    if turn.choices.learning:
+        from hermit_cli.learning.counts import count
+
+        count("held", 1, rules)
+    return _reason(rules)
 
 
 def _matched(turn: Turn) -> "Iterable[tuple[str, tuple[Checkout, Watched]]]":
@@ -123,13 +130,13 @@ def _against_file(change: "Change", checkout: Checkout) -> "Change":
     return change
 
 
-def _reason(due: "Sequence[Watched]") -> str:
+def _reason(rules: dict[str, str]) -> str:
     from hermit_cli.session.handover import MAX_BYTES, plain
 
     lines, room = [_OPENING], MAX_BYTES
-    for rule in {each.rule["id"]: each.rule for each in due}.values():
-        room -= len(rule["line"].encode(errors="replace"))
-        lines.append(rule["line"] if room > 0 or len(lines) == 1 else f"[{rule['id']}] (see hermit_recall)")
+    for memory_id, line in rules.items():
+        room -= len(line.encode(errors="replace"))
+        lines.append(line if room > 0 or len(lines) == 1 else f"[{memory_id}] (see hermit_recall)")
     return plain("\n".join([*lines, _CLOSING]))
 
 

@@ -7,7 +7,7 @@ derived, as "run the tests first" can be met by many commands.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from hermit.errors import InvalidRequest
@@ -66,7 +66,7 @@ class _Rule:
 
     def _banned(self, ban: re.Match[str], advised: list[str]) -> Iterator[str]:
         parts, rest = ban.groupdict(), self._text[ban.end() :]
-        joined = re.match(rf"(?: flag)? (with|without) (?:the )?({phrases.CODE})", rest)
+        joined = re.match(rf"(?: flag| directly)? (with|without) (?:the )?({phrases.CODE})", rest)
         if not self._is_plain(ban, joined.end() if joined else 0):
             return
         verb = parts.get("verb") or ""
@@ -115,38 +115,48 @@ class _Rule:
             yield from (f"run {tool} without {runner}" for tool in tools if not tool.startswith("-"))
 
     def _is_plain(self, found: re.Match[str], more: int = 0) -> bool:
-        """Whether nothing before it, or in the rest of its clause, narrows or reverses it."""
+        """Whether nothing around it narrows or reverses it. `more` of the text after it has been understood."""
+        codes = self._codes_in(found.groupdict().get("what") or "")
+        rest = self._text[found.end() + more :]
+        return self._opens_plainly(found, codes) and self._ends_plainly(found, rest, codes)
+
+    def _opens_plainly(self, found: re.Match[str], codes: list[str]) -> bool:
         *labels, lead = self._text[: found.start()].split(": ")
         *earlier, lead = re.split(r"[.!] ", lead)
-        if any(re.search(phrases.SPECIAL_CASE, _without_asides(label)) for label in labels):
-            return False
-        if any(re.match(r"\W*(?:if|when)\b", _without_asides(sentence)) for sentence in earlier):
-            return False
         # "Mistakes: use `a` instead of `b`" bans `a`.
+        is_advice = found.re.pattern in (phrases.REPLACEMENT, phrases.MUST)
         if (
-            found.re.pattern in (phrases.REPLACEMENT, phrases.MUST)
-            and labels
-            and not earlier
-            and heads_bans(labels[-1])
+            (is_advice and labels and not earlier and heads_bans(labels[-1]))
+            or any(re.search(phrases.SPECIAL_CASE, _without_asides(label)) for label in labels)
+            or any(re.match(r"\W*(?:if|when)\b", _without_asides(sentence)) for sentence in earlier)
+            or re.search(phrases.CONDITION, _without_asides(lead))
+            or re.search(phrases.EXCEPTION, f"{' '.join(labels[-1:])} {lead}{found[0]}")
         ):
             return False
-        rest = self._text[found.end() + more :]
-        if re.search(phrases.EXCEPTION, f"{' '.join(labels[-1:])} {lead}{found[0]}{rest}"):
+        parts = found.groupdict()
+        if parts.get("verb") or parts.get("edit"):
+            # With a verb of its own, it does not lean on the clause before it.
+            lead = re.split(r"; |[—–]| - |\bso ", lead)[-1]
+        between = re.sub(r" from \S+", "", parts.get("between") or "")
+        return not re.search(phrases.NARROWING, _without_asides(f"{lead} {between}", codes))
+
+    def _ends_plainly(self, found: re.Match[str], rest: str, codes: list[str]) -> bool:
+        own, *later = re.split(r"[.!] ", rest)
+        about_it = [
+            sentence
+            for sentence in later
+            if re.match(phrases.REFERS_BACK, sentence) or set(self._codes_in(sentence)) & set(codes)
+        ]
+        if re.search(phrases.EXCEPTION, ". ".join([own, *about_it])):
             return False
-        between = re.sub(r" from \S+", "", found.groupdict().get("between") or "")
-        codes = " ".join(self._codes_in(found.groupdict().get("what") or "")).lower()
-        if (
-            re.search(phrases.NARROWING, _without_asides(f"{lead} {between}", codes))
-            and "generated" not in lead
-        ):
-            return False
-        rest = _without_asides(re.split(phrases.CLAUSE_END, rest, maxsplit=1)[0], codes)
-        if found.re.pattern == phrases.BAN and re.match(r" *instead of ", rest):
+        tail = _without_asides(re.split(phrases.CLAUSE_END, rest, maxsplit=1)[0], codes)
+        allowed = {phrases.BAN: r" *instead of ", phrases.MUST: r" *(?:only|exclusively) *$"}
+        if (ending := allowed.get(found.re.pattern)) and re.match(ending, tail):
             return True
-        goes_on = re.match(r"\W*(?:or|and|nor|,) ", rest) and not re.search(
-            f"{phrases.NARROWING}|with|instead", rest
-        )
-        return bool(goes_on) or not re.search(r"[\w\ue000-\uefff]", rest)
+        goes_on = re.match(r"\W*(?:or|and|nor|,) ", tail)
+        if goes_on and not re.search(f"{phrases.NARROWING}|with|instead", tail):
+            return True
+        return not re.search(rf"\w|{phrases.CODE}", tail)
 
     def _mark_path(self, word: re.Match[str]) -> str:
         return self._mark(word[0]) if not word[0].isalpha() and is_path(word[0]) else word[0]
@@ -175,11 +185,15 @@ def _unbracketed(found: re.Match[str]) -> str:
     )
 
 
-def _without_asides(text: str, code: str = "") -> str:
+def _without_asides(text: str, codes: Sequence[str] = ()) -> str:
     """A purpose that the code's own name states, as in "`make build` to build it", narrows nothing."""
     text = re.sub(phrases.ASIDES, "", text)
     purpose = re.search(phrases.PURPOSE, text)
-    if purpose and purpose[1] in code and not re.search(phrases.NARROWING, text[purpose.end() :]):
+    if (
+        purpose
+        and purpose[1] in " ".join(codes).lower()
+        and not re.search(phrases.NARROWING, text[purpose.end() :])
+    ):
         return text[: purpose.start()]
     return text
 

@@ -53,13 +53,15 @@ _USE = (
 _OTHER_VERB = r"(?:create|delete|remove|read|suggest|commit|add|use|run)"
 _FILLER = (
     r"(?:(?:the|a|an|any|new|raw|bare|plain|direct|native|global|built-in|deprecated|legacy|standard"
-    r"|typescript|python|type|command|(?:auto-?)?generated|vendored|translated|from|of|use of) ){0,4}"
+    r"|typescript|python|go|rust|react|\w+'s|type|command"
+    r"|(?:auto-?)?generated|vendored|translated|from|of|use of) ){0,4}"
 )
 _FILES = (
     r"(?:(?:files?|anything|code|docs|contents?|folders?|director(?:y|ies)) "
     r"(?:(?:in|under|inside|within|of|like|such as) (?:the )?)?)?"
 )
-_EXAMPLES = r"(?:(?:(?!full|all|entire|whole|existing)[a-z-]+ ){1,3}(?:like |such as ))?"
+# Words before the code: what it is an example of, or other things that are banned with it.
+_EXAMPLES = r"(?:(?:(?!full|all|entire|whole|existing)[a-z-]+,? ){1,4}(?:like |such as |or ))?"
 
 # "Never run `a`", "Do not edit files in `a/`", "No `a`".
 BAN = (
@@ -107,13 +109,16 @@ ADVISED = (
 
 # What may stand beside the code without narrowing the rule. Tests are told apart when a guard is matched.
 ASIDES = (
-    r"\b(?:directly|manually|by hand|yourself|on your own|ever|at all|anywhere|everywhere|alone|exclusively"
-    r"|only|under any circumstances|for any reason|at all costs|etc|on the host|in any environment|with git"
+    r"\b(?:directly|manually|by hand|yourself|on your own|ever|at all|anywhere|everywhere|alone|locally|here"
+    r"|automatically|proactively|(?:in|inside|during) (?:the |an )?agent sessions?"
+    r"|for (?:all |ai |coding ){0,2}(?:agents|assistants|claude)"
+    r"|under any circumstances|for any reason|at all costs|etc|on the host|in any environment|with git"
     r"|(?:flag|option|command|statement|call|type|comment|annotation|function|method|macro|keyword|directive"
     r"|clause|block|file|folder|package|module|crate|import|assertion|cast|script|hook|api|decorator|tag"
     r"|component|element|operator|suppression)s?|director(?:y|ies)|library|class|syntax|casting"
     r"|(?:in|on|for|throughout|across) (?:this |the |our |any |all |new |\w+ (?=repos))?"
-    r"(?:repos?|repository|project|codebase|monorepo|typescript|python|rust|go|test files|tests?"
+    r"(?:repos?|repository|project|codebase|monorepo|workspace|commits|files"
+    r"|typescript|python|rust|go|test files|tests?"
     r"|(?:production |committed |source |application |library |non-test |test )?code)"
     r"|outside (?:of )?tests"
     r"|for (?:all )?(?:logging|debugging|errors|error handling|(?:package|dependency) management|everything"
@@ -121,8 +126,9 @@ ASIDES = (
     r"|\w+ safety|(?:better|faster|improved) \w+)"
     r"|to (?:run (?:the )?tests|(?:install|manage|add) (?:packages|dependencies)"
     r"|(?:bypass|skip) [\w -]{0,20}hooks)"
-    r"|(?:to run|for(?: running)?) (?:all )?(?:python(?: \w+)?|commands|scripts)"
-    r"|as (?:the|our|a) package manager|when (?:committing|(?:writing|editing) code))\b"
+    r"|(?:to run|for(?: running)?) (?:all )?(?:python(?: \w+)?|commands)"
+    r"|as (?:the|our|a) package manager|when (?:committing|contributing|making changes|working(?: with code)?(?= in)"
+    r"|(?:writing|editing|changing|modifying|adding|generating) (?:new )?code))\b"
 )
 PURPOSE = r"\b(?:to|for) (?:(?:run|running|create|creating|the|an?|all) )*(\w{4})\w*"
 CLAUSE_END = (
@@ -136,11 +142,14 @@ NARROWING = (
 )
 EXCEPTION = (
     r"\b(?:unless|except\b|(?<=. )exceptions?(?::| is| are)|other than|only (?:if|when|for|in|as)\b"
-    r"|(?:if|when|where) (?:possible|needed)|last resort|sparingly"
+    r"|(?:if|when|where) needed|last resort|sparingly"
     r"|(?:fine|ok|okay|allowed|acceptable|permitted) (?:in|for|when|if|only)\b)"
 )
+# A later sentence is an exception to the ban only if it goes on about the same thing.
+REFERS_BACK = r"\W*(?:(?:the |one |only )*except|unless|but|however|only|it|its|this|that|they|these|use it)"
+CONDITION = r"^\W*(?:in|on|for|inside|within|under|during|before|after|while)\b|\b(?:if|when|whenever)\b"
 # A heading under which a rule is not meant for all work.
 SPECIAL_CASE = (
-    r"^\W*(?:in|on|for|inside|within|under|during|before|after|while)\b|\bonly$|^(?:production|ci)$"
-    r"|\b(?:if|when|whenever|examples?|e\.g|bad|wrong|old|legacy|windows|reviewers?|sub-?agents?|mode)\b"
+    rf"{CONDITION}|\bonly$|^(?:production|ci)$"
+    r"|\b(?:examples?|e\.g|bad|wrong|old|legacy|windows|reviewers?|sub-?agents?|mode)\b"
 )

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from hermit_cli.learning.counts import counted_in
 from hermit_cli.machine.choices import Choices, save_choices
 from tests.support.agents import remember, repository
 from tests.support.hooks import HOSTS, Agent
@@ -94,6 +95,11 @@ def test_one_call_uses_up_every_guard_that_it_matches(guarded, demo):
     reason = claude.run(f"{PUSH} --no-verify").hold
     assert RULE in reason and "Never skip the hooks" in reason
     assert not claude.run(f"{PUSH} --no-verify").hold
+
+
+def test_a_hold_is_counted_for_the_report(guarded):
+    guarded(f"run {PUSH}").run(PUSH)
+    assert counted_in(1).totals["held"] == 1
 
 
 def test_of_parallel_calls_one_is_held(guarded):
