@@ -7,6 +7,7 @@ import tomllib
 from types import SimpleNamespace
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -42,12 +43,6 @@ PLUGINS = {
     "pi": ".pi/agent/extensions/hermit/package.json",
     "opencode": ".config/opencode/plugins/hermit.js",
 }
-
-
-@pytest.fixture(autouse=True)
-def no_hosts_on_path(monkeypatch):
-    found = shutil.which
-    monkeypatch.setattr(shutil, "which", lambda name: None if name in host_names() else found(name))
 
 
 def write(home, name, text):
@@ -257,14 +252,59 @@ def test_a_plugin_is_upgraded_and_removed_without_what_lies_beside_it(cli, logge
 
 def test_hermes_is_connected_in_its_active_profile(cli, home, monkeypatch):
     write(home, ".hermes/active_profile", "work\n")
-    write(home, ".hermes/profiles/work/config.yaml", "memory:\n  provider: hermit\n")
+    write(home, ".hermes/profiles/work/config.yaml", "model: m\n")
     before = contents(home)
     cli.ok("connect hermes")
-    assert all(name.startswith(".hermes/profiles/work/plugins/") for name in contents(home).keys() - before)
+    assert all(
+        name.startswith(".hermes/profiles/work/") for name, _ in contents(home).items() - before.items()
+    )
     assert cli.json("status")["connected"] == {"Hermes Agent": "work"}
-    assert "hermes memory off" in cli.ok("connect hermes --undo") and contents(home) == before
+    cli.ok("connect hermes --undo")
+    assert contents(home) == before
     monkeypatch.setenv("HERMES_HOME", str(other := home / ".hermes/profiles/play"))
     assert str(other / "plugins") in cli.ok("connect hermes")
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "a: 1",
+        "# Mine\r\na: 1\r\n",
+        "memory:\nb: 1\n",
+        "memory: # Mine\n\n    # Why\n    deep:\n        provider: x\nmodel:\n    provider: y\n",
+        "memory:\r\n  a: 1\r\n\r\n  provider: '' # None\r\n",
+        "memory:\n  provider: null\n",
+    ],
+)
+def test_hermess_settings_in_any_layout_take_the_provider_and_give_it_back(cli, home, before):
+    path = write(home, ".hermes/config.yaml", before)
+    assert "memory setup" not in cli.ok("connect hermes")
+    settings = yaml.safe_load(before)
+    memory = (settings.get("memory") or {}) | {"provider": "hermit"}
+    assert yaml.safe_load(path.read_text()) == settings | {"memory": memory}
+    cli.ok("connect hermes --undo")
+    assert path.read_bytes() == before.encode()
+
+
+@pytest.mark.parametrize(
+    ("change", "left"),
+    [
+        (lambda text: yaml.safe_dump(yaml.safe_load(text)), {"provider": ""}),
+        (lambda text: f"{text}  a: 1\n", {"a": 1}),
+    ],
+)
+def test_hermes_is_switched_off_after_its_settings_were_rewritten(cli, home, change, left):
+    cli.ok("connect hermes")
+    path = home / ".hermes/config.yaml"
+    path.write_text(change(path.read_text()))
+    cli.ok("connect hermes --undo")
+    assert yaml.safe_load(path.read_text()) == {"memory": left}
+
+
+@pytest.mark.parametrize("before", ["memory: {a: 1}\n", '{"memory": {}}'])
+def test_hermess_settings_in_flow_style_are_left_to_its_own_command(cli, home, before):
+    path = write(home, ".hermes/config.yaml", before)
+    assert "hermes memory setup hermit" in cli.ok("connect hermes") and path.read_text() == before
 
 
 def test_another_memory_provider_of_hermes_is_not_displaced(cli, home):

@@ -12,15 +12,8 @@ from hermit_cli.plugins.tools import TOOLS
 from integrations import hermes
 from integrations.hermes.launcher import Failure
 from integrations.hermes.mirror import Mirror
-from tests.support.agents import remember, texts
+from tests.support.agents import SECRETS, remember, texts
 from tests.support.teams import create_team
-
-SECRETS = [
-    "mysql -u root -pTr0ub4dor3x",
-    "curl -u admin:Tr0ub4dor3x",
-    "DB_PASSWORD=Tr0ub4dor",
-    "Authorization: Bearer 9f8Kq2LmZx7Vb4Nc1Rt6Yw3H",
-]
 
 
 class InProcess:

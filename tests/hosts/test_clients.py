@@ -61,7 +61,9 @@ def test_a_failure_that_was_fixed_in_one_host_is_answered_in_another(machine, co
     (machine.repo / "stubs").unlink()
     host = connected(second)
     before, after = host.converse("Hello", host.shell("sh build.sh"))
-    assert after.count("sh generate.sh") > before.count("sh generate.sh")
+    assert "failed this way before" in after and after.count("sh generate.sh") > before.count(
+        "sh generate.sh"
+    )
 
 
 @pytest.mark.parametrize(

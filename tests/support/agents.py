@@ -11,6 +11,13 @@ import pytest
 from tests.support.loopback import Loopback
 from tests.support.served import Served
 
+SECRETS = [
+    "mysql -u root -pTr0ub4dor3x",
+    "curl -u admin:Tr0ub4dor3x",
+    "DB_PASSWORD=Tr0ub4dor",
+    "Authorization: Bearer 9f8Kq2LmZx7Vb4Nc1Rt6Yw3H",
+]
+
 
 class Relay(Loopback):
     """Records what is sent to Hermit. Set `broken` to answer 502, or clear `flowing` to hold requests."""

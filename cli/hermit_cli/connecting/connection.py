@@ -66,9 +66,7 @@ def connect(
         servers.sign_in if servers and auth == "browser" else "",
         host.reminder if with_hook else "",
     ]
-    return Outcome(
-        changed, [*host.troubles(is_connected=True), *filter(None, steps)], choices if with_hook else None
-    )
+    return Outcome(changed, [*host.troubles(), *filter(None, steps)], choices if with_hook else None)
 
 
 def undo(host: Host) -> Outcome:
@@ -79,7 +77,7 @@ def undo(host: Host) -> Outcome:
     record.empty.clear()
     record.save()
     save_choices(host.name, None)
-    return Outcome(changed, host.troubles(is_connected=False))
+    return Outcome(changed, [])
 
 
 def current_choices(host: Host) -> Choices:

@@ -32,7 +32,7 @@ def health_of(host: Host, url: str | None) -> tuple[str | None, list[str]]:
     if is_old or (plugin and not plugin.is_current):
         faults.append(f"{host.title} was set up by another release.")
     problems = [f"{fault} Run `hermit connect {host.name}`." for fault in faults]
-    problems += host.troubles(is_connected=True)
+    problems += host.troubles()
     if not (commands or plugin):
         return "tools", problems
     return "start" if current_choices(host).start_only or len(commands) == 1 else "work", problems

@@ -162,7 +162,7 @@ class Host:
         """Turns the plugin on or off, if copying it is not enough. Gives the files that changed."""
         return []
 
-    def troubles(self, *, is_connected: bool) -> list[str]:
+    def troubles(self) -> list[str]:
         """What only the user can put right in its settings."""
         return []
 

@@ -75,8 +75,8 @@ class Cursor(Host):
             escape_slashes=True,
         )
 
-    def troubles(self, *, is_connected: bool) -> list[str]:
-        is_void = is_connected and re.search(_SLASHES, text_of(file := self.hooks().file))
+    def troubles(self) -> list[str]:
+        is_void = re.search(_SLASHES, text_of(file := self.hooks().file))
         return (
             [rf"Cursor runs no hook while a string in {file} holds //. Write \/\/ there."] if is_void else []
         )

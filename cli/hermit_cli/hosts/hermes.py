@@ -13,7 +13,7 @@ from hermit_cli.session.events import Event, ToolKind
 
 _RULES_FILES = (".hermes.md", "HERMES.md", "AGENTS.md", "CLAUDE.md", ".cursorrules")
 _READ_WHOLE_BYTES = 20_000
-_PROVIDER = r"""(?m)^memory:.*(?:\n(?:[ \t#].*|\r?))*?\s+provider: *["']?([\w-]*)"""
+_PROVIDER = ("memory", "provider")
 
 
 class Hermes(Launched):
@@ -43,25 +43,36 @@ class Hermes(Launched):
         return self.home() / "plugins" / "hermit"
 
     def switch(self, *, on: bool) -> list[Path]:
-        """Hermes edits its own settings. It has one provider at a time, and another is never displaced."""
-        import shutil
-        import subprocess
+        """It has one provider at a time, and another is never displaced.
 
-        if self._provider() != ("" if on else "hermit") or not (program := shutil.which("hermes")):
+        Its own commands for this would drop the file's comments.
+        """
+        from hermit_cli.connecting import yaml_text
+        from hermit_cli.machine.files import write_whole
+
+        if self._provider() != ("" if on else "hermit"):
             return []
-        words = ["config", "set", "memory.provider", "hermit"] if on else ["memory", "off"]
-        done = subprocess.run([program, *words], stdin=subprocess.DEVNULL, capture_output=True)
-        return [] if done.returncode else [self.home() / "config.yaml"]
+        file = self.home() / "config.yaml"
+        text = file.read_bytes().decode() if file.exists() else ""
+        changed = yaml_text.put(text, *_PROVIDER, "hermit") if on else yaml_text.clear(text, *_PROVIDER)
+        if changed == text:
+            return []
+        if changed.strip() or file.is_symlink():
+            write_whole(file, changed)
+        else:
+            file.unlink()
+        return [file]
 
-    def troubles(self, *, is_connected: bool) -> list[str]:
-        if is_connected == ((provider := self._provider()) == "hermit"):
+    def troubles(self) -> list[str]:
+        if (provider := self._provider()) == "hermit":
             return []
         instead = f" in place of {provider}" if provider else ""
-        turn_on = f"Run `hermes memory setup hermit` to turn the plugin on{instead}."
-        return [turn_on if is_connected else "Run `hermes memory off`."]
+        return [f"Run `hermes memory setup hermit` to turn the plugin on{instead}."]
 
     def _provider(self) -> str:
-        return found[1] if (found := re.search(_PROVIDER, text_of(self.home() / "config.yaml"))) else ""
+        from hermit_cli.connecting import yaml_text
+
+        return yaml_text.get(text_of(self.home() / "config.yaml"), *_PROVIDER)
 
 
 HOST = Hermes()

@@ -32,8 +32,8 @@ class Pi(Launched):
     def plugin_folder(self) -> Path:
         return self.home() / "extensions" / "hermit"
 
-    def troubles(self, *, is_connected: bool) -> list[str]:
-        is_twice = is_connected and re.search(r"integrations[/\\]+pi", text_of(self.home() / "settings.json"))
+    def troubles(self) -> list[str]:
+        is_twice = re.search(r"integrations[/\\]+pi", text_of(self.home() / "settings.json"))
         return ["Pi also loads Hermit from a checkout: `pi remove` that one."] if is_twice else []
 
     def transcript_folders(self) -> list[Path]:
