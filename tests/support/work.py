@@ -59,7 +59,7 @@ def assert_each_files_rule_came_once(request):
 def assert_each_came_with_its_event(heard):
     """`heard` is the model's three requests: for the prompt, after the file, and after the failure."""
     counts = [[request.count(text) for text in (RULE, SCOPED_RULE, FIX)] for request in heard]
-    assert counts == [[1, 0, 0], [1, 1, 0], [1, 1, 1]]
+    assert counts == [[1, 0, 0], [1, 1, 0], [1, 1, 1]], counts
 
 
 def assert_history_has_the_conversation(repo, environment, host, answer):
