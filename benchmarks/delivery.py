@@ -105,9 +105,9 @@ class Conversation:
 def opened(memories):
     cached = CachedProject()
     cached.apply(1, memories)
-    selection = Selection(PROJECT, View(cached, "a", 10**6), "a", RulesFiles())
-    place, title = SimpleNamespace(project=PROJECT), [f"# Memory of {PROJECT.ref}"]
-    return selection, compose([selection], place, PROJECT.ref, title, DEFAULT_TOKENS, Wanted())
+    selection = Selection(PROJECT, View(cached, "a", 10**6), "a", RulesFiles(), False)
+    title = [f"# Memory of {PROJECT.ref}"]
+    return selection, compose([selection], PROJECT.ref, title, DEFAULT_TOKENS, Wanted())
 
 
 def written_work(case):

@@ -81,8 +81,8 @@ def test_the_profile_joins_every_context_and_takes_a_fifth_of_a_full_one(user):
 
     for project, most in {"shop": 100, "not-yet-made": 500}.items():
         about_me = context(user, project, maxTokens=500)["text"].partition("## About the user")[2]
-        assert most / 3 < len(about_me.partition("(Not shown from @me")[0]) / 4 <= most
-        assert f"from @me: {100 - about_me.count('The user likes')};" in about_me
+        assert most / 3 < len(about_me.partition("\n(")[0]) / 4 <= most
+        assert f"({100 - about_me.count('The user likes')} not shown from @me;" in about_me
     assert "About the user" not in context(user, "@me")["text"]
 
 
@@ -351,7 +351,7 @@ def test_profiles_use_the_spare_room_and_no_pin_is_left_out_in_silence(hermit):
     fill(owner, notes(150), API)
     text = context(owner, API)["text"]
     missing = 15 - text.count("] Pin ")
-    assert f"(Not shown from acme/@team: {missing}, {missing} pinned;" in text
+    assert f"({missing} not shown from acme/@team, {missing} pinned;" in text
 
     text = context(owner, "acme/@team", maxTokens=200)["text"]
     assert f" left out, {15 - text.count('] Pin ')} pinned" in text

@@ -9,8 +9,9 @@ from itertools import islice
 
 from hermit.delivery.candidate import Candidate
 from hermit.delivery.layout import Shown, set_out
-from hermit.delivery.token_count import count_tokens
-from hermit.memories.formatting import one_line
+from hermit.delivery.token_count import count_all, count_tokens
+from hermit.memories.formatting import context_line, one_line
+from hermit.memories.memory import Memory
 from hermit.wording.vocabulary import word_count
 
 ELLIPSIS = "…"
@@ -20,15 +21,8 @@ AT_HAND = "## For the work at hand"
 RULES = "## Rules"
 UNAPPROVED = "## Teammates' notes, which are not rules until an owner approves"
 SUSPECT = "## Flagged as suspect: ask the user before acting on these"
-HEADINGS = {
-    "decision": "## Decisions",
-    "preference": "## Preferences",
-    "fact": "## Facts",
-    "lesson": "## Lessons",
-    "procedure": "## Procedures",
-    "file": "## Files",
-    "note": "## Notes",
-}
+_KINDS = ("decision", "preference", "fact", "lesson", "procedure", "file", "note")
+HEADINGS = {kind: f"## {kind.title()}s" for kind in _KINDS}
 _ORDER = (HANDOFF, PINNED, AT_HAND, RULES, *HEADINGS.values(), UNAPPROVED, SUSPECT)
 
 # A long line that does not fit should not shut out short ones behind it, but the search must end.
@@ -37,7 +31,8 @@ _HEADING_TOKENS = 2
 _SHORTEST_START = 5
 # A label becomes a heading, so one that reads like ours stays on its line, behind an id.
 _LIKE_OURS = re.compile(
-    r"\W*(?:pinned|memory of|about the user|unfinished work|team \S+ rules|by )|.*\(by ", re.I
+    r"\W*(?:pinned|memory of|about the user|teammates' notes|unfinished work|team \S+ rules|by )|.*\(by ",
+    re.I,
 )
 # In a table's row, `Bad: …; Good: …`, `Bad:` names the first cell and not the whole line.
 _FURTHER_COLUMN = re.compile(r"; [^\W\d_a-z][^;:`\n]{0,40}: ")
@@ -61,18 +56,25 @@ class Entry:
         shared = _shareable(labels, text)
         return cls(each, section, why, labels[:shared], "".join(labels[shared:]) + text, by)
 
+    @property
+    def memory(self) -> Memory:
+        return self.candidate.memory
+
     @cached_property
     def shares_with(self) -> int:
         """With how many others it takes a heading. A word or two reads better on the line."""
         return 1 if word_count("".join(self.labels)) > 2 else 4
 
-    def line(self, depth: int = 0, *, signed: bool = True) -> tuple[str, int]:
-        """Without its first `depth` labels, and with its count of tokens."""
+    def label(self, depth: int) -> str | None:
+        return self.labels[depth].rstrip() if depth < len(self.labels) else None
+
+    def line(self, depth: int, *, signed: bool) -> str:
+        """Without its first `depth` labels."""
         text = "".join(self.labels[depth:]) + self.text
-        return self.candidate.line(text, self.by if signed else None)
+        return context_line(self.memory, text=text, by=self.by if signed else None)
 
     def shown(self, under: tuple[str, ...], depth: int, *, signed: bool) -> Shown:
-        memory, (line, _) = self.candidate.memory, self.line(depth, signed=signed)
+        memory, line = self.memory, self.line(depth, signed=signed)
         return Shown(memory.id, line, self.why, self.candidate.mentions, under, memory.version)
 
 
@@ -94,13 +96,13 @@ class Digest:
 
     def put(self, entry: Entry, up_to: int | None = None) -> bool:
         """Whether it is in. `up_to` is the most that may be in use afterwards."""
-        if entry.candidate.memory.id in self.chosen:
+        if entry.memory.id in self.chosen:
             return True
         cost = self.cost(entry)
         if self.used + cost > min(self.room, self.room if up_to is None else up_to):
             return False
         self.used += cost
-        self.chosen[entry.candidate.memory.id] = entry
+        self.chosen[entry.memory.id] = entry
         self._under.update(_groups(entry))
         return True
 
@@ -129,7 +131,7 @@ class Digest:
         while True:
             shown = list(self._sections())
             # What a line costs was estimated before its neighbours were known.
-            if sum(map(count_tokens, set_out(shown))) <= max(self.room, 0):
+            if count_all(set_out(shown)) <= max(self.room, 0):
                 return shown
             self.chosen.popitem()
 
@@ -137,7 +139,7 @@ class Digest:
         in_section, *under_labels = (self._under[group] for group in _groups(entry))
         depth = 0 if self.has_whole_lines else sum(count >= entry.shares_with for count in under_labels)
         author = _shared_author(entry)
-        _, cost = entry.line(depth, signed=not author)
+        cost = count_tokens(entry.line(depth, signed=not author))
         cost += 0 if in_section else count_tokens(_signed(entry.section, author))
         return cost + _HEADING_TOKENS * under_labels[:depth].count(entry.shares_with)
 
@@ -157,7 +159,7 @@ class Digest:
         if self.has_whole_lines:
             yield from (entry.shown(under, depth, signed=signed) for entry in entries)
             return
-        groups = _grouped(entries, lambda entry: _label(entry, depth))
+        groups = _grouped(entries, lambda entry: entry.label(depth))
         parents = (entry for entry in groups.get(None, ()) if entry.candidate.is_imported)
         nested = {entry: groups.pop(f"{entry.text.rstrip('.。')}:", []) for entry in parents}
         headed = {
@@ -166,7 +168,7 @@ class Digest:
             if label and sum(len(group) > entry.shares_with for entry in group) > 1
         }
         for entry in entries:
-            if (label := _label(entry, depth)) in groups and label not in headed:
+            if (label := entry.label(depth)) in groups and label not in headed:
                 yield (parent := entry.shown(under, depth, signed=signed))
                 for child in nested.get(entry, ()):
                     rest = f"{ELLIPSIS} {''.join(child.labels[depth + 1 :])}{child.text}"
@@ -189,12 +191,7 @@ def _rank(section: str) -> int:
 
 
 def _place(entry: Entry) -> tuple[int, str]:
-    memory = entry.candidate.memory
-    return memory.created_at if entry.labels else memory.updated_at, memory.id
-
-
-def _label(entry: Entry, depth: int) -> str | None:
-    return entry.labels[depth].rstrip() if depth < len(entry.labels) else None
+    return entry.memory.created_at if entry.labels else entry.memory.updated_at, entry.memory.id
 
 
 def _shared_author(entry: Entry) -> str | None:

@@ -7,7 +7,7 @@ import re
 from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import chain, islice, zip_longest
+from itertools import islice, zip_longest
 
 from hermit.delivery.candidate import Candidate, globs_of, is_imported
 from hermit.delivery.standing import MOST_PROMISE, promise
@@ -48,9 +48,6 @@ class _Orders:
             if not order:
                 del self._orders[key]
 
-    def _oldest(self, key: Hashable) -> Iterator[str]:
-        return (memory_id for _, memory_id in self._orders.get(key, ()))
-
     def _latest(self, key: Hashable) -> Iterator[str]:
         return (memory_id for _, memory_id in reversed(self._orders.get(key, ())))
 
@@ -72,24 +69,23 @@ class RuleIndex(_Orders):
         self._candidates.pop(memory.id, None)
 
     def candidate(self, memory: Memory) -> Candidate:
-        candidate = self._candidates.get(memory.id)
-        if candidate is None or candidate.memory is not memory:
+        if (candidate := self._candidates.get(memory.id)) is None or candidate.memory is not memory:
             if len(self._candidates) >= _MAX_CANDIDATES:
                 self._candidates.clear()
             candidate = self._candidates[memory.id] = Candidate(memory)
         return candidate
 
-    def likeliest_rules(self, *, imported: bool, per_level: int | None = None) -> Iterator[str]:
+    def likeliest_rules(self, imported: bool, per_level: int | None = None) -> Iterator[str]:
         """Imported and saved apart, so that no number of either can push the other out of reach."""
-        levels = range(MOST_PROMISE, -1, -1)
-        return chain.from_iterable(islice(self._oldest((imported, level)), per_level) for level in levels)
+        levels = (self._orders.get((imported, level), ()) for level in range(MOST_PROMISE, -1, -1))
+        return (memory_id for oldest in levels for _, memory_id in islice(oldest, per_level))
 
     def latest_loose(self, kind: str) -> Iterator[str]:
         """Those under no imported heading."""
         return self._latest(("loose", kind))
 
     def from_source(self, source: str) -> Iterator[str]:
-        return self._oldest(("source", source))
+        return self._latest(("source", source))
 
     def _places(self, memory: Memory) -> Iterator[tuple[Hashable, int]]:
         if memory.source:

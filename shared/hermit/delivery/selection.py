@@ -1,15 +1,16 @@
-"""Which of a project's memories one agent may be handed, and in what order. It reads; it never formats."""
+"""Which of a project's memories one agent may be handed, and under which heading."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import chain, islice, zip_longest
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import check_can_read
 from hermit.delivery.candidate import NOTES_ON_FILES, Candidate
 from hermit.delivery.checkout import RulesFiles
-from hermit.delivery.digest import HEADINGS
+from hermit.delivery.digest import HEADINGS, PINNED, RULES, SUSPECT, UNAPPROVED, Entry
 from hermit.delivery.indexes import PathIndex, RuleIndex
 from hermit.errors import InvalidRequest
 from hermit.globs import first_matches, split_paths
@@ -24,7 +25,7 @@ from hermit.projects.project import Project
 
 MAX_PATHS = 200
 
-_MAX_PATH_LENGTH = 1000
+_LONGEST = 1000
 _MOST_WEIGHED = 400
 _SAVED_ALIKE = 100
 _PER_ACTION = 3
@@ -33,28 +34,36 @@ _PER_ACTION = 3
 class Selection:
     """One project, for one call."""
 
-    def __init__(self, project: Project, view: View, login: str, files: RulesFiles) -> None:
-        self.project, self.view, self._login = project, view, login
+    def __init__(self, project: Project, view: View, login: str, files: RulesFiles, is_aside: bool) -> None:
+        """A project `is_aside` if it only goes with the one that was asked for, as a profile does."""
+        self.project, self.view, self._login, self.is_aside = project, view, login, is_aside
         self._index = view.cached.follower(RuleIndex)
-        self._likely: list[Candidate] | None = None
-        self._files = RulesFiles(
-            set(filter(self.has_files_like, files.loaded)),
-            {name: file for name, file in files.changed.items() if self.has_files_like(name)},
-        )
+        changed = {name: file for name, file in files.changed.items() if self.has_files_like(name)}
+        self._files = RulesFiles(set(filter(self.has_files_like, files.loaded)), changed)
 
     def has_files_like(self, source: str) -> bool:
         """A repository's CLAUDE.md is not the user's own, nor the team's."""
         return source.startswith("~") or not (self.project.is_profile or self.project.is_team_profile)
 
-    @property
-    def heading(self) -> str:
-        if self.project.is_team_profile:
-            return f"## Team {self.project.team}'s rules ({self.project.ref})"
-        return (
-            f"## About the user ({PROFILE})"
-            if self.project.is_profile
-            else f"## Memory of {self.project.ref}"
-        )
+    def entry(self, each: Candidate, why: str) -> Entry:
+        """Under the project's own heading."""
+        ref, team = self.project.ref, self.project.is_team_profile and self.project.team
+        heading = f"## About the user ({PROFILE})" if self.project.is_profile else f"## Memory of {ref}"
+        return Entry.of(each, f"## Team {team}'s rules ({ref})" if team else heading, why, self._byline(each))
+
+    def at_start(self, each: Candidate, why: str = "", section: str = "") -> Entry:
+        """Under the heading that it has in a context."""
+        by = self._byline(each)
+        if self.distrusts(each) or not self.stands(each):
+            return Entry.of(each, SUSPECT if self.distrusts(each) else UNAPPROVED, why, by)
+        if self.is_aside:
+            return self.entry(each, "Pinned" if each.memory.pinned else f"From {self.project.ref}")
+        if each.memory.pinned or section:
+            return Entry.of(each, section or PINNED, why if section else "Pinned", by)
+        if each.is_rule or each.topic:
+            # With the rest of its file, whatever its kind.
+            return Entry.of(each, RULES, each.cues.why if each.is_rule else why or "A rule rests on it", by)
+        return Entry.of(each, HEADINGS[each.memory.kind], why, None)
 
     def candidate(self, memory: Memory | None) -> Candidate | None:
         """None for what the agent has already, and for handoffs, which only open a context."""
@@ -72,33 +81,19 @@ class Selection:
 
     def distrusts(self, each: Candidate) -> bool:
         """Text that looks hostile passes only if the reader pinned it, and nobody has changed it since."""
-        memory = each.memory
-        return each.is_suspect and not (
-            memory.pinned_by == self._login == (memory.editor or memory.author_login)
-        )
+        pinner, writer = each.memory.pinned_by, each.memory.editor or each.memory.author_login
+        return each.is_suspect and not pinner == self._login == writer
 
-    def byline(self, memory: Memory) -> str | None:
-        """Everyone else who had a hand in a team's memory."""
-        if self.project.membership is None:
-            return None
-        is_own = memory.author_id == self.view.viewer
-        named = (self._login, memory.author_login)
-        pinner, editor = memory.pinned_by, memory.editor if memory.rewrites else None
-        others = [f"pinned by {pinner}"] if pinner and pinner not in named else []
-        if editor and editor not in (*named, pinner):
-            others.insert(0, f"edited by {editor}")
-        return (
-            " · ".join(["you" if is_own else memory.author_login, *others]) if others or not is_own else None
-        )
+    def handoff(self, branch: str | None) -> Memory | None:
+        return None if self.is_aside else self.view.own_handoff(branch)
 
     def everything(self, *, as_asked: bool) -> Iterator[Candidate]:
         """Unless it was asked for, only what may open a context. Only its author sees what looks hostile."""
         unscoped = chain(self.view.latest_pinned(), *map(self.view.latest_of_kind, HEADINGS))
         for memory in self.view.newest_first() if as_asked else unscoped:
             each = self.candidate(self.view.in_force(memory.id))
-            if each and (
-                as_asked or (self._opens(each) and not (self.distrusts(each) and self.byline(memory)))
-            ):
+            is_hostile = each and self.distrusts(each) and (self.is_aside or self._byline(each))
+            if each and (as_asked or (self._opens(each) and not is_hostile)):
                 yield each
 
     def pinned(self) -> Iterator[Candidate]:
@@ -109,26 +104,21 @@ class Selection:
         pins = (memory for memory in self.view.latest_pinned() if memory.stands_for(self.view.viewer))
         return (memory.id for memory in pins if not self._files.leaves_out(memory.source, memory.text))
 
-    def newest(self) -> Iterator[Candidate]:
-        return _in_turns(
-            self._opening(each.id for each in self.view.latest_of_kind(kind)) for kind in HEADINGS
-        )
-
     def recent(self, per_kind: int | None = None) -> Iterator[Candidate]:
-        """The newest, but for the sections of rules files, whose last are no newer than their first."""
-        return _in_turns(islice(self._opening(self._index.latest_loose(kind)), per_kind) for kind in HEADINGS)
+        """The newest, but for the sections of rules files, whose last are no newer than their first.
 
+        The kinds take turns, so that a flood of notes cannot crowd out the few decisions.
+        """
+        kinds = (islice(self._opening(self._index.latest_loose(kind)), per_kind) for kind in HEADINGS)
+        return filter(None, chain.from_iterable(zip_longest(*kinds)))
+
+    @cached_property
     def likely_rules(self) -> list[Candidate]:
         """Those that may be standing rules, the likeliest first."""
-        if self._likely is None:
-            imported = self._index.likeliest_rules(imported=True)
-            # A flood of saves in one wording must not hide the rules in another.
-            saved = self._index.likeliest_rules(imported=False, per_level=_SAVED_ALIKE)
-            found = (
-                islice(filter(self.stands, self._opening(ids)), _MOST_WEIGHED) for ids in (imported, saved)
-            )
-            self._likely = sorted(chain.from_iterable(found), key=_priority)
-        return self._likely
+        # A flood of saves in one wording must not hide the rules in another.
+        both = self._index.likeliest_rules(True), self._index.likeliest_rules(False, _SAVED_ALIKE)
+        found = (islice(filter(self.stands, self._opening(ids)), _MOST_WEIGHED) for ids in both)
+        return sorted(chain.from_iterable(found), key=_priority)
 
     def with_globs(self) -> Iterator[Candidate]:
         """Scoped memories, then the latest notes on files."""
@@ -138,7 +128,7 @@ class Selection:
 
     def with_actions(self) -> Iterator[tuple[Candidate, tuple[str, ...]]]:
         """The few rules that bear most on each action, best first, each with the forms of that action."""
-        rules = dict.fromkeys(chain(islice(self.pinned(), _MOST_WEIGHED), self.likely_rules()))
+        rules = dict.fromkeys(chain(islice(self.pinned(), _MOST_WEIGHED), self.likely_rules))
         pairs = [(score, each, when) for each in rules for when, score in each.actions]
         taken = Counter[tuple[str, ...]]()
         for _, each, when in sorted(pairs, key=lambda pair: -pair[0]):
@@ -146,17 +136,23 @@ class Selection:
             if taken[when] <= _PER_ACTION:
                 yield each, when
 
-    def for_paths(self, paths: Sequence[str]) -> list[tuple[Candidate, str]]:
-        """Scoped memories and notes on these files, narrowest first, each with the path that it matched."""
+    def for_paths(self, paths: Sequence[str]) -> list[Entry]:
+        """Scoped memories and notes on these files: pins first, then the narrowest."""
         near = list(self._unasked(self.view.cached.follower(PathIndex).near(paths)))
         first = first_matches((each.globs for each in near), paths)
         found = [(each, paths[index]) for each in near if (index := first.get(each.globs)) is not None]
-        return sorted(found, key=lambda to: (not to[0].memory.pinned, -_narrowness(*to), *_priority(to[0])))
+        found.sort(key=lambda to: (not to[0].memory.pinned, -_narrowness(*to), *_priority(to[0])))
+        return [
+            self.entry(each, f"{'Applies to' if each.memory.paths else 'A note on'} {to}")
+            for each, to in found
+        ]
 
-    def for_folders(self, names: Iterable[str]) -> list[Candidate]:
+    def for_folders(self, names: Iterable[str]) -> Iterator[Entry]:
         """Memories scoped to a folder of one of these names."""
-        found = self._unasked(self.view.cached.follower(PathIndex).under(names))
-        return sorted((each for each in found if each.memory.paths), key=_priority)
+        found = sorted(self._unasked(self.view.cached.follower(PathIndex).under(names)), key=_priority)
+        return (
+            self.entry(each, "Applies to a folder that the task names") for each in found if each.memory.paths
+        )
 
     def count_loaded(self) -> int:
         ids = chain.from_iterable(map(self._index.from_source, {*self._files.loaded, *self._files.changed}))
@@ -164,8 +160,18 @@ class Selection:
 
     def count_available(self, branch: str | None) -> int:
         """Those in force, less what the agent has loaded and all handoffs but the one to resume."""
-        others = len(list(self.view.latest_handoffs())) - bool(self.view.own_handoff(branch))
+        others = len(list(self.view.latest_handoffs())) - bool(self.handoff(branch))
         return self.view.count_in_force() - self.count_loaded() - others
+
+    def _byline(self, each: Candidate) -> str | None:
+        """Everyone else who had a hand in a team's memory."""
+        memory, named = each.memory, (self._login, each.memory.author_login)
+        pinner, editor = memory.pinned_by, memory.editor if memory.rewrites else None
+        names = ["you" if memory.author_id == self.view.viewer else memory.author_login]
+        names += [f"edited by {editor}"] if editor and editor not in (*named, pinner) else []
+        names += [f"pinned by {pinner}"] if pinner and pinner not in named else []
+        is_own = memory.author_id == self.view.viewer and not names[1:]
+        return None if is_own or self.project.membership is None else " · ".join(names)
 
     def _unasked(self, ids: Iterable[str]) -> Iterator[Candidate]:
         return (each for each in map(self.offered, ids) if each and self._may_come_unasked(each))
@@ -180,8 +186,7 @@ class Selection:
 
     def _may_come_unasked(self, each: Candidate) -> bool:
         """What a member has found out reaches the team at once. What they lay down waits for an owner."""
-        memory = each.memory
-        return self.stands(each) or not (each.is_rule or memory.pinned or memory.paths)
+        return self.stands(each) or not (each.is_rule or each.memory.pinned or each.memory.paths)
 
 
 @contextmanager
@@ -194,28 +199,22 @@ def open_selections(
     profile = access.resolve_in(call, None, PROFILE).project
     found = (place.project, *access.private_parts(call, place), team_profile, profile)
     projects = list({project.id: project for project in found if project}.values())
+    login, asked = call.account.display_name, place.project and place.project.id
     if place.project and not is_free:
         check_can_read(call, membership)
     with open_all_cached(call.runtime, projects) as all_cached:
         yield [
-            Selection(project, view_of(call, cached), call.account.display_name, files or RulesFiles())
+            Selection(project, view_of(call, cached), login, files or RulesFiles(), project.id != asked)
             for project, cached in zip(projects, all_cached, strict=True)
         ]
 
 
 def check_paths(written: str | Sequence[str], field: str) -> list[str]:
     paths = split_paths(written)
-    if len(paths) > MAX_PATHS or any(len(path) > _MAX_PATH_LENGTH for path in paths):
-        raise InvalidRequest(
-            f"Give up to {MAX_PATHS} paths of {_MAX_PATH_LENGTH:,} characters each.", field=field
-        )
+    if len(paths) > MAX_PATHS or any(len(path) > _LONGEST for path in paths):
+        raise InvalidRequest(f"Give up to {MAX_PATHS} paths of {_LONGEST:,} characters each.", field=field)
     check_unicode("".join(paths), field)
     return paths
-
-
-def _in_turns(kinds: Iterable[Iterable[Candidate]]) -> Iterator[Candidate]:
-    """So that a flood of notes cannot crowd out the few decisions."""
-    return filter(None, chain.from_iterable(zip_longest(*kinds)))
 
 
 def _priority(each: Candidate) -> tuple[float, int, str]:

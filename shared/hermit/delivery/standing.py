@@ -12,7 +12,6 @@ from hermit.wording.sentences import points_back, split_labels
 from hermit.wording.vocabulary import Vocabulary, words_of
 
 MOST_PROMISE = 3
-
 LONGEST_HEADING = 60
 
 _SOFT = WARNINGS | SHOULDS

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 # Roughly where tokenizers cut ASCII: a common word, a few capitals or digits, any other mark.
 _ASCII_PIECE = re.compile(r"[A-Z]?[a-z]{1,8}|[A-Z]{1,3}|[0-9]{1,3}|#{1,5}|[!-~]")
@@ -17,3 +18,11 @@ def count_tokens(line: str) -> int:
         wide_bytes = len(line.encode()) - len(line.encode("ascii", "ignore"))
         pieces += math.ceil(wide_bytes / 2 - 0.35 * len(_CJK.findall(line)))
     return max(pieces + 1 + 2 * line.count("\n"), (len(line) + 4) // 4)
+
+
+def count_all(lines: Sequence[str]) -> int:
+    return sum(map(count_tokens, lines))
+
+
+def fitting(lines: Sequence[str], room: int) -> list[str]:
+    return [line for end, line in enumerate(lines, 1) if count_all(lines[:end]) <= room]

@@ -53,11 +53,8 @@ def load_watchlist(call: Call, project: str, team: str | None = None) -> Watchli
     place = access.locate(call, project, team)
     with open_selections(call, place, is_free=True) as selections:
         scopes = scopes_of(selections)
-        actions = [
-            Action(candidate.memory.id, candidate.memory.version, when)
-            for selection in selections
-            for candidate, when in selection.with_actions()
-        ]
+        due = (pair for selection in selections for pair in selection.with_actions())
+        actions = [Action(each.memory.id, each.memory.version, when) for each, when in due]
         guards = [each for selection in selections for each in _guarded(selection)]
         sources = {
             name: source
@@ -78,11 +75,8 @@ def revision_of(selections: Sequence[Selection]) -> str:
 
 def scopes_of(selections: Sequence[Selection]) -> list[Scope]:
     """What waits for a path. If cut short, the last has no id and matches every path."""
-    found = (candidate for selection in selections for candidate in selection.with_globs())
-    scopes = [
-        Scope(candidate.memory.id, candidate.memory.version, candidate.globs)
-        for candidate in islice(found, _MAX_SCOPES)
-    ]
+    found = (each for selection in selections for each in selection.with_globs())
+    scopes = [Scope(each.memory.id, each.memory.version, each.globs) for each in islice(found, _MAX_SCOPES)]
     return [*scopes, Scope("", 0, ["**"])] if next(found, None) else scopes
 
 

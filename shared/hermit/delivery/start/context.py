@@ -1,27 +1,30 @@
 """What an agent loads at the start of a session."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import pay_for_read
 from hermit.delivery.checkout import RulesFiles
+from hermit.delivery.digest import Entry
 from hermit.delivery.layout import Shown, set_out
 from hermit.delivery.selection import Selection, check_paths, open_selections
-from hermit.delivery.start.left_out import LeftOut, closing_line, left_out, profiles_line, topics_left_out
-from hermit.delivery.start.shares import Wanted, all_of, best_of, best_of_profiles
-from hermit.delivery.token_count import count_tokens
+from hermit.delivery.start.part import Part, part_of
+from hermit.delivery.start.shares import Wanted
+from hermit.delivery.token_count import count_all, fitting
 from hermit.delivery.watchlist import Scope, revision_of, scopes_of
-from hermit.delivery.work.relevant import Match, for_prompt
+from hermit.delivery.work.relevant import for_prompt
 from hermit.errors import InvalidRequest
 from hermit.memories.reading.recall import check_query
 from hermit.memories.vectors import vector_of
 from hermit.projects import access
 from hermit.projects.access import ResolvedName
 from hermit.projects.notices import for_reader
+
+Mode = Literal["full", "digest"]
 
 BUDGETS = ("auto", "full", "digest")
 DEFAULT_TOKENS = 1500
@@ -32,9 +35,8 @@ MAX_TOKENS = 500_000
 _MAX_FOR_TASK = 40
 _MAX_OTHER_NAMES = 10
 _MAX_WAITING_NAMED = 5
-# Each is one part in so many.
+# One part in so many.
 _PROFILE_SHARE = 5
-_TOPICS_SHARE = 30
 
 
 @dataclass(frozen=True)
@@ -42,35 +44,22 @@ class Context:
     opening: Sequence[str]
     memories: Sequence[Shown]
     closing: Sequence[str]
-    mode: Literal["full", "digest"]
+    mode: Mode
     shown: int
+    profiles: Sequence[Part]
     total: int
     """The project's memories in force. Neither this nor `shown` counts the profiles'."""
-    left_out_of_profiles: LeftOut
     project: str
     revision: str
     scopes: Sequence[Scope]
 
     @property
     def text(self) -> str:
-        return "\n".join(self._lines())
+        return "\n".join([*self.opening, *set_out(self.memories), *self.closing])
 
     @property
     def tokens(self) -> int:
-        return _tokens(self._lines())
-
-    def _lines(self) -> list[str]:
-        return [*self.opening, *set_out(self.memories), *self.closing]
-
-
-class _Part(NamedTuple):
-    shown: list[Shown]
-    closing: list[str]
-    left_out: LeftOut
-
-    @property
-    def tokens(self) -> int:
-        return _tokens([*set_out(self.shown), *self.closing])
+        return count_all([*self.opening, *set_out(self.memories), *self.closing])
 
 
 def load_context(
@@ -90,94 +79,62 @@ def load_context(
     budget, task = (budget or "auto").strip().lower(), check_query(task or "", "task")
     limit, files = _limit(budget, max_tokens), check_paths(paths, "paths")
     place = access.locate(call, project, team)
-    opening = _opening(call, place, also_known_as)
+    opening, name = _opening(call, place, also_known_as), access.name_for_writes(call, place)
     with open_selections(call, place, rules_files) as selections:
 
-        def task_matches() -> list[Match]:
-            vector = vector_of(call, task) if task else None
-            return list(
-                islice(for_prompt(selections[:1], task, vector, files, is_generous=True), _MAX_FOR_TASK)
-            )
+        def for_task() -> Iterator[Entry]:
+            found = for_prompt(selections[:1], task, vector_of(call, task) if task else None, files, True)
+            return islice(found, _MAX_FOR_TASK)
 
-        context = compose(
-            selections,
-            place,
-            access.name_for_writes(call, place),
-            opening,
-            limit,
-            Wanted(budget, rules_only, files, branch, task_matches),
-        )
+        wanted = Wanted(budget, rules_only, files, branch, for_task)
+        context = compose(selections, name, opening, limit, wanted)
     if place.project:
         pay_for_read(call, place.project.membership)
     return context
 
 
 def compose(
-    selections: Sequence[Selection],
-    place: ResolvedName,
-    project: str,
-    opening: list[str],
-    limit: int,
-    wanted: Wanted,
+    found: Sequence[Selection], project: str, opening: list[str], limit: int, wanted: Wanted
 ) -> Context:
-    own, profiles = (selections[0], selections[1:]) if place.project else (None, selections)
-    about = _about(profiles, limit // _PROFILE_SHARE, wanted)
-    room = limit - about.tokens
-    if own:
-        # Half of what is left at most: a long name must not leave a small budget with no memory in it.
-        opening = _fitting([*opening, *_waiting(own), *own.view.damage()], room // 2)
-        body, is_whole = _body(own, room - _tokens(opening), wanted)
-    else:
-        opening, body, is_whole = _fitting(opening, room), _Part([], [], LeftOut()), True
-    spare = limit - _tokens(opening) - body.tokens
+    own = next((each for each in found if not each.is_aside), None)
+    asides, aside = dict.fromkeys(found[bool(own) :], Part()), Wanted("auto", wanted.rules_only, wanted.paths)
+
+    def share_out(room: int) -> int:
+        """The smallest first, so that the others have what it leaves. Returns the tokens used."""
+        left = room
+        for done, each in enumerate(sorted(asides, key=lambda each: each.view.count_in_force())):
+            asides[each] = part_of(each, left // (len(asides) - done), aside)
+            left -= asides[each].tokens
+        return room - left
+
+    room = limit - (used := share_out(limit // _PROFILE_SHARE))
+    # Half of what is left at most: a long name must not leave a small budget with no memory in it.
+    opening = (
+        fitting([*opening, *_waiting(own), *own.view.damage()], room // 2) if own else fitting(opening, room)
+    )
+    body = part_of(own, room - count_all(opening), wanted) if own else Part()
+    spare = room - count_all(opening) - body.tokens
     # Profiles have their share for certain, and the room that the project has no use for.
-    if about.left_out.memories and (is_whole or spare - about.tokens > limit // _PROFILE_SHARE):
-        about = _about(profiles, spare, wanted)
-    ids = {each.id for each in (*body.shown, *about.shown)}
+    if any(part.left_out for part in asides.values()) and (body.is_whole or spare > limit // _PROFILE_SHARE):
+        share_out(used + spare)
+    profiles, total = list(asides.values()), own.view.count_in_force() if own else 0
+    memories = [memory for part in (body, *profiles) for memory in part.shown]
+    ids = {each.id for each in memories}
+    scopes = [scope for scope in scopes_of(found) if scope.id not in ids]
+    closing = [line for part in (*profiles, body) for line in part.closing]
+    mode: Mode = "full" if body.is_whole else "digest"
     return Context(
         opening,
-        [*body.shown, *about.shown],
-        [*about.closing, *body.closing],
-        "full" if is_whole else "digest",
+        memories,
+        closing,
+        mode,
         len(body.shown),
-        own.view.count_in_force() if own else 0,
-        about.left_out,
+        profiles,
+        total,
         project,
-        revision_of(selections),
-        [scope for scope in scopes_of(selections) if scope.id not in ids],
+        revision_of(found),
+        scopes,
     )
-
-
-def _about(profiles: Sequence[Selection], room: int, wanted: Wanted) -> _Part:
-    shown = best_of_profiles(profiles, room, wanted).shown()
-    if left_out(profiles, shown).memories:
-        room_for_line = count_tokens(profiles_line(profiles, left_out(profiles, ())))
-        shown = best_of_profiles(profiles, room - room_for_line, wanted).shown()
-    missing = left_out(profiles, shown)
-    closing = [profiles_line(profiles, missing)] if missing.memories else []
-    return _Part(shown, _fitting(closing, room - _tokens(set_out(shown))), missing)
-
-
-def _body(own: Selection, room: int, wanted: Wanted) -> tuple[_Part, bool]:
-    """With whether all that applies is in it."""
-    at_worst = left_out([own], (), wanted.branch)
-    least = count_tokens(closing_line(at_worst, room))
-    for_topics = min(room, 4 * DEFAULT_TOKENS) // _TOPICS_SHARE
-    everything = all_of(own, room, wanted)
-    if everything and len(everything.chosen) < at_worst.memories:
-        everything.room -= least
-    is_whole = everything is not None and len(everything.chosen) == len(shown := everything.shown())
-    if not is_whole:
-        shown = best_of(own, room - least - for_topics, wanted).shown()
-    if (missing := left_out([own], shown, wanted.branch)).memories:
-        left = min(room - _tokens(set_out(shown)), least + for_topics)
-        closing = [closing_line(missing, left, topics_left_out(own, shown))]
-    else:
-        nothing = (
-            "Nothing beyond the files that you have loaded." if own.count_loaded() else "No memories yet."
-        )
-        closing = _fitting([] if shown else [nothing], room)
-    return _Part(shown, closing, missing), is_whole
 
 
 def _limit(budget: str, max_tokens: int | None) -> int:
@@ -203,17 +160,16 @@ def _opening(call: Call, place: ResolvedName, other_names: Sequence[str]) -> lis
 def _other_projects(call: Call, place: ResolvedName, names: Sequence[str]) -> list[str]:
     if len(names) > _MAX_OTHER_NAMES:
         raise InvalidRequest(f"`alsoKnownAs` holds up to {_MAX_OTHER_NAMES} names.")
-    refs = []
+    said = []
     for name in names:
         # A remote that makes no name can hold no memory, and is no reason to withhold the context.
         with suppress(InvalidRequest):
             other = access.locate(call, name).project
             if other and other.head.count and not (place.project and place.project.id == other.id):
-                refs.append(other.ref)
-    return [
-        f"This repository also has memory under {ref}: load it with hermit_context."
-        for ref in dict.fromkeys(refs)
-    ]
+                said.append(
+                    f"This repository also has memory under {other.ref}: load it with hermit_context."
+                )
+    return list(dict.fromkeys(said))
 
 
 def _waiting(own: Selection) -> list[str]:
@@ -222,11 +178,3 @@ def _waiting(own: Selection) -> list[str]:
     more = f" and {len(ids) - _MAX_WAITING_NAMED} more" if len(ids) > _MAX_WAITING_NAMED else ""
     named = ", ".join(ids[:_MAX_WAITING_NAMED]) + more
     return [f"Until an owner approves, only your own agents see: {named}."] if ids else []
-
-
-def _fitting(lines: Sequence[str], room: int) -> list[str]:
-    return [line for end, line in enumerate(lines, 1) if _tokens(lines[:end]) <= room]
-
-
-def _tokens(lines: Sequence[str]) -> int:
-    return sum(map(count_tokens, lines))

@@ -65,7 +65,8 @@ def _in_file(file: Sequence[Candidate]) -> Iterator[_Rule]:
 
 def _rests_on(detail: Candidate, before: Sequence[tuple[Candidate, ...]]) -> tuple[Candidate, ...]:
     """The rule that it is nested under, or the line to which it points back."""
-    parents = (lines for lines in reversed(before) if detail.is_nested_in(lines[-1]))
+    nests = detail.memory.text.startswith
+    parents = (lines for lines in reversed(before) if nests(f"{lines[-1].memory.text.rstrip('.。')}:"))
     return next(parents, before[-1] if before and detail.points_back else ())
 
 

@@ -1,8 +1,9 @@
 """What a prompt asks for, and where."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from hermit.delivery.digest import Entry
 from hermit.globs import applies
 from hermit.wording.talk import subject_words
 
@@ -33,12 +34,16 @@ def folder_names(prompt: str) -> list[str]:
     return [name for word in subject_words(prompt) if word not in _ANY_FOLDER for name in (word, f"{word}s")]
 
 
-def lies_outside(scope: Sequence[str], paths: Sequence[str]) -> bool:
-    """Whether the work is known to be elsewhere. A bare file name does not tell."""
-    placed = [path for path in paths if "/" in path or "." not in path]
-    return bool(scope and placed) and not any(applies(scope, path) or _holds(path, scope) for path in paths)
+def within(paths: Sequence[str], found: Iterable[Entry]) -> Iterator[Entry]:
+    """Without the scoped memories that are for other places. A bare file name does not tell the place."""
+    is_placed = any("/" in path or "." not in path for path in paths)
+    for entry in found:
+        if not (is_placed and entry.memory.paths) or any(
+            _reaches(entry.memory.paths, path) for path in paths
+        ):
+            yield entry
 
 
-def _holds(folder: str, scope: Sequence[str]) -> bool:
-    is_folder = "." not in folder.rpartition("/")[2]
-    return is_folder and any(glob.startswith((f"{folder}/", "*")) or "/" not in glob for glob in scope)
+def _reaches(scope: Sequence[str], path: str) -> bool:
+    may_hold = any(glob.startswith((f"{path}/", "*")) or "/" not in glob for glob in scope)
+    return applies(scope, path) or (may_hold and "." not in path.rpartition("/")[2])

@@ -8,17 +8,15 @@ from itertools import islice
 import numpy as np
 
 from hermit.delivery.candidate import Candidate
+from hermit.delivery.digest import Entry
 from hermit.delivery.selection import Selection
 from hermit.search.closeness import trust_in
 from hermit.search.corpus import Corpus, Scores, best_first
 from hermit.search.keywords import match_keywords
 from hermit.search.query import Term, is_filler, query_terms
-from hermit.search.terms import term_of
 from hermit.search.vectors import unpack
 from hermit.wording.talk import is_talk, subject_words
 from hermit.wording.vocabulary import Vocabulary, words_of
-
-Hit = tuple[Selection, Candidate]
 
 _MOST_READ = 1000
 # In a handful of memories a word seems common that is not.
@@ -37,7 +35,6 @@ _LIKELY, _SURE = 0.38, 0.85
 _TAIL_SHARE = 0.6
 
 _ERROR_FLOOR = 0.7
-_ERROR_TAIL_SHARE = 0.85
 _WORDS_OF_THE_OUTPUT = 0.7
 _ERROR_CODE = re.compile(
     r"\b(?:E(?!RROR|XCEPT|XPECT)[A-Z]{5,}|ERR_[A-Z_]+|[A-Z]{1,6}-?[0-9]{3,6}"
@@ -47,71 +44,57 @@ _TROUBLE = Vocabulary("""
 fail fails failed failing failure failures error errors exception crash crashes hang hangs refused denied
 rejected timeout times_out not_found missing says troubleshooting workaround エラー 失敗 错误 失败 报错
 """)
-_ANY_FAILURE = """
-error err fail failure fatal exit status code exception traceback call most line file warning warn command
-found unable expected received equal assert assertion assertionerror pass run npm bash sh usr bin home src lib
-test spec
-"""
-_ANY_FAILURE_TERMS = frozenset(map(term_of, _ANY_FAILURE.split()))
+_ANY_FAILURE = Vocabulary("""
+error errors err fail fails failed failure failures fatal exit status code exception traceback call most line
+file warning warn command found unable expected received equal assert assertion assertionerror passed run npm
+bash sh usr bin home src lib test tests spec
+""").words
 
 
 def bearing_on_prompt(
-    selections: Sequence[Selection], prompt: str, vector: bytes | None, *, is_generous: bool
-) -> Iterator[Hit]:
+    selections: Sequence[Selection], prompt: str, vector: bytes | None, is_task: bool
+) -> Iterator[Entry]:
     """Best first. What the agent has still sets the bar: beside the right rule, a far weaker one is noise."""
-    corpus, terms = _corpus(selections), _telling_terms(prompt)
+    corpus, terms = Corpus([own.view.cached.index for own in selections]), _telling_terms(prompt)
     if corpus.size and terms and subject_words(prompt):
-        scores = _scores(corpus, _words(corpus, terms), vector)
-        least = max(_LIKELY if is_generous else _SURE, _TAIL_SHARE * min(scores.max(), _SURE))
-        yield from (hit for _, hit in _reaching(least, scores, corpus, selections))
+        scores = _scores(corpus, terms, vector)
+        scores[scores < max(_LIKELY if is_task else _SURE, _TAIL_SHARE * min(scores.max(), _SURE))] = 0
+        yield from _ranked(scores, corpus, selections, "Bears on the task")
 
 
-def bearing_on_error(selections: Sequence[Selection], error: str, vector: bytes | None) -> list[Hit]:
-    """The one or two memories that know this failure."""
-    corpus = _corpus(selections)
+def bearing_on_error(selections: Sequence[Selection], error: str, vector: bytes | None) -> Iterator[Entry]:
     # Every rule on testing shares a word with a failed test command. Only its output tells what went wrong.
-    said = error.partition("\n")[2] or error
-    output = _telling_terms(said, _ANY_FAILURE_TERMS)
-    if not corpus.size or not output:
-        return []
-    scores = _scores(corpus, _words(corpus, _telling_terms(error, _ANY_FAILURE_TERMS) | output), vector)
-    scores[_words(corpus, output) < _WORDS_OF_THE_OUTPUT] = 0
-    knowing = (
-        (scores[slot], (source, each))
-        for slot, (source, each) in _reaching(_ERROR_FLOOR, scores, corpus, selections)
-        if _knows_failure(each, said)
-    )
-    found = list(islice(knowing, 2))
-    return [hit for score, hit in found if score >= _ERROR_TAIL_SHARE * found[0][0]]
+    corpus, said = Corpus([own.view.cached.index for own in selections]), error.partition("\n")[2] or error
+    if corpus.size and (output := _telling_terms(said, _ANY_FAILURE)):
+        scores = _scores(corpus, _telling_terms(error, _ANY_FAILURE) | output, vector)
+        in_output = match_keywords(corpus, output, least_size=_LEAST_SIZE).bm25
+        scores[(scores < _ERROR_FLOOR) | (in_output < _WORDS_OF_THE_OUTPUT)] = 0
+        found = _ranked(scores, corpus, selections, "Matches the error")
+        yield from (entry for entry in found if _knows_failure(entry.candidate, said))
 
 
 def _knows_failure(each: Candidate, said: str) -> bool:
     """Only a lesson may put it in other words. A rule must quote the output: a code, or three words of it."""
-    memory = each.memory
-    if memory.kind == "lesson" or (
-        not each.is_imported and not each.is_rule and _TROUBLE.found_in(memory.text)
-    ):
+    text, is_note = each.memory.text, not each.is_imported and not each.is_rule
+    if each.memory.kind == "lesson" or (is_note and _TROUBLE.found_in(text)):
         return True
-    words, own = words_of(said), f" {' '.join(words_of(memory.text))} "
+    words, own = words_of(said), f" {' '.join(words_of(text))} "
     runs = (run for run in zip(words, words[1:], words[2:], strict=False) if sum(map(is_talk, run)) < 2)
-    has_run = any(f" {' '.join(run)} " in own for run in runs) and _TROUBLE.found_in(memory.text)
-    return has_run or any(code in memory.text for code in _ERROR_CODE.findall(said))
+    has_run = any(f" {' '.join(run)} " in own for run in runs) and _TROUBLE.found_in(text)
+    return has_run or any(code in text for code in _ERROR_CODE.findall(said))
 
 
-def _telling_terms(text: str, idle: frozenset[int] = frozenset()) -> dict[int, Term]:
+def _telling_terms(text: str, idle: frozenset[str] = frozenset()) -> dict[int, Term]:
     return {
         key: replace(term, parts=[])
         for key, term in query_terms(text).items()
-        if term.weight == 1 and key not in idle and not (is_filler(term.word) or is_talk(term.word))
+        if term.weight == 1 and term.word not in idle and not (is_filler(term.word) or is_talk(term.word))
         if len(term.word) > 2 or not term.word.isdigit()
     }
 
 
-def _words(corpus: Corpus, terms: dict[int, Term]) -> Scores:
-    return match_keywords(corpus, terms, least_size=_LEAST_SIZE).bm25
-
-
-def _scores(corpus: Corpus, words: Scores, vector: bytes | None) -> Scores:
+def _scores(corpus: Corpus, terms: dict[int, Term], vector: bytes | None) -> Scores:
+    words = match_keywords(corpus, terms, least_size=_LEAST_SIZE).bm25
     by_words = words / (words + _WORDS_AT_HALF)
     by_meaning = _WORDS_ALONE * by_words
     if meaning := unpack(vector):
@@ -123,14 +106,6 @@ def _scores(corpus: Corpus, words: Scores, vector: bytes | None) -> Scores:
     return by_meaning + by_words
 
 
-def _corpus(selections: Sequence[Selection]) -> Corpus:
-    return Corpus([source.view.cached.index for source in selections])
-
-
-def _reaching(
-    least: float, scores: Scores, corpus: Corpus, selections: Sequence[Selection]
-) -> Iterator[tuple[int, Hit]]:
-    for slot in islice(best_first(scores, np.flatnonzero(scores >= least)), _MOST_READ):
-        for source in selections:
-            if each := source.offered(corpus.id(slot)):
-                yield slot, (source, each)
+def _ranked(scores: Scores, corpus: Corpus, selections: Sequence[Selection], why: str) -> Iterator[Entry]:
+    ids = map(corpus.id, islice(best_first(scores, np.flatnonzero(scores)), _MOST_READ))
+    return (own.entry(found, why) for each in ids for own in selections if (found := own.offered(each)))
