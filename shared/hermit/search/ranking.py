@@ -1,4 +1,8 @@
-"""The memories that answer a query, best first. docs/search.md gives the reasoning."""
+"""The memories that answer a query, best first.
+
+A score is the cosine, plus a little for BM25 as a share of the best, more for identifiers that are there
+whole, and a little for the query as it was typed. Projects that are searched together are scored as one.
+"""
 
 import math
 import re
