@@ -80,6 +80,7 @@ class RelevantRequest(FromCheckout):
     exclude: Ids = Field(None, description="What the agent already has, as `id` or `id:version`.")
     opens_task: bool | None = Field(None, description="False for a follow-up, which gets only what is sure.")
     actions: Ids = Field(None, description="Ids from the watchlist whose action has come.")
+    repeats: str | None = Field(None, description="A sentence of the prompt that sounds like a rule.")
 
 
 class ShownMemory(Shape):
@@ -157,6 +158,7 @@ class RelevantMemories(Shape):
     project: str
     revision: str = Field(description=_REVISION)
     memories: list[ShownMemory]
+    repeated: list[ShownMemory] = Field(description="What bears on `repeats`, even if the agent has it.")
 
 
 @router.get("/projects/<slug>/context", summary="Load a project's memory", responses=answers(ProjectContext))

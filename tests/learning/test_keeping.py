@@ -2,12 +2,13 @@
 
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hermit.redaction import redact
 from hermit.redaction.credential_words import _KINDS
-from hermit_cli.learning.keeping import ROOT, is_plain, portable
+from hermit_cli.learning.keeping import ROOT, is_plain, portable, redacted_path
 
 PROGRAMS = (
     "mysql sshpass redis-cli zip 7z ldapsearch ssh-keygen curl docker sqlcmd rabbitmqctl htpasswd echo make"
@@ -44,6 +45,19 @@ def test_no_label_of_a_secret_is_plain():
 def test_no_line_with_a_password_is_plain(shared_data):
     lines = json.loads((shared_data / "passwords.json").read_text())
     assert not any(is_plain(line) and redact(line).changed for line in _texts(lines))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "ghp_" + "a1B2c3" * 6,
+        "AKIA" + "QWZRTYPLKM" + "NBVCXD",
+        "xoxb-1234567890-1234567890-" + "aBcDeFgH" * 3,
+        "password=x9Qz-tr0u",
+    ],
+)
+def test_a_files_name_is_redacted_as_any_text_is(name):
+    assert redacted_path(f"keys/{name}.txt") == redact(f"keys/{name}.txt").text != f"keys/{name}.txt"
 
 
 def test_only_the_checkouts_own_path_is_made_portable():

@@ -1,5 +1,6 @@
 """`hermit history`. With nothing new to index, it imports neither the readers nor redaction."""
 
+import math
 import sqlite3
 import time
 from datetime import datetime
@@ -113,9 +114,7 @@ def _catch_up(index: sqlite3.Connection, covers: turns.Covers) -> None:
         _, folder, stamp = known.pop(transcript.name, ("", "", None))
         if stamp != transcript.stamp and (not folder or covers(transcript.name, folder)):
             due.append(transcript)
-    if deleted := [
-        name for name, (host, _, stamp) in known.items() if not _has_expired(name, host, stamp, transcripts)
-    ]:
+    if known and (deleted := _deleted_by_hand(known, transcripts)):
         turns.remove(index, deleted)
     if due:
         from hermit_cli.history.indexing import index_transcript
@@ -129,11 +128,14 @@ def _catch_up(index: sqlite3.Connection, covers: turns.Covers) -> None:
                 advance(1)
 
 
-def _has_expired(name: str, host: str, stamp: str | None, left: list[Transcript]) -> bool:
-    """Whether its host has cleared it out for its age. If not, someone meant it to go."""
-    if not stamp or not (days := host_named(host).clears_transcripts_after):
-        return False
-    modified = int(stamp.partition("/")[2])
-    # The host would have taken older ones beside it too.
-    oldest = next((each.modified for each in left if Path(each.name).parent == Path(name).parent), modified)
-    return modified < time.time_ns() - (days - 1) * _DAY and modified <= oldest + _DAY
+def _deleted_by_hand(gone: dict[str, list[str]], left: list[Transcript]) -> list[str]:
+    """A host that clears out a transcript for its age takes the older ones beside it too."""
+    oldest = {Path(each.name).parent: each.modified for each in reversed(left)}
+
+    def has_expired(name: str, host: str, stamp: str) -> bool:
+        if not stamp or not (days := host_named(host).clears_transcripts_after):
+            return False
+        modified = int(stamp.partition("/")[2]) - _DAY
+        return modified < min(time.time_ns() - days * _DAY, oldest.get(Path(name).parent, math.inf))
+
+    return [name for name, (host, _, stamp) in gone.items() if not has_expired(name, host, stamp)]

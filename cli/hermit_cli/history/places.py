@@ -7,11 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from hermit_cli.history.transcripts import Transcript, find_transcripts
+from hermit_cli.learning.keeping import PLACES
 from hermit_cli.machine.checkout import Checkout
 from hermit_cli.machine.kept import Kept, digest
 from hermit_cli.machine.repository import git
 
-KIND = "places"
 _MOST_REMEMBERED = 20_000
 
 
@@ -30,7 +30,7 @@ class Place:
         self._hashes = {hashlib.sha256(os.fsencode(root)).hexdigest() for root in self.roots}
         self._prefixes = tuple(root.rstrip(os.sep) + os.sep for root in self.roots)
         self.identity = _identity(Path(checkout.repository))
-        self._kept = Kept(KIND, self.identity)
+        self._kept = Kept(PLACES, self.identity)
         self._own = set(self._kept.read().get("own", ()))
 
     def has(self, name: str, folder: str) -> bool:

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from hermit_cli.machine.kept import remove_unused
 
-FIXES, BRANCHES, COUNTS, SESSIONS, DECIDED = "fixes", "branches", "counts", "sessions", "decided"
-KEPT_DAYS = {FIXES: 90, BRANCHES: 30, COUNTS: 90, SESSIONS: 30}
+FIXES, BRANCHES, COUNTS = "fixes", "branches", "counts"
+SESSIONS, PLACES, DECIDED = "sessions", "places", "decided"
+KEPT_DAYS = {FIXES: 90, BRANCHES: 30, COUNTS: 90, SESSIONS: 30, PLACES: 365}
 """By kind of document. What a person has saved or skipped stays so, and is kept only as digests."""
 
 ROOT = "/CHECKOUT"
@@ -16,6 +17,7 @@ ROOT = "/CHECKOUT"
 _OVERLAP = 4000
 _PLAIN_WORDS = 11
 _PARTING = str.maketrans("./_&|>:-", " " * 8)
+_PATH_PARTING = str.maketrans("._-@+()[]", "/" * 9)
 # A password may be a plain word, and is then known by its label or its place.
 _LABELS = (
     "pas pw psk secret token key auth cred bearer login user salt pepper cookie sess identified"
@@ -51,6 +53,18 @@ def redacted(text: str, limit: int = 2000) -> str:
     return (clean[:-_OVERLAP] if len(text) > limit + _OVERLAP else clean)[:limit]
 
 
+def redacted_path(path: str) -> str:
+    """Without spaces or signs a label announces nothing, so only the shape of its parts could give a key."""
+    parts = path.translate(_PATH_PARTING).split("/")
+    return path[:200] if all(map(_is_name, parts)) else redacted(path, 200)
+
+
+def _is_name(part: str) -> bool:
+    if part.isalpha():
+        return len(part) <= 19 or (len(part) <= 31 and 1 < sum(map(str.isupper, part)) * 5 <= len(part))
+    return not part or (part.isalnum() and len(part) <= (14 if part.isdigit() else 7))
+
+
 def portable(text: str, root: Path | str) -> str:
     """A folder whose name only starts like the checkout's is left alone."""
     first, *rest = text.split(str(root)) if len(str(root)) > 1 else [text]
@@ -83,11 +97,12 @@ def erase() -> None:
     """All that hooks, `hermit learn` and `hermit history` have kept."""
     import shutil
 
-    from hermit_cli.history import index, places
+    from hermit_cli.history import index
     from hermit_cli.machine.folders import history_index, state_folder
-    from hermit_cli.session import authority, conversation, watchlist
+    from hermit_cli.session import authority, conversation, guarding, watchlist
 
     index.clear(history_index())
-    for kind in (*KEPT_DAYS, DECIDED, places.KIND, authority.KIND, conversation.KIND, watchlist.KIND):
+    others = [each.KIND for each in (authority, conversation, guarding, watchlist)]
+    for kind in (*KEPT_DAYS, DECIDED, *others):
         if (folder := state_folder() / kind).exists():
             shutil.rmtree(folder)

@@ -172,4 +172,4 @@ def subject_of(text: str) -> set[str]:
 def says_again(remark: str, memory: str) -> bool:
     subject = subject_of(remark)
     shared = subject & subject_of(memory)
-    return len(shared) * 2 >= len(subject) > 0
+    return bool(shared) and len(shared) >= max(len(subject) / 2, min(len(subject), 2))

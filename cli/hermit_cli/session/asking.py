@@ -7,6 +7,7 @@ from pathlib import Path
 from hermit.delivery.layout import Shown
 from hermit.errors import HermitError
 from hermit.projects.names import fold, parse_name
+from hermit_cli.learning.keeping import remove_old
 from hermit_cli.machine.checkout import Checkout
 from hermit_cli.machine.folders import history_index
 from hermit_cli.machine.kept import remove_unused
@@ -55,6 +56,7 @@ def context(turn: Turn) -> Said:
         return _without_memory(error, vars(listed).get("name")) if event.kind == "start" else Said()
     for kept in (conversation, watchlist, authority):
         remove_unused(kept.KIND, kept.KEPT_DAYS)
+    remove_old()
     memories = _memories(reply)
     with turn.conversation.changing() as state:
         state.visited = list({*state.visited, turn.conversation.digest(home.repository)})
@@ -86,6 +88,7 @@ def relevant(turn: Turn, checkout: Checkout, wanted: Wanted) -> str:
     given = dict(turn.state.known["given"])
     body = {
         "prompt": wanted.prompt,
+        "repeats": wanted.repeats,
         "error": wanted.error,
         "paths": wanted.paths,
         "actions": wanted.actions,
@@ -94,6 +97,7 @@ def relevant(turn: Turn, checkout: Checkout, wanted: Wanted) -> str:
         ],
     }
     reply = turn.request(lambda: _ask(turn, checkout, "relevant", body, opensTask=not turn.state.searches))
+    turn.repeated += _memories(reply, "repeated") if wanted.repeats else []
     memories = _memories(reply)[: turn.event.limit]
     with turn.conversation.changing() as state:
         known, settled = state.known, [wanted.error] if wanted.error else []
@@ -132,10 +136,8 @@ def _ask(turn: Turn, checkout: Checkout, route: str, body: Json, **more: object)
     return reply
 
 
-def _memories(reply: Json) -> list[Shown]:
-    return [
-        Shown(**{name: each[name] for name in Shown._fields if name in each}) for each in reply["memories"]
-    ]
+def _memories(reply: Json, part: str = "memories") -> list[Shown]:
+    return [Shown(**{name: each[name] for name in Shown._fields if name in each}) for each in reply[part]]
 
 
 def _hand_over(

@@ -13,6 +13,7 @@ class Wanted(NamedTuple):
     """Of one project."""
 
     prompt: str = ""
+    repeats: str = ""
     error: str = ""
     paths: tuple[str, ...] = ()
     actions: tuple[str, ...] = ()
@@ -59,7 +60,13 @@ def _wanted(turn: Turn, checkout: Checkout) -> Wanted:
     if event.kind == "prompt" and event.prompt and event.limit != 0 and not turn.state.is_subagent:
         from hermit_cli.session.searches import search_for_prompt
 
-        return Wanted(prompt=search_for_prompt(event.prompt, opens_task=not turn.state.searches))
+        search = search_for_prompt(event.prompt, opens_task=bool(turn.remark) or not turn.state.searches)
+        if not turn.remark:
+            return Wanted(search)
+        from hermit_cli.learning.lasting import best_remark
+
+        # Taken from the search, which was redacted as a whole.
+        return Wanted(search, best_remark(search)[1])
     if event.kind not in ("before", "after"):
         return Wanted()
     error = ""

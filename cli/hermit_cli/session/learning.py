@@ -56,10 +56,8 @@ def _carrying_on(turn: Turn) -> str:
     # Where nothing is kept, every event would seem to be the first.
     if event.kind != "start" and not (is_first and turn.conversation.is_kept):
         return ""
-    from hermit_cli.learning.keeping import remove_old
     from hermit_cli.session.carrying_on import last_stop
 
-    remove_old()
     return last_stop(_branch(turn.home), _session(turn))
 
 
@@ -100,7 +98,7 @@ def _fit_to_keep(
     turn: Turn, files: list[str], *, is_command: bool
 ) -> tuple[list[str], list[tuple[str, bool]]]:
     """A command that only looks around is left out."""
-    from hermit_cli.learning.keeping import portable, redacted, relative
+    from hermit_cli.learning.keeping import portable, redacted, redacted_path, relative
     from hermit_cli.learning.lines import only_looks
     from hermit_cli.learning.stops import gist
 
@@ -110,7 +108,7 @@ def _fit_to_keep(
         line = relative(redacted(portable(turn.event.call.command[:5000], root), 300))
     else:
         line = gist(acting, root)
-    return [redacted(file, 200) for file in files[-20:]], [(line, has_failed)] if line else []
+    return list(map(redacted_path, files[-20:])), [(line, has_failed)] if line else []
 
 
 def _note_stop(turn: Turn, files: list[str], commands: list[tuple[str, bool]]) -> bool:

@@ -38,6 +38,8 @@ class Turn:
         """The memories that this event hands over."""
         self.handed_as_context = 0
         """How many of the first of them came in the opening context."""
+        self.repeated: list[Shown] = []
+        """Those that bear on `remark`, whether or not the agent has them."""
         self._watchlists: dict[str, Watchlist] = {}
 
     @cached_property
@@ -64,6 +66,16 @@ class Turn:
     def touched(self) -> dict[Checkout, list[str]]:
         """The files that the call names, by checkout."""
         return touched_files(self.event, self.line.commands if self.line else (), self.home)
+
+    @cached_property
+    def remark(self) -> str:
+        """The sentence of the prompt that seems meant to last, if one does and learning is on."""
+        if not (self.event.prompt and self.choices.learning):
+            return ""
+        from hermit_cli.learning.lasting import THRESHOLD, best_remark
+
+        score, sentence = best_remark(self.event.prompt)
+        return sentence if score >= THRESHOLD else ""
 
     @property
     def is_paused(self) -> bool:

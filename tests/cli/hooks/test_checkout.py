@@ -94,3 +94,12 @@ def test_a_host_is_not_handed_its_own_memory(start, cli, repo, home):
     cli.ok("import --from claude --yes")
     for host, is_given in (("claude", False), ("codex", True)):
         assert [text in start(host).context for text in ("reset staging", "in English")] == [is_given] * 2
+
+
+@pytest.mark.model
+def test_a_rule_that_is_said_again_comes_even_from_a_loaded_file_but_not_once_it_is_dropped(start, repo):
+    agent = Agent("codex", repo)
+    agent()
+    assert f"] {OLD}" in agent.prompt("I told you: always deploy from the release branch!")
+    write(repo, OTHER, commit=False)
+    assert OLD not in agent.prompt("I told you: always deploy from the release branch!")

@@ -51,10 +51,12 @@ def test_a_lasting_remark_is_to_be_saved_in_that_turn_every_time(host):
 
 
 @pytest.mark.model
-def test_a_rule_that_is_said_again_is_given_again_and_wants_a_guard(host):
+def test_a_rule_that_is_said_again_is_given_again_and_wants_a_guard(host, sent):
     claude = host()
     assert "Never push to main" in claude.opening
+    del sent[:]
     told = claude.prompt("I told you, never push to main!")
+    assert len(sent) == 1
     assert "] Never push to main" in told and "`guard` with hermit_update" in told
 
 

@@ -35,6 +35,7 @@ class Delivery:
     project: str
     revision: str
     memories: Sequence[Shown]
+    repeated: Sequence[Shown]
 
     @property
     def text(self) -> str:
@@ -61,6 +62,7 @@ def relevant(
     rules_files: RulesFiles | None = None,
     opens_task: bool = True,
     actions: Sequence[str] = (),
+    repeats: str = "",
 ) -> Delivery:
     """`exclude` holds what the agent has, as `id` or `id:version`. `actions` holds the ids that are due."""
     if prompt is None and error is None and not paths and not actions:
@@ -70,12 +72,21 @@ def relevant(
     had = dict(each.strip("[] ").lower().partition(":")[::2] for each in exclude)
     place = access.locate(call, project, team)
     # Before the projects are locked, as the model may have to load.
-    vectors = {text: vector_of(call, text) for text in (prompt, error) if text}
+    repeats = check_query(repeats, "repeats")
+    vectors = {text: vector_of(call, text) for text in {prompt, error, repeats} if text}
     with open_selections(call, place, rules_files) as selections:
         shown = choose(selections, Moment(prompt, error, files, actions, opens_task), had, vectors)
+        repeated = []
+        if repeats:
+            # A rule that a person says again is one that the agent had, from Hermit or from its file.
+            unloaded = (rules_files or RulesFiles())._replace(loaded=())
+            whole = [
+                Selection(each.project, each.view, call.account.display_name, unloaded) for each in selections
+            ]
+            repeated = choose(whole, Moment(repeats), {}, vectors)
     if selections:
         pay_for_read(call, place.project.membership if place.project else None)
-    return Delivery(access.name_for_writes(call, place), revision_of(selections), shown)
+    return Delivery(access.name_for_writes(call, place), revision_of(selections), shown, repeated)
 
 
 def choose(
