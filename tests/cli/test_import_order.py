@@ -205,6 +205,12 @@ def test_most_of_a_file_is_never_retired_unasked_and_holds_up_no_other(cli, demo
     assert start() == ["AGENTS.md"] and len(in_force(demo)) == 6
 
 
+def test_nor_are_many_files_of_one_rule(cli, demo, commit, start):
+    files = {f"p{number}/AGENTS.md": f"- Rule {number}" for number in range(3)}
+    commit(files), cli.ok("import"), commit(dict.fromkeys(files))
+    assert start() == [] and len(in_force(demo)) == 3
+
+
 def test_a_rule_is_followed_unasked_into_a_renamed_or_imported_file(cli, demo, commit, start):
     commit({"CLAUDE.md": NEW + "- Be kind\n\n@a.md", "a.md": "- Use tabs", "b.md": "- Be kind"})
     cli.ok("import")

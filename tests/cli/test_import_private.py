@@ -49,6 +49,14 @@ def test_private_files_are_synced_and_can_be_shared_or_forgotten(cli, owner, dem
     assert cli.json("sources --forget CLAUDE.local.md --yes")["forgotten"] == 1
 
 
+def test_a_file_that_only_a_private_one_still_imports_leaves_the_team(cli, owner, repo, files, monkeypatch):
+    monkeypatch.setenv("HERMIT_KEY", owner.key)
+    write(repo, {"AGENTS.md": "- Be kind\n\n@docs/mine.md"}), commit(repo), cli.ok("import")
+    write(repo, {"AGENTS.md": "- Be kind"})
+    done = cli.json("import")
+    assert (done["retired"], done["private"]["new"]) == (1, 1)
+
+
 def test_a_link_is_private_if_either_end_is(cli, owner, repo, home):
     write(repo, {".gitignore": "notes/\nGEMINI.md\n", "notes/me.md": "- Secretly one"})
     write(home, {"mine.md": "- Secretly two", "theirs.md": "- Never sent"})

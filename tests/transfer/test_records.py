@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.memories import error_of, exported, texts
+from tests.support.memories import exported, texts
 from tests.support.teams import create_team, move
 from tests.transfer.test_sync import RULES, edit, forget, in_force, reasons, sync, sync_all
 
@@ -60,7 +60,7 @@ def test_a_correction_of_an_import_that_was_never_synced_survives(hermit, how):
 def test_a_damaged_record_is_refused_before_anything_is_saved(hermit, user, changed, damage):
     document, second = user.api.get("/projects/shop/export").json(), hermit.user("second")
     document["sync"] |= damage
-    assert error_of(second.api.post("/projects/shop/restore", json=document)) == (400, "invalid_request")
+    assert "is damaged at `sync." in second.api.post("/projects/shop/restore", json=document).text
     assert (texts(second), second.credit()) == ([], 50)
 
 

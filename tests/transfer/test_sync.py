@@ -389,18 +389,25 @@ def test_the_fullest_record_fits_its_item_and_one_rule_more_is_refused_for_free(
             sources.Entry(
                 *(chance.randbytes(size).hex() for size in (7, 4, 4)),
                 ("web/**",),
-                ends=chance.randbytes(2).hex(),
+                ends=chance.randbytes(3).hex(),
+                guarded=chance.random() < 0.1,
             )
             for _ in range(count)
         ]
 
     named = {
         f"packages/{chance.randbytes(5).hex()}/AGENTS.md": sources.Source(
-            entries(10), entries(3), n, "0" * 16, chance.randbytes(8).hex()
+            entries(10),
+            entries(3),
+            n,
+            "0" * 16,
+            chance.randbytes(8).hex(),
+            position=chance.randbytes(12).hex(),
         )
         for n in range(limits.MAX_SOURCES)
     }
-    assert len(sources.packed(sources.Sources(named, [each.whole for each in entries(3000)]))) < 390_000
+    declined = [each.whole + each.body for each in entries(3000)]
+    assert len(sources.packed(sources.Sources(named, declined))) < 390_000
     assert error_of(send(user, [f"Rule {n}" for n in range(limits.MAX_RULES + 1)])) == (413, "too_large")
     assert user.credit() == 50
 

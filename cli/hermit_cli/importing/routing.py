@@ -30,6 +30,7 @@ def route(known: Known, files: list[RulesFile], *, add_only: bool) -> Routes:
         elif is_private and (source := in_team.get(file.name)):
             if source["place"] and known.is_own(source):
                 routes.taken_back.append(file.name)
-            elif not source["place"] and known.is_deleted(source):  # It was taken out of git.
+            elif not source["place"] and (source["origin"] == "found" or known.is_deleted(source)):
+                # It was taken out of git, or only a private file imports it now.
                 routes.shared.append(RulesFile.again(source, ""))
     return routes

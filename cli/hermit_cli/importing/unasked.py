@@ -38,10 +38,8 @@ def sync_committed(root: Path, project: str, login: Login, sources: Sequence[Jso
     if not files:
         return []
     files = sorted([*files, *_brought_along(history, files, sources)], key=lambda file: not file.text)
-    refusals, attempt = (
-        Kept("checkouts", f"refusals {root}"),
-        digest(repr([login, login.key, project, files])),
-    )
+    refusals = Kept("checkouts", f"refusals {root}")
+    attempt = digest(repr([login.url, login.key, project, files]))
     if refusals.read().get(attempt, 0) > time.time():
         return []
     try:
@@ -112,7 +110,8 @@ def _send_what_goes(login: Login, project: str, files: list[RulesFile]) -> list[
             raise Unavailable(str(error)) from error
         # One file that needs a person, as when most of it has gone, must not hold up the others.
         is_one_files = error.code in ("needs_confirmation", "invalid_request", "too_large")
-        singly = files[:_MOST_SENT_SINGLY] if is_one_files and len(files) > 1 else []
+        edited = [file for file in files if file.text][:_MOST_SENT_SINGLY]
+        singly = edited if is_one_files and len(files) > 1 else []
         return [name for file in singly for name in _send_what_goes(login, project, [file])]
     return [file.name for file in files]
 

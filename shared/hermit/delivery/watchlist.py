@@ -11,7 +11,7 @@ from hermit.delivery.selection import Selection, open_selections
 from hermit.memories.formatting import context_line
 from hermit.memories.memory import Memory
 from hermit.projects import access
-from hermit.sync.source_list import records_of
+from hermit.sync.drafts import records_of
 from hermit.sync.sources import Source
 
 _MAX_SCOPES = 300

@@ -114,6 +114,11 @@ def read_page(document: Mapping[str, Any]) -> ExportedPage:
     try:
         page = ExportedPage.model_validate(dict(document))
     except ValidationError as error:
+        if (place := error.errors(include_input=False)[0]["loc"])[0] == "sync":
+            raise InvalidRequest(
+                f"The export's record of synced files is damaged at `{'.'.join(map(str, place))}`. Nothing "
+                "was saved. Remove `sync` from it to restore the memories alone."
+            ) from None
         raise _not_an_export(_fault(error)) from None
     if page.format != EXPORT_FORMAT:
         raise _not_an_export("")

@@ -1,14 +1,22 @@
 """A member's sync needs an owner's approval, so it leaves a file's record alone and is kept as a draft.
 
 Its author goes on from the draft. Everyone else takes from it only what has come to stand, and the
-next sync of that file by an owner ends it. Pure.
+next sync of that file by an owner ends it.
 """
 
 from collections.abc import Collection
 from dataclasses import replace
 
+from hermit.accounts.calls import Call
 from hermit.memories.reading.view import View
-from hermit.sync.sources import Entry, Source, Sources
+from hermit.memories.writing import approval
+from hermit.projects.project import Project
+from hermit.sync.sources import Entry, Source, Sources, load_sources
+
+
+def records_of(call: Call, project: Project, view: View) -> dict[str, Source]:
+    """What each file said at its last sync, as far as the caller is concerned."""
+    return as_seen(load_sources(call, project), view, sets_rules=approval.sets_rules(project)).named
 
 
 def as_seen(stored: Sources, view: View, *, sets_rules: bool) -> Sources:

@@ -17,7 +17,7 @@ from hermit.projects.names import private_part
 from hermit.projects.project import Project
 from hermit.rules_files.reading import Reading
 from hermit.sync.difference import Choices
-from hermit.sync.drafts import as_seen
+from hermit.sync.drafts import records_of
 from hermit.sync.incoming import File, ReadFile
 from hermit.sync.instalments import commit_round, plan_round
 from hermit.sync.sources import Source, Sources, load_sources, storing
@@ -42,11 +42,6 @@ class Forgotten:
     """What this request had no time for. Send it again."""
     kept: int = 0
     """Its memories that stay, because a person reworded them or another file states them too."""
-
-
-def records_of(call: Call, project: Project, view: View) -> dict[str, Source]:
-    """What each file said at its last sync, as far as the caller is concerned."""
-    return as_seen(load_sources(call, project), view, sets_rules=sets_rules(project)).named
 
 
 def private_home(call: Call, place: ResolvedName) -> str:
