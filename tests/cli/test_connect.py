@@ -26,7 +26,7 @@ FILES = {
     ".cursor/mcp.json": '{\n  "mcpServers": {\n    "docs": {},\n  },\n}\n',
     ".cursor/hooks.json": '{"version": 1, "hooks": {"sessionStart": [{"command": "echo hi"}]}}',
     ".qwen/settings.json": '{"$version": 4}',
-    ".copilot/mcp-config.json": '{"mcpServers": {"docs": {}}}',
+    ".copilot/mcp-config.json": '{"mcpServers": {"docs": {"url": "https://a.example"}}}',
     ".copilot/hooks/mine.json": "{}",
     ".config/opencode/opencode.jsonc": '{\n  // Mine\n  "model": "m"\n}\n',
     ".config/opencode/plugins/settings.js": "// Mine",

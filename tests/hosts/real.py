@@ -193,7 +193,8 @@ class OpenCode(Host):
         machine.environment |= {f"OPENCODE_DISABLE_{each}": "1" for each in OPENCODE_QUIET}
         # At each start it would fetch the package that plugins may import.
         machine.environment["npm_config_offline"] = "true"
-        local = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": url}, "models": {"stand-in": {}}}
+        models = {"stand-in": {"limit": {"context": 100_000, "output": 1000}}}
+        local = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": url}, "models": models}
         machine.write(
             ".config/opencode/opencode.json", {"model": "local/stand-in", "provider": {"local": local}}
         )

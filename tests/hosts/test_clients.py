@@ -37,7 +37,7 @@ def test_the_model_is_handed_each_memory_at_its_moment(machine, connected, name)
     assert heard[0].count(STANDING) == heard[-1].count(STANDING) == 1
     work.assert_each_came_with_its_event(heard)
     work.assert_each_files_rule_came_once(heard[-1])
-    if name in ("claude", "codex", "gemini", "pi"):
+    if name not in ("hermes", "opencode"):
         work.assert_history_has_the_conversation(machine.repo, machine.environment, name, host.model.closing)
 
 
@@ -135,6 +135,21 @@ def test_opencode_gets_each_memory_once_when_resumed(connected):
     opencode.converse(work.PROMPT)
     [heard] = opencode.converse(work.PROMPT, flags=["--continue"])
     assert heard.count(work.PROMPT) == 2 and heard.count(STANDING) == heard.count(work.RULE) == 1
+
+
+def test_opencode_gets_the_memory_again_after_compaction(connected):
+    opencode = connected("opencode")
+    opencode.model.tokens_at_first = 200_000
+    heard = opencode.converse("Hello", *[opencode.shell("true")] * 2)
+    # The model's one answer serves as the summary.
+    assert heard[-1].partition(opencode.model.closing)[2].count(STANDING) == 1
+
+
+def test_a_guard_that_opencodes_model_saves_holds_at_once(machine, connected):
+    opencode = connected("opencode")
+    rule = {"project": "acme/api", "text": "Leave no marker", "guard": "run touch marker"}
+    heard = opencode.converse("Hello", ("hermit_hermit_remember", rule), opencode.shell("touch marker"))
+    assert "repeat the call" in heard[-1] and not (machine.repo / "marker").exists()
 
 
 def test_codex_gets_the_memory_again_after_compaction(connected):

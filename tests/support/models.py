@@ -115,6 +115,7 @@ class GeminiModel(ScriptedModel):
 
 class ChatModel(ScriptedModel):
     route = "/chat/completions"
+    tokens_at_first = 1
 
     @property
     def tool_results(self):
@@ -127,4 +128,7 @@ class ChatModel(ScriptedModel):
             delta = {"tool_calls": [{"index": 0, "id": number, "type": "function", "function": function}]}
         ending = "tool_calls" if call else "stop"
         choice = {"index": 0, "delta": {"role": "assistant"} | delta, "finish_reason": ending}
-        return [{"id": number, "object": "chat.completion.chunk", "model": "stand-in", "choices": [choice]}]
+        tokens = self.tokens_at_first if len(self.requests) == 1 else 1
+        usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
+        chunk = {"id": number, "object": "chat.completion.chunk", "model": "stand-in"}
+        return [chunk | {"choices": [choice], "usage": usage}]

@@ -31,8 +31,8 @@ def health_of(host: Host, url: str | None) -> tuple[str | None, list[str]]:
     is_old = not choices_for(host.name) and any("-m hermit_cli" in each for each in commands.values())
     if is_old or (plugin and not plugin.is_current):
         faults.append(f"{host.title} was set up by another release.")
-    problems = [f"{fault} Run `hermit connect {host.name}`." for fault in faults]
-    problems += host.troubles()
+    # Connecting again may well end the host's own troubles, and names those that are left.
+    problems = [f"{fault} Run `hermit connect {host.name}`." for fault in faults] or host.troubles()
     if not (commands or plugin):
         return "tools", problems
     return "start" if current_choices(host).start_only or len(commands) == 1 else "work", problems

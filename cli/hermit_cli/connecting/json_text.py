@@ -66,7 +66,9 @@ def remove(text: str, place: Place) -> str:
         comma = uncommented.rindex(",", 0, member.start)
         before = before[:comma] + before[comma + 1 :]
     # The line break that ends a comment has to stay, unless another follows.
-    ends_a_comment = "//" in before.rstrip().rpartition("\n")[2] and not after.startswith(("\r", "\n"))
+    comments = (found for found in _COMMENT.finditer(before) if found[0].startswith("//"))
+    end = len(before.rstrip())
+    ends_a_comment = any(found.end() >= end for found in comments) and not after.startswith(("\r", "\n"))
     return (before if ends_a_comment else before.rstrip()) + after
 
 
