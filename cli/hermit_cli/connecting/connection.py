@@ -53,13 +53,14 @@ def connect(
         record.save()
 
     changed, record = _edit(host, add)
+    # Before the plugin, which must never run without them.
+    if choices != choices_for(host.name):
+        save_choices(host.name, choices)
+        changed.append(choices_file())
     if plugin:
         changed += plugin.install(record) if with_hook else plugin.remove(record)
         record.save()
     changed += host.switch(on=True)
-    if choices != choices_for(host.name):
-        save_choices(host.name, choices)
-        changed.append(choices_file())
     needs_key = auth == "env" or not (servers or saved_login())
     steps = [
         f"Restart {host.title}" + (" with HERMIT_KEY set in its environment." if needs_key else "."),
