@@ -70,7 +70,7 @@ def learn_here(project: str | None = None, team: str | None = None, limit: int =
             say(f"{lesson.text} ({_evidence(lesson)})")
         return remark("Nothing was saved. Run this in a terminal to choose.")
     target, saved = Project(project_name(project), team), 0
-    remark(f"{counted(len(lessons), 'lesson', 'lessons')} for {target.name}, best first.")
+    remark(f"{counted(len(lessons), 'lesson', 'lessons')}, best first.")
     remark(", ".join(f"{key}: {meaning}" for key, meaning in _ANSWERS.items()))
     for number, lesson in enumerate(lessons[:limit], 1):
         say("", f"{number}. {lesson.text}", f"   {_evidence(lesson)}")

@@ -47,8 +47,7 @@ def report(project: str | None, team: str | None, days: int, wants_json: bool) -
     since = None if first_day is None else (date(1970, 1, 1) + timedelta(first_day)).isoformat()
     unused = None
     try:
-        target = Project(project_name(project), team)
-        unused = [rule for rule in _rules(target) if rule["id"] not in came_up]
+        unused = [rule for rule in _rules(Project(project_name(project), team)) if rule["id"] not in came_up]
     except HermitError as error:
         remark(f"The project's rules could not be listed: {error}")
     if wants_json:
@@ -63,7 +62,7 @@ def report(project: str | None, team: str | None, days: int, wants_json: bool) -
         *(f"{totals[what]:>7,}  {label}" for what, label in _LABELS.items()),
     )
     if unused:
-        say("", f"{counted(len(unused), 'rule', 'rules')} of {target.name} never came up at work:")
+        say("", f"{counted(len(unused), 'rule', 'rules')} of this project never came up at work:")
         say(*(f"  {memory_line(rule)[:200]}" for rule in unused[:_SHOWN_RULES]))
         say(
             *[f"  and {len(unused) - _SHOWN_RULES:,} more, which --json lists"] * (len(unused) > _SHOWN_RULES)

@@ -48,7 +48,7 @@ _WORDS = {
     """),
     "make sure": Vocabulary("make_sure makes_sure ensure must be_careful important stick_to keep"),
     "our way": Vocabulary("""
-        we_do we_dont we_do_not we_never we_always we_want we_also we_are we_should we_shouldnt
+        were_using we_do we_dont we_do_not we_never we_always we_want we_also we_are we_should we_shouldnt
         this_repo this_repository this_project this_codebase
     """),
     "my way": Vocabulary("""
@@ -88,7 +88,7 @@ _PATTERNS = {
     "a command": r"\b(?:run|running|use|using|with|via) (?:the )?(?:`|--)",
     "a question": r"^(?!.*\b(?:can|could|would|will) (?:you|we)\b)"
     r"(?:.*[?？]$|\W*(?:wh\w+|how|is|are|does|did) )",
-    "a story": r"\b(?:ill|ive|im|i (?:did|just|got|ran|tried|see|mean)|it (?:seems|looks)|was|were)\b",
+    "a story": r"\b(?:ill|ive|im|i (?:did|just|got|ran|tried|see|mean)|it (?:seems|looks)|was)\b",
 }
 _OF_THE_WHOLE = {
     "trouble": Vocabulary("error errors warning failing fails failed broken bug still seems seeing wrong"),

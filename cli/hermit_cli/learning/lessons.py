@@ -1,15 +1,16 @@
 """What past conversations could teach: found in each, and then gathered across them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, TypedDict
 
-from hermit_cli.learning.fixes import Fix, Learner, failure_of, likeness
+from hermit_cli.learning.fixes import Fix, Learner, failure_of
 from hermit_cli.learning.keeping import ROOT, portable, redacted, relative, shortened
 from hermit_cli.learning.lasting import subject_of
 from hermit_cli.learning.lines import read
 from hermit_cli.learning.remarks import Remark, grouped, remarks_in
-from hermit_cli.learning.signs import causes, ends_of, lines_of
+from hermit_cli.learning.signs import causes, ends_of, lines_of, loose_sign
 from hermit_cli.machine.kept import digest
 from hermit_cli.session.events import Event
 
@@ -24,8 +25,10 @@ _PLAIN = 2
 
 class Mended(TypedDict):
     text: str
-    fix: Fix
-    """Only its signs. The commands are in the text."""
+    cause: str
+    change: str
+    """Both are digests."""
+    is_one_step: bool
 
 
 class Findings(TypedDict):
@@ -77,10 +80,8 @@ def findings_in(events: Iterable[Event], roots: Sequence[str]) -> Findings:
     fixes = []
     for fix in learner.fixes:
         at, output = outputs[str(fix["failure"])]
-        if text := _worded(fix, output):
-            fix["failure"].update({"command": "", "named": []})
-            fix["steps"] = [""] * len(fix["steps"])
-            fixes.append((at, Mended(text=text, fix=fix)))
+        if mended := _mended(fix, output):
+            fixes.append((at, mended))
     return Findings(remarks=remarks[:_MOST_OF_ONE_CONVERSATION], fixes=fixes)
 
 
@@ -114,44 +115,44 @@ def _of_fixes(conversations: Sequence[Findings]) -> Iterator[Lesson]:
         for at, each in found["fixes"]
     }
     groups: list[list[tuple[int, str, Mended]]] = []
-    with_sign: dict[int, list[tuple[int, str, Mended]]] = {}
+    with_key: dict[str, list[tuple[int, str, Mended]]] = {}
     for member in met.values():
-        fix = member[2]["fix"]
-        signs = [*fix["failure"]["exact"], *fix["change"]]
-        for group in (with_sign[sign] for sign in signs if sign in with_sign):
-            first = group[0][2]["fix"]
-            if likeness(first["failure"], fix["failure"]) > 1 or first["change"] == fix["change"]:
-                break
-        else:
-            groups.append(group := [])
-            with_sign |= dict.fromkeys(signs, group)
+        keys = _keys_of(member[2])
+        if not (group := next(filter(None, map(with_key.get, keys)), [])):
+            groups.append(group)
         group.append(member)
+        for key in keys:
+            with_key.setdefault(key, group)
     for group in groups:
-        changes = [each["fix"]["change"] for _, _, each in group[-50:]]
+        changes = Counter(each["change"] for _, _, each in group)
+        texts = Counter(each["text"] for _, _, each in group)
         best = max(
             (each for _, _, each in group),
-            key=lambda each: (changes.count(each["fix"]["change"]), -len(each["text"])),
+            key=lambda each: (changes[each["change"]], texts[each["text"]], -len(each["text"])),
         )
         sessions = len({number for number, _, _ in group})
-        keys = [digest(str(each["fix"]["failure"]["exact"])) for _, _, each in group]
+        keys = [key for _, _, each in group for key in _keys_of(each)]
         # A step that let the very same command pass is surer than another way of asking.
-        merit = _weight(sessions) + (0.8 if len(best["fix"]["steps"]) == 2 else 0.4)
+        merit = _weight(sessions) + (0.9 if best["is_one_step"] else 0.6)
         yield Lesson("fix", best["text"], sessions, max(at for _, at, _ in group), keys, merit)
 
 
-def _worded(fix: Fix, output: str) -> str:
-    """Empty unless it can be said in full, and briefly."""
+def _keys_of(mended: Mended) -> tuple[str, str]:
+    """Two are one lesson if they have the same fix, or one kind of cause and one kind of fix."""
+    return mended["change"], mended["cause"]
+
+
+def _mended(fix: Fix, output: str) -> Mended | None:
+    """None unless it can be said in full, and briefly."""
     failed, last = read(fix["failure"]["command"]), read(fix["steps"][-1])
     told = causes(lines_of(output))
-    if (
-        not told
-        or "||" in last.text
-        or failed.only_looks > any(word[0] == "-" for word in fix["failure"]["named"])
-    ):
-        return ""
+    # Looking in the wrong place is no lesson.
+    is_idle = failed.only_looks and not re.search(r"option|flag|argument", " ".join(told))
+    if not told or is_idle or "||" in last.text:
+        return None
     # Running less of a line mends nothing.
     if len(last.core) < len(failed.core) and all(part in failed.core for part in last.core):
-        return ""
+        return None
     told = redacted("\n".join(told)).splitlines()
     cause = next((line for line in told if re.search(r"(?i)(?:error|fatal):", line)), told[0])
     failed, last = read(redacted(failed.text, _LONGEST_COMMAND)), read(redacted(last.text, _LONGEST_COMMAND))
@@ -165,9 +166,14 @@ def _worded(fix: Fix, output: str) -> str:
         without = _code(" ".join(gone))
         advice = f"use {_code(' '.join(added))} in place of {without}" if added else f"leave out {without}"
     else:
-        return ""
+        return None
     name = _code(failed.text) or _code(" ".join(min(failed.heads, default=("it",))))
-    return f"If {name} fails with {_code(shortened(relative(cause), _SHOWN))}, {advice}."
+    return Mended(
+        text=f"If {name} fails with {_code(shortened(relative(cause), _SHOWN))}, {advice}.",
+        cause=digest(f"{loose_sign(cause)} {sorted(read([*steps, last.text][0]).heads)}"),
+        change=digest(advice),
+        is_one_step=len(steps) == 1,
+    )
 
 
 def _code(command: str) -> str:

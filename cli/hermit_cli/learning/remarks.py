@@ -14,8 +14,8 @@ _MOST_COMPARED = 50
 _FOR_GOOD = {"a ban", "always", "from now on", "remember", "a practice"}
 _FIRM = {"make sure", "our way", "your means", "a reproach"}
 _ABOUT_WORK = {"the workflow", "a command", "a manner", "a way to do it"}
-_NO_RULE = {"a question", "a story", "an inquiry", "musing"}
-_OF_THE_MOMENT = {"this once", "source code", "trouble", "the product"}
+_NO_RULE = {"a question", "a story", "musing"}
+_OF_THE_MOMENT = {"this once", "an inquiry", "source code", "trouble", "the product"}
 _LEAD_IN = (
     r"(?i)^.*\b(?:claude|agents|gemini)\.md (?:that|to say|with the rule:?) "
     r"|^(?:\W*\b(?:ok|okay|yes|yeah|yep|no|hmm+|and|but|also|so|actually|just|please)\b)+[\s,.!-]*"
@@ -64,6 +64,6 @@ def _remarks(prompt: str) -> Iterator[Remark]:
             continue
         text = re.sub(_LEAD_IN, "", sentence)
         if len(text) <= _LONGEST and len(subject_of(text)) > 1 and not re.search(_POINTS_ELSEWHERE, text):
-            is_firm = cues & _FIRM and cues & _ABOUT_WORK and not cues & _OF_THE_MOMENT and "?" not in text
-            is_rule = bool(cues & _FOR_GOOD or is_firm) and not cues & _NO_RULE
+            is_firm = cues & _FIRM and cues & _ABOUT_WORK and not cues & _OF_THE_MOMENT
+            is_rule = bool(cues & _FOR_GOOD or is_firm) and not (cues & _NO_RULE or "?" in text)
             yield Remark(text=text[:1].upper() + text[1:], score=round(score, 1), states_a_rule=is_rule)
