@@ -27,7 +27,7 @@ AGAINST = ("a few words", "long", "a document", "source code", "trouble", "the p
 AGAINST += ("musing", "this once", "a question", "a story")
 PULL = 3
 # Of ordinary prompts. The limit is 0.10, and people differ.
-FLAGGED = 0.08
+FLAGGED = 0.085
 GRID = {
     "PATIENCE": (5, 10, 20),
     "ALIKE": (0.5, 0.7),

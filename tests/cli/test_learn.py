@@ -1,11 +1,15 @@
 """`hermit learn`, on transcripts written as each host writes them."""
 
+import json
+import random
+import re
+
 import pytest
 
 from hermit_cli.commands import learn
 from hermit_cli.learning import sessions
 from hermit_cli.machine.folders import state_folder
-from tests.support.transcripts import HOSTS, conversation
+from tests.support.transcripts import HOSTS, conversation, write
 
 RULE = "Never run migrations against the staging database"
 FIX = "If `make test` fails with `Error: connection refused on port 5432`, run `make db` first."
@@ -93,3 +97,23 @@ def test_secrets_are_neither_shown_nor_kept(cli, home, repo):
     shown = cli.ok("learn")
     assert shown.count("[redacted]") == 4 and secret not in shown
     assert not any(secret.encode() in path.read_bytes() for path in state_folder().rglob("*.db"))
+
+
+def damaged(value, draw):
+    if draw.random() < 0.08:
+        return draw.choice([None, 7, True, [], {}, [None], "", "\ud83d\0", {"text": 1}])
+    if isinstance(value, dict):
+        return {name: damaged(part, draw) for name, part in value.items()}
+    return [damaged(part, draw) for part in value] if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_records_of_another_shape_are_passed_over(cli, home, repo, host):
+    path, draw = conversation(host, home, repo, RULE, *MENDED), random.Random(1)
+    records = [json.loads(line) for line in path.read_text().splitlines()]
+    for round_ in range(150):
+        renamed = json.loads(re.sub(r'"id(?=\d)', f'"{round_}-', json.dumps(records)))
+        write(path, *(damaged(record, draw) for record in renamed))
+
+    assert RULE in listed(cli)
+    assert cli.json("history migrations")["results"]

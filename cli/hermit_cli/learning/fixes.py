@@ -118,10 +118,12 @@ class Learner:
     def passed(self, command: str, output: str) -> list[Fix]:
         """Returns the fixes that have now worked, for the first time or again."""
         waiting, line, worked = self._aged(), read(command), []
-        # A pipe hides the status of what it is fed, and a job in the background has none yet.
+        # A job in the background has no status yet.
         if re.search(r"(?<!&)& *$", command) or "running in background" in output[:100]:
             return []
-        if (line.is_check and line.is_filtered) or ("|" in command and reports_failure(output)):
+        # In a pipeline or a list, only the output shows how the earlier commands went.
+        output = output if re.search(r"[|;\n]", command) else ""
+        if (line.is_check and line.is_filtered) or reports_failure(output):
             return []
         shown = set(map(exact_sign, causes(lines_of(output))))
         for each in waiting:

@@ -135,7 +135,7 @@ WEIGHTS = {
     "trouble": -0.8,
     "your means": 1.3,
 }
-THRESHOLD = 1.15
+THRESHOLD = 1.05
 
 
 def cues_in(prompt: str) -> list[tuple[str, set[str]]]:
