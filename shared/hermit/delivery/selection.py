@@ -41,6 +41,10 @@ class Selection:
         changed = {name: file for name, file in files.changed.items() if self.has_files_like(name)}
         self._files = RulesFiles(set(filter(self.has_files_like, files.loaded)), changed)
 
+    def with_loaded_files(self) -> "Selection":
+        """The same, but that it also offers what the host has read itself."""
+        return Selection(self.project, self.view, self._login, self._files._replace(loaded=()), self.is_aside)
+
     def has_files_like(self, source: str) -> bool:
         """A repository's CLAUDE.md is not the user's own, nor the team's."""
         return source.startswith("~") or not (self.project.is_profile or self.project.is_team_profile)

@@ -71,19 +71,14 @@ def relevant(
     files = check_paths(paths, "paths")
     had = dict(each.strip("[] ").lower().partition(":")[::2] for each in exclude)
     place = access.locate(call, project, team)
-    # Before the projects are locked, as the model may have to load.
     repeats = check_query(repeats, "repeats")
+    # Before the projects are locked, as the model may have to load.
     vectors = {text: vector_of(call, text) for text in {prompt, error, repeats} if text}
     with open_selections(call, place, rules_files) as selections:
         shown = choose(selections, Moment(prompt, error, files, actions, opens_task), had, vectors)
-        repeated = []
-        if repeats:
-            # A rule that a person says again is one that the agent had, from Hermit or from its file.
-            unloaded = (rules_files or RulesFiles())._replace(loaded=())
-            whole = [
-                Selection(each.project, each.view, call.account.display_name, unloaded) for each in selections
-            ]
-            repeated = choose(whole, Moment(repeats), {}, vectors)
+        # A rule that a person says again is one that the agent had, from Hermit or from its file.
+        whole = [each.with_loaded_files() for each in selections if repeats]
+        repeated = choose(whole, Moment(repeats), {}, vectors) if whole else []
     if selections:
         pay_for_read(call, place.project.membership if place.project else None)
     return Delivery(access.name_for_writes(call, place), revision_of(selections), shown, repeated)
