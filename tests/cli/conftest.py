@@ -39,7 +39,8 @@ class Cli:
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path, monkeypatch, model_if_any):
+    """The model is found before the home folder moves, or each test would download it."""
     for name in list(os.environ):
         if name.startswith(("HERMIT_", "XDG_", "GIT_", *(f"{host.upper()}_" for host in host_names()))):
             monkeypatch.delenv(name)

@@ -86,15 +86,14 @@ def context(turn: Turn) -> Said:
 
 def relevant(turn: Turn, checkout: Checkout, wanted: Wanted) -> str:
     given = dict(turn.state.known["given"])
+    exclude = [f"{key}:{version}" if version else key for key, version in given.items()]
     body = {
         "prompt": wanted.prompt,
         "repeats": wanted.repeats,
         "error": wanted.error,
         "paths": wanted.paths,
         "actions": wanted.actions,
-        "exclude": [f"{key}:{version}" if version else key for key, version in given.items()][
-            -_MAX_EXCLUDED:
-        ],
+        "exclude": exclude[-_MAX_EXCLUDED:],
     }
     reply = turn.request(lambda: _ask(turn, checkout, "relevant", body, opensTask=not turn.state.searches))
     turn.repeated += _memories(reply, "repeated") if wanted.repeats else []
@@ -103,6 +102,12 @@ def relevant(turn: Turn, checkout: Checkout, wanted: Wanted) -> str:
         known, settled = state.known, [wanted.error] if wanted.error else []
         # What a parallel hook has handed over meanwhile.
         fresh = [each for each in memories if known["given"].get(each.id) == given.get(each.id)]
+        # What came before a call is read together with what comes after it.
+        call = turn.conversation.digest(turn.event.call.command)
+        if turn.event.kind == "before":
+            state.with_call = [call, *(each.id for each in fresh)]
+        elif wanted.error and call in state.with_call:
+            fresh, state.with_call = [each for each in fresh if each.id not in state.with_call], []
         known["given"] |= {each.id: each.version for each in fresh}
         known["passed"] |= {entry["id"]: entry["version"] for entry in wanted.due if "when" in entry}
         # While a file still brings something, more may wait behind the reply's limit.

@@ -19,6 +19,8 @@ class State:
         """It is new, or its context was lost or never came, so the next event that is heard brings it."""
         self.visited: list[str] = []
         """Digests of the repositories whose watchlist has been loaded."""
+        self.with_call: list[str] = []
+        """A digest of the last command that brought memories before it ran, and then their ids."""
         self.searches = 0
         self.failures = 0
         self.failed_at = 0.0

@@ -48,7 +48,8 @@ def test_a_corrected_rule_comes_again_once(host, demo):
 def test_a_lesson_from_the_start_comes_again_at_its_error(host, demo):
     remember(demo, "acme/api", work.FIX, kind="lesson")
     claude = host()
-    assert work.FIX in claude.opening and work.FIX in claude.run(work.COMMAND, ERROR, fails=True).context
+    assert work.FIX in claude.opening
+    assert claude.run(work.COMMAND, ERROR, fails=True).context.count(work.FIX) == 1
 
 
 NOTIFICATION = "<task-notification>\n<result>No, we always use tabs here</result>\n</task-notification>"
