@@ -31,7 +31,8 @@ _BYPASS = (
     r"|\bstash\b.*(?:test|lint)"
 )
 _LACKS = (
-    r"(?i)command not found|not installed|(?:find|locate|resolve) (?:module|package|exec)|no module named"
+    r"(?im)(?:command|:) not found$|not found: |not installed|(?:find|locate|resolve) (?:module|package|exec)"
+    r"|no module named"
 )
 _INSTALLS = (
     r"\b(?:(?:npm|pnpm|yarn|bun|poetry|bundle|composer|mise|make) (?:install|ci)|uv sync)"
@@ -90,7 +91,7 @@ def failure_of(command: str, output: str, clean: Callable[[str], str] = str) -> 
         or [sign([line.core, exact_sign(clean(" ".join(lines[:1])))])],
         loose=sorted(set(map(loose_sign, told))) if has_kind else [],
         named=sorted(word for word in line.words if word.partition("=")[0] in mentioned),
-        lacks=bool(re.search(_LACKS, " ".join(told))),
+        lacks=bool(re.search(_LACKS, "\n".join(told))),
         is_report=is_report,
     )
 
@@ -184,8 +185,8 @@ class Learner:
     def _drop_tried(self, waiting: Waiting, line: Line) -> None:
         """The line that failed is an offered fix, or one of its steps, or the rerun after them."""
         before = read(waiting["failure"]["command"])
-        done = {sign(read(step).core) for step in waiting["steps"]} if line.core == before.core else set()
-        itself = {sign(line.core), _difference(before, line)}
+        done = _done(waiting["steps"], before, line) if _reruns(line, before) else set()
+        itself = {*map(sign, line.core), _difference(before, line)}.difference(map(sign, before.core))
         self._drop(
             lambda fix: (
                 fix["change"] in waiting["offered"]
@@ -203,13 +204,13 @@ class Learner:
         # Another check that was run meanwhile changed nothing.
         acting = [step for step in steps if not read(step).is_check or "fix" in step]
         steps = list(dict.fromkeys(acting or steps))[-_MOST_STEPS:]
-        change = sorted({sign(read(step).core) for step in steps})
-        change = change or [_difference(read(waiting["failure"]["command"]), line)]
+        before = read(waiting["failure"]["command"])
+        change = sorted(_done(steps, before, line)) or [_difference(before, line)]
         fix = Fix(failure=waiting["failure"], steps=[*steps, line.text], change=change, worked=1, at=self.now)
-        return add(self.fixes, fix)
+        return _add(self.fixes, fix)
 
 
-def add(fixes: list[Fix], fix: Fix) -> Fix:
+def _add(fixes: list[Fix], fix: Fix) -> Fix:
     """It takes the place of the same fix for the same failure, and adds that one's count to its own."""
     for known in fixes:
         if known["change"] == fix["change"] and likeness(known["failure"], fix["failure"]):
@@ -218,6 +219,16 @@ def add(fixes: list[Fix], fix: Fix) -> Fix:
             break
     fixes.append(fix)
     return fix
+
+
+def _reruns(line: Line, before: Line) -> bool:
+    return all(part in line.core for part in before.core)
+
+
+def _done(steps: list[str], before: Line, line: Line) -> set[int]:
+    """A sign of each command that ran beside the failed one, whether on a line of its own or with `&&`."""
+    lines = [*map(read, steps), *[line] * _reruns(line, before)]
+    return {sign(part) for each in lines for part in each.core if part not in before.core}
 
 
 def _bearing(fix: Fix, failure: Failure) -> float:

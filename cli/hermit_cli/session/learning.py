@@ -108,6 +108,10 @@ def _fit_to_keep(
         line = relative(redacted(portable(turn.event.call.command[:5000], root), 300))
     else:
         line = gist(acting, root)
+        if line and "|" in turn.event.call.command:
+            from hermit_cli.learning.signs import reports_failure
+
+            has_failed = reports_failure(turn.event.output)
     return list(map(redacted_path, files[-20:])), [(line, has_failed)] if line else []
 
 

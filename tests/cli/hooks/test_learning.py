@@ -95,6 +95,14 @@ def test_a_fix_that_has_worked_twice_is_offered_as_a_lesson_once(host):
     assert third == ""
 
 
+@pytest.mark.parametrize("fails", [False, True])
+def test_a_fix_is_known_again_when_its_steps_are_chained(host, fails):
+    mend(host())
+    fail(second := host(session="two"))
+    told = second.run("sh unlock.sh && sh migrate.sh", LOCKED * fails, fails=fails).context
+    assert ("worked twice" in told, "unlock.sh" in fail(host(session="three"))) == (not fails, not fails)
+
+
 def test_a_fix_that_fails_is_dropped(host):
     mend(host())
     second = host(session="two")
@@ -138,15 +146,17 @@ def test_the_next_session_on_the_branch_is_told_where_the_last_stopped(host, dem
     claude.edit(repo / "billing/ledger.py")
     claude.run("git status")
     claude.run("make lint")
+    claude.run("make e2e | tail", "3 failed, 4 passed")
     fail(claude, f"uv run pytest {repo}/tests -q", "1 failed")
     remember(demo, "acme/api", "The ledger is half done", handoff=True)
 
     opening = host("codex", session="two").opening
     assert opening.index("half done") < opening.index("last session")
-    assert opening.splitlines()[-4:] == [
+    assert opening.splitlines()[-5:] == [
         "Hermit: The last session on this branch (Claude Code, just now) stopped here.",
         "    Files changed: billing/ledger.py",
         "    Passed: make lint",
+        "    Failed: make e2e",
         "    Failed: uv run pytest tests -q",
     ]
     assert b"zebra" not in kept_bytes()
