@@ -193,21 +193,21 @@ def means(results):
 
 
 def evidence(case):
-    """Each memory's cues and place, and how much the labels want it. A core rule counts 1, a need 0.4."""
-    rows, before, ruled = [], Counter(), set()
+    """Each memory's cues and place, and how much the labels want it. A core rule counts 1, each need 0.4."""
+    rows, before, ruled, checks = [], Counter(), set(), set()
     for place, each in enumerate(map(Candidate, case["memories"])):
         is_main = each.is_rule and each.topic not in ruled
         length = np.log(each.tokens + order._ID_TOKENS)
-        rows.append(
-            [*each.cues, place / len(case["memories"]), np.log1p(before[each.topic]), is_main, length]
-        )
+        position = place / len(case["memories"]), np.log1p(before[each.topic])
+        rows.append([*each.cues, *position, is_main, not each.checks <= checks, length])
+        checks |= each.checks
         before[each.topic] += 1
         ruled.update([each.topic] * each.is_rule)
     needs = Counter(tuple(need) for task in case.get("tasks", []) for need in task["needs"])
     needs.update((need["anchor"],) for label in case.get("relevance", []) for need in label["needs"])
     wanted = np.zeros(len(rows))
     worths = [(anchors, 1) for anchors in case.get("core", [])]
-    for anchors, worth in worths + [(anchors, min(0.4 * count, 2)) for anchors, count in needs.items()]:
+    for anchors, worth in worths + [(anchors, 0.4 * count) for anchors, count in needs.items()]:
         has = np.array([agent_work.holds(each.text, anchors) for each in case["memories"]])
         wanted += worth * has / max(has.sum(), 1)
     return np.array(rows, float), wanted
@@ -236,14 +236,14 @@ def merit(figures):
 
 def left_out_in_turn(cases):
     files, by_bars = [evidence(case) for case in cases], {}
-    print("Fitted on all: the cues, then place in file, place in section, main rule, length:", fitted(files))
+    print("Fitted on all: the cues, then places, main rule, first check, length:", fitted(files))
     for scoring._LIKELY, scoring._SURE in BARS:
         by_bars[scoring._LIKELY, scoring._SURE] = [measure(case) for case in cases]
     for place, case in enumerate(cases):
         merits = {bars: merit(means(all[:place] + all[place + 1 :])) for bars, all in by_bars.items()}
         scoring._LIKELY, scoring._SURE = max(merits, key=merits.get)
-        *cues, order._LATE_IN_FILE, order._LATE_IN_SECTION, order._MAIN_RULE, length = fitted(
-            files[:place] + files[place + 1 :]
+        *cues, order._LATE_IN_FILE, order._LATE_IN_SECTION, order._MAIN_RULE, order._FIRST_CHECK, length = (
+            fitted(files[:place] + files[place + 1 :])
         )
         # A rule is worth its odds for each token.
         standing.WEIGHTS, order._LENGTH = standing.Cues(*cues), length - 1

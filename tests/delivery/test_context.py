@@ -408,3 +408,11 @@ def test_a_ban_in_chinese_or_japanese_stands_out_as_in_english(user, line, ban):
     learn(user, "".join(f"- {each}\n" for each in (*lines[:100], ban, *lines[100:])))
 
     assert ban in context(user)["text"].partition("## Rules")[2].partition("\n## ")[0]
+
+
+def test_a_files_first_command_for_each_check_is_not_crowded_out(user):
+    bans = "".join(f"## Area {n}\n- You must NEVER open door{n} or gate{n}\n" for n in range(90))
+    learn(user, f"## Linting\n- `make fmt && make lint`\n{bans}## Extras\n- `make lint FULL=1`\n")
+    text = context(user)["text"]
+
+    assert "make fmt && make lint" in text and "FULL" not in text

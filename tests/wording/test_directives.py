@@ -1,7 +1,7 @@
 import pytest
 
 from hermit.wording.directives import heads_bans, is_ban, is_must, is_order
-from hermit.wording.paths import is_path
+from hermit.wording.paths import is_path, named_paths
 from hermit.wording.sentences import points_back, split_labels
 from hermit.wording.vocabulary import words_of
 
@@ -35,6 +35,10 @@ from hermit.wording.vocabulary import words_of
 )
 def test_wording_is_judged_alike_for_every_caller(judge, does, does_not):
     assert list(filter(judge, does + does_not)) == does
+
+
+def test_a_call_and_a_list_of_alternatives_are_no_paths():
+    assert named_paths("Never `.unwrap()` or call res.json() while running/stopped/starting/warm") == []
 
 
 def test_a_latin_word_amid_japanese_is_a_word():

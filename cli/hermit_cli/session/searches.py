@@ -26,16 +26,15 @@ _LINES_IN_BULK = 3
 _LINES_OF_A_REQUEST = 12
 # A follow-up gets only a sure match, and one word makes none.
 _SUBJECTS_OF_A_FOLLOW_UP = 2
-_TELLING = re.compile(
-    r"error|fail|fatal|panic|exception|denied|refused|not found|no such|cannot|can't|could not|unable|invalid"
-    r"|missing|timed? ?out|\bERR",
-    re.IGNORECASE,
+# These two are compiled on use, since a prompt needs neither.
+_TELLING = (
+    r"(?i)error|fail|fatal|panic|exception|denied|refused|not found|no such|cannot|can't|could not|unable"
+    r"|invalid|missing|timed? ?out|\bERR"
 )
-_HOSTS_OWN_LINE = re.compile(
-    r"\[?exit code|process (?:exited|group)|wall time|chunk id|original token|(?:output: *)?(?:\(empty\))?$"
-    r"|(?:command|directory): |(?:error|signal): \(none\)|<shellId"
-    r"|</?untrusted_context>|command (?:failed|exited) with (?:exit )?code",
-    re.IGNORECASE,
+_HOSTS_OWN_LINE = (
+    r"(?i)\[?exit code|process (?:exited|group)|wall time|chunk id|original token"
+    r"|(?:output: *)?(?:\(empty\))?$|(?:command|directory): |(?:error|signal): \(none\)|<shellId"
+    r"|</?untrusted_context>|command (?:failed|exited) with (?:exit )?code"
 )
 
 
@@ -65,8 +64,8 @@ def search_for_error(command: str, output: str) -> str:
     """The command and the lines that say what went wrong. Empty if it said nothing, as grep does."""
     ending = re.sub(_KEY_BLOCK, "", _ESCAPES.sub("", output[-_MAX_SCANNED:]), flags=re.DOTALL)
     lines = [line.strip().removeprefix("Output: ") for line in ending.split("\n")]
-    lines = list(dict.fromkeys(line for line in lines if not _HOSTS_OWN_LINE.match(line)))
-    telling = [line for line in lines if _TELLING.search(line)] or lines[-2:]
+    lines = list(dict.fromkeys(line for line in lines if not re.match(_HOSTS_OWN_LINE, line)))
+    telling = [line for line in lines if re.search(_TELLING, line)] or lines[-2:]
     if len(telling) > _MAX_ERROR_LINES:
         # A compiler names the cause first, and a traceback last.
         telling = [*telling[: _MAX_ERROR_LINES // 2], *telling[-_MAX_ERROR_LINES // 2 :]]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from hermit.delivery.actions import actions_of
-from hermit.delivery.standing import Cues, commands_in, cues_in
+from hermit.delivery.standing import CHECKS, Cues, commands_in, cues_in
 from hermit.delivery.token_count import count_tokens
 from hermit.memories.memory import IMPORT_MODEL, Memory
 from hermit.wording.paths import named_paths
@@ -65,7 +65,7 @@ class Candidate:
 
     @cached_property
     def tokens(self) -> int:
-        """With a part of its labels, which it may come to share."""
+        """With half of its labels, which it may come to share."""
         return count_tokens(self.parts[1]) + count_tokens("".join(self.parts[0])) // 2
 
     @cached_property
@@ -75,6 +75,10 @@ class Candidate:
     @cached_property
     def commands(self) -> frozenset[str]:
         return frozenset(commands_in(self.memory.text))
+
+    @cached_property
+    def checks(self) -> frozenset[str]:
+        return CHECKS.words.intersection(words_of(" ".join(self.commands)))
 
     @cached_property
     def cues(self) -> Cues:

@@ -15,7 +15,7 @@ MOST_PROMISE = 3
 LONGEST_HEADING = 60
 
 _SOFT = WARNINGS | SHOULDS
-_CHECKS = Vocabulary("""
+CHECKS = Vocabulary("""
 test tests lint format fmt build typecheck check clippy pytest ruff mypy pyright eslint tsc vet verify
 """)
 _RULING = Vocabulary("""
@@ -37,7 +37,7 @@ _COMMAND = re.compile(
     r"|\b(?:with|[Uu]se|[Rr]un) (?:pytest|ruff|mypy|eslint|vitest|jest)\b"
 )
 _SHOUTED = re.compile(r"\b(?:NEVER|NOT|MUST|ALWAYS|ONLY|IMPORTANT|CRITICAL|MANDATORY|FORBIDDEN|REQUIRED)\b")
-_BINDING = MUSTS | _CHECKS
+_BINDING = MUSTS | CHECKS
 
 
 class Cues(NamedTuple):
@@ -72,7 +72,7 @@ class Cues(NamedTuple):
         return f"Standing rule: {next(filter(kinds.get, kinds), 'a convention')}"
 
 
-WEIGHTS = Cues(0.6, 0.6, 0.35, 0.4, 0.3, 0.6, 0.45, 0.4, -0.6)
+WEIGHTS = Cues(0.5, 0.7, 0.45, 0.25, 0.3, 0.55, 0.6, 0.25, -0.7)
 
 
 def cues_in(text: str) -> Cues:
@@ -83,22 +83,19 @@ def cues_in(text: str) -> Cues:
     # A lead-in can make its items bans or musts. What else it says is not theirs.
     own = [*(label for label in labels if len(label) <= LONGEST_HEADING), rule]
     commands = " ".join(commands_in(text[-len(rule) - 1 :]))
+    # Neither a purpose nor a question advises.
+    advises = _SOFT.found_in("".join(own).replace("to avoid", "")) and not rule.rstrip('"').endswith("?")
     return Cues(
         forbids=is_ban(text),
         obliges=is_must(text),
-        advises=_advises("".join(own)) or words_of(rule[:6])[:1] in (["all"], ["every"], ["only"]),
+        advises=advises or words_of(rule[:6])[:1] in (["all"], ["every"], ["only"]),
         orders=any(map(is_order, own[1:] or own)),
         has_command=bool(commands),
-        runs_check=_CHECKS.found_in(commands),
+        runs_check=CHECKS.found_in(commands),
         shouts=bool(_SHOUTED.search(text)),
         under_rules=_RULING.found_in("".join(labels[:1])),
         opens_with_name=rule.startswith("`") and not commands,
     )
-
-
-def _advises(text: str) -> bool:
-    """Neither a purpose nor a question does."""
-    return _SOFT.found_in(text.replace("to avoid", "")) and not text.rstrip('"').endswith("?")
 
 
 def commands_in(text: str) -> list[str]:

@@ -1,6 +1,6 @@
 """What a hook keeps on the machine, so that it can tell without a request whether a tool call needs one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import islice
@@ -55,7 +55,8 @@ def load_watchlist(call: Call, project: str, team: str | None = None) -> Watchli
         scopes = scopes_of(selections)
         due = (pair for selection in selections for pair in selection.with_actions())
         actions = [Action(each.memory.id, each.memory.version, when) for each, when in due]
-        guards = [each for selection in selections for each in _guarded(selection)]
+        guarding = (each for own in selections for each in own.view.guarding() if own.offered(each.id))
+        guards = [Guarded(each, context_line(each, by=each.author_login)) for each in guarding]
         sources = {
             name: source
             for selection in reversed(selections)
@@ -78,9 +79,3 @@ def scopes_of(selections: Sequence[Selection]) -> list[Scope]:
     found = (each for selection in selections for each in selection.with_globs())
     scopes = [Scope(each.memory.id, each.memory.version, each.globs) for each in islice(found, _MAX_SCOPES)]
     return [*scopes, Scope("", 0, ["**"])] if next(found, None) else scopes
-
-
-def _guarded(selection: Selection) -> Iterator[Guarded]:
-    for memory in selection.view.guarding():
-        if selection.offered(memory.id):
-            yield Guarded(memory, context_line(memory, by=memory.author_login))

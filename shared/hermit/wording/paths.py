@@ -58,7 +58,8 @@ def mentions_in(text: str, offset: int = 0) -> Iterator[Mention]:
             yield from mentions_in(spaced, offset + found.start("spaced"))
         elif (word := (found["word"] or "").rstrip(".")) and len(word) <= _MAX_LENGTH:
             is_code = text[max(found.start() - 1, 0) : found.end() + 1] == f"`{word}`"
-            if is_code or "." in word or "/" in word or "\\" in word:
+            is_call = "/" not in word and text.startswith("(", found.end())
+            if not is_call and (is_code or "." in word or "/" in word or "\\" in word):
                 yield Mention(word, offset + found.start(), is_code)
                 for part in () if word.isascii() else re.finditer(_AMID_CJK, word):
                     if part[0] != word and ("." in part[0] or "/" in part[0]):
@@ -70,7 +71,7 @@ def is_path(word: str, *, is_code: bool = False) -> bool:
     word = word.replace("\\", "/")
     if " " in word or len(word) > _MAX_LENGTH or re.fullmatch(_NO_PATH, word):
         return False
-    is_folder = word.endswith("/") or (is_code and "/" in word) or word.count("/") > 2
+    is_folder = word.endswith("/") or (is_code and "/" in word)
     return bool(re.fullmatch(_FILE, word) or re.match(_IN_A_USUAL_FOLDER, word)) or (
         is_folder and not word.startswith("/")
     )

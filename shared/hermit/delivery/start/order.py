@@ -8,12 +8,14 @@ from typing import NamedTuple
 from hermit.delivery.candidate import Candidate
 
 # On the scale of `standing.WEIGHTS`. People put what matters early in a file, and early under a heading.
-_LATE_IN_FILE = -0.45
-_LATE_IN_SECTION = -0.25
-_MAIN_RULE = 0.3
+_LATE_IN_FILE = -0.55
+_LATE_IN_SECTION = -0.2
+_MAIN_RULE = 0.45
+# Most sessions test and lint, and a file's first command for each is the usual one.
+_FIRST_CHECK = 0.6
 _SAVED = -0.6
-# Twice the tokens must be about 1.7 times as likely to be needed.
-_LENGTH = -0.75
+# Twice the tokens must be about 1.6 times as likely to be needed.
+_LENGTH = -0.65
 _ID_TOKENS = 9
 _REPEAT_SHARE = 0.7
 _LOOK_BACK = 80
@@ -50,12 +52,14 @@ def by_worth(candidates: Iterable[Candidate]) -> Iterator[tuple[Candidate, ...]]
 
 def _in_file(file: Sequence[Candidate]) -> Iterator[_Rule]:
     sections = defaultdict[str, list[tuple[Candidate, ...]]](list)
-    mains: dict[str, tuple[Candidate, ...]] = {}
+    mains, checks = dict[str, tuple[Candidate, ...]](), set[str]()
     for place, each in enumerate(file):
         section = sections[each.topic]
         bonus = _LATE_IN_FILE * place / len(file) + _LATE_IN_SECTION * math.log1p(len(section))
         lines = (*_rests_on(each, section[-_LOOK_BACK:]), each)
         section.append(lines)
+        bonus += _FIRST_CHECK * (not each.checks <= checks)
+        checks |= each.checks
         if each.is_rule and each.topic:
             main = mains.setdefault(each.topic, lines)
             bonus += _MAIN_RULE * (main is lines)
@@ -75,6 +79,6 @@ def _worth(rule: Candidate) -> float:
 
 
 def _repeats(rule: Candidate, other: Candidate) -> bool:
-    if rule.commands and rule.commands <= other.commands:
-        return True
+    if rule.commands:
+        return rule.commands <= other.commands
     return len(rule.words & other.words) > _REPEAT_SHARE * len(rule.words)
