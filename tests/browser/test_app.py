@@ -131,8 +131,9 @@ def test_a_first_visit_fetches_few_files(hermit, chain, browse):
         fetched.clear()
         page.goto(path)
         counts[name] = len(fetched)
+    with_a_script = ("memories", "empty-project", "memory", "import", "settings", "restore", "account")
     more = {name: count for name, count in counts.items() if count != 2}
-    assert more == {"import": 4, "settings": 4, "restore": 4, "account": 4, "credit": 5}
+    assert more == dict.fromkeys(with_a_script, 4) | {"credit": 5}
 
 
 @pytest.mark.settings(metering=False, allowance=0)
@@ -270,7 +271,7 @@ def test_an_export_larger_than_one_reply_is_assembled_and_restored(hermit, brows
     page.get_by_role("button", name="Restore").click()
     expect(page.locator("#progress")).to_have_text("Restored 541 memories.", timeout=90_000)
     counts = {one["ref"]: one["memories"] for one in guest.user.api.get("/projects").json()["projects"]}
-    assert counts == {"@me/acme/api": 1, "big": 540}
+    assert counts == {"@me/acme/api+private": 1, "big": 540}
 
 
 def test_a_burn_that_is_refused_or_cancelled_destroys_nothing(hermit, chain, browse):
