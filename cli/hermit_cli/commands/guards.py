@@ -115,4 +115,4 @@ def _lines(listed: list[Json]) -> Iterator[str]:
             yield f"    {each['guard']} · would have held {calls}"
             yield from (f"        {example}" for example in each["examples"])
         if first["quiet"]:
-            yield f"    Quiet: overridden {OVERRIDES_TO_QUIET} times running. `hermit guards --wake` undoes that."
+            yield f"    Quiet: overridden {OVERRIDES_TO_QUIET} times running. `--wake` undoes that."

@@ -115,7 +115,7 @@ class _Rule:
             yield from (f"run {tool} without {runner}" for tool in tools if not tool.startswith("-"))
 
     def _is_plain(self, found: re.Match[str], more: int = 0) -> bool:
-        """Whether nothing around it narrows or reverses it. `more` of the text after it has been understood."""
+        """Whether nothing around it narrows or reverses it. `more` characters after it are understood."""
         codes = self._codes_in(found.groupdict().get("what") or "")
         rest = self._text[found.end() + more :]
         return self._opens_plainly(found, codes) and self._ends_plainly(found, rest, codes)

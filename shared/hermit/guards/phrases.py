@@ -127,7 +127,8 @@ ASIDES = (
     r"|to (?:run (?:the )?tests|(?:install|manage|add) (?:packages|dependencies)"
     r"|(?:bypass|skip) [\w -]{0,20}hooks)"
     r"|(?:to run|for(?: running)?) (?:all )?(?:python(?: \w+)?|commands)"
-    r"|as (?:the|our|a) package manager|when (?:committing|contributing|making changes|working(?: with code)?(?= in)"
+    r"|as (?:the|our|a) package manager"
+    r"|when (?:committing|contributing|making changes|working(?: with code)?(?= in)"
     r"|(?:writing|editing|changing|modifying|adding|generating) (?:new )?code))\b"
 )
 PURPOSE = r"\b(?:to|for) (?:(?:run|running|create|creating|the|an?|all) )*(\w{4})\w*"
