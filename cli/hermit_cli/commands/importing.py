@@ -121,9 +121,9 @@ def _send_repository(
     how: Sending,
 ) -> Json:
     routes = Routes(files, [], [], []) if own == target else route(known, files, add_only=how.add_only)
-    shared, warning = (routes.shared, None) if how.add_only else in_order(known, routes.shared)
-    check_room(shared, known.sources, how)
+    check_room(routes.shared, known.sources, how)
     check_room(routes.private, known.private_sources, how)
+    shared, warning = (routes.shared, None) if how.add_only else in_order(known, routes.shared)
     if warning:
         (remark if how.dry_run else how.confirm)(warning)
     summary = send_files(known.api, target, shared, left_out, how)

@@ -32,9 +32,8 @@ def check_room(files: list[RulesFile], sources: Sequence[Json], how: Sending) ->
         return
     rules = {each["name"]: each["rules"] for each in sources}
     for file in (file for file in files if file.origin):
-        rules[file.name] = len(
-            {r.text for r in read_rules(file.text, file.name, file.commands, file.note).rules}
-        )
+        reading = read_rules(file.text, file.name, file.commands, file.note)
+        rules[file.name] = len({rule.text for rule in reading.rules})
     check_counts(rules.values())
 
 

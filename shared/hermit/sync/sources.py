@@ -178,7 +178,10 @@ def packed(sources: Sources) -> bytes:
         "proposed": sources.proposed[-_MAX_FORMER:],
         "inherited": sources.inherited,
     }
-    if len(body := zlib.compress(json.dumps(stored, separators=(",", ":")).encode())) <= _MAX_BYTES:
+    # In hashes, short matches are chance, and cost more than they save.
+    packer = zlib.compressobj(strategy=zlib.Z_FILTERED, memLevel=9)
+    body = packer.compress(json.dumps(stored, separators=(",", ":")).encode()) + packer.flush()
+    if len(body) <= _MAX_BYTES:
         return body
     if sources.drafts:  # What members have proposed must not crowd out the record.
         return packed(replace(sources, drafts={}, proposed=[]))
