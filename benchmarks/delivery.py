@@ -37,7 +37,7 @@ from hermit.search.embedding import Embedder
 from hermit.search.model import default_folder
 from hermit_cli.session.searches import search_for_error, search_for_prompt
 
-BARS = list(product((0.3, 0.38, 0.46), (0.75, 0.85, 0.95)))
+BARS = list(product((0.32, 0.4, 0.48), (0.76, 0.86, 0.96)))
 PROJECT = SimpleNamespace(
     id="p", ref="bench/app", team=None, membership=None, head=SimpleNamespace(revision=1)
 )

@@ -8,8 +8,6 @@ from hermit.wording.sentences import is_condition, sentences
 from hermit.wording.vocabulary import Vocabulary
 
 _LONGEST_OPENING = 160
-# For each further label, as a section's own rules come before those under its lead-ins.
-_DEEPER = 0.4
 
 # For each action: what the agent does, in the forms of a guard; the words for it, which count in the heading
 # of a rule or in one that is firm, since elsewhere they may be the product's; and phrases that always count.
@@ -67,4 +65,4 @@ def actions_of(labels: Sequence[str], rule: str, cues: Cues) -> Iterator[tuple[t
         in_rule = (cues.is_firm or cues.orders) and words.found_in(opening)
         sureness = 2 if phrases.found_in(f"{heading} {opening}") else in_heading + in_rule / 2
         if sureness:
-            yield when, sureness + cues.weight - _DEEPER * len(labels)
+            yield when, sureness + cues.weight

@@ -32,12 +32,8 @@ def _subjects(text: str) -> Iterator[str]:
     """A rules file's top folders would come with every file, and its asides with the wrong ones."""
     rule = split_labels(text)[1]
     for path in named_paths(rule):
-        is_file = "." in path.rpartition("/")[2]
-        if (
-            (path in rule.split()[0] or cues_in(text).directs)
-            if is_file
-            else ("/" in path and f"{path}/" in rule)
-        ):
+        is_file, is_subject = "." in path.rpartition("/")[2], path in rule.split()[0]
+        if (is_subject or cues_in(text).directs) if is_file else ("/" in path and f"{path}/" in rule):
             yield path
 
 

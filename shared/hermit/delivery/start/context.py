@@ -117,24 +117,14 @@ def compose(
     # Profiles have their share for certain, and the room that the project has no use for.
     if any(part.left_out for part in asides.values()) and (body.is_whole or spare > limit // _PROFILE_SHARE):
         share_out(used + spare)
-    profiles, total = list(asides.values()), own.view.count_in_force() if own else 0
+    profiles = list(asides.values())
     memories = [memory for part in (body, *profiles) for memory in part.shown]
     ids = {each.id for each in memories}
     scopes = [scope for scope in scopes_of(found) if scope.id not in ids]
     closing = [line for part in (*profiles, body) for line in part.closing]
     mode: Mode = "full" if body.is_whole else "digest"
-    return Context(
-        opening,
-        memories,
-        closing,
-        mode,
-        len(body.shown),
-        profiles,
-        total,
-        project,
-        revision_of(found),
-        scopes,
-    )
+    shown, total, revision = len(body.shown), own.view.count_in_force() if own else 0, revision_of(found)
+    return Context(opening, memories, closing, mode, shown, profiles, total, project, revision, scopes)
 
 
 def _limit(budget: str, max_tokens: int | None) -> int:
@@ -160,16 +150,14 @@ def _opening(call: Call, place: ResolvedName, other_names: Sequence[str]) -> lis
 def _other_projects(call: Call, place: ResolvedName, names: Sequence[str]) -> list[str]:
     if len(names) > _MAX_OTHER_NAMES:
         raise InvalidRequest(f"`alsoKnownAs` holds up to {_MAX_OTHER_NAMES} names.")
-    said = []
+    refs: dict[str, None] = {}
     for name in names:
         # A remote that makes no name can hold no memory, and is no reason to withhold the context.
         with suppress(InvalidRequest):
             other = access.locate(call, name).project
             if other and other.head.count and not (place.project and place.project.id == other.id):
-                said.append(
-                    f"This repository also has memory under {other.ref}: load it with hermit_context."
-                )
-    return list(dict.fromkeys(said))
+                refs[other.ref] = None
+    return [f"This repository also has memory under {ref}: load it with hermit_context." for ref in refs]
 
 
 def _waiting(own: Selection) -> list[str]:

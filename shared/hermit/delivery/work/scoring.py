@@ -1,4 +1,4 @@
-"""Which memories bear on a prompt or on an error. Nobody asked for them, so silence beats a weak match."""
+"""Which memories bear on a prompt or on an error, best first. Unasked, silence beats a weak match."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -27,12 +27,9 @@ _WORDS_AT_HALF = 2.0
 # Where the model cannot read, words stand in for it.
 _WORDS_ALONE = 0.6
 _USUAL_COSINE = 0.15
-# The model finds a long memory close to nothing, and so this is added for each e-fold of its length.
-_LENGTH_BONUS = 0.04
 
-# The least score with a prompt that opens a task, and with any other.
-_LIKELY, _SURE = 0.38, 0.85
-_TAIL_SHARE = 0.6
+# The least score with a prompt that sets a task, and with any other.
+_LIKELY, _SURE = 0.4, 0.86
 
 _ERROR_FLOOR = 0.7
 _WORDS_OF_THE_OUTPUT = 0.7
@@ -54,11 +51,10 @@ bash sh usr bin home src lib test tests spec
 def bearing_on_prompt(
     selections: Sequence[Selection], prompt: str, vector: bytes | None, is_task: bool
 ) -> Iterator[Entry]:
-    """Best first. What the agent has still sets the bar: beside the right rule, a far weaker one is noise."""
     corpus, terms = Corpus([own.view.cached.index for own in selections]), _telling_terms(prompt)
     if corpus.size and terms and subject_words(prompt):
         scores = _scores(corpus, terms, vector)
-        scores[scores < max(_LIKELY if is_task else _SURE, _TAIL_SHARE * min(scores.max(), _SURE))] = 0
+        scores[scores < (_LIKELY if is_task else _SURE)] = 0
         yield from _ranked(scores, corpus, selections, "Bears on the task")
 
 
@@ -101,7 +97,6 @@ def _scores(corpus: Corpus, terms: dict[int, Term], vector: bytes | None) -> Sco
         cosines = corpus.cosines(meaning.direction)
         # To the model, all texts in a language that it half knows are alike.
         cosines -= max(float(cosines.sum()) / max(corpus.size, _LEAST_SIZE) - _USUAL_COSINE, 0)
-        cosines += _LENGTH_BONUS * np.log1p(corpus.lengths / 20) - _LENGTH_BONUS
         by_meaning += trust_in(corpus, meaning) * (cosines - by_meaning)
     return by_meaning + by_words
 
