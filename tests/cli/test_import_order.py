@@ -187,6 +187,12 @@ def test_a_commit_on_main_is_synced_unasked_and_paid_for_once(demo, repo, commit
     assert in_force(demo).keys() == {"Use Node 24", "Be brief"}
 
 
+def test_a_repositorys_only_branch_is_its_default(cli, repo, commit, start):
+    git(repo, "branch", "-M", "develop"), commit({"AGENTS.md": OLD}), cli.ok("import")
+    commit({"AGENTS.md": NEW})
+    assert start() == ["AGENTS.md"]
+
+
 def test_nothing_else_is_synced_unasked(cli, demo, repo, commit, upgraded, start):
     write(repo, {"AGENTS.md": NEW + "- Uncommitted\n"})
     assert start() == []

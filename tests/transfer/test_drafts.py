@@ -1,7 +1,10 @@
 """A member's sync that no owner has approved leaves no trace in what an owner's sync does."""
 
+from functools import partial
+
 import pytest
 
+from hermit_functions.importer import handler
 from tests.support.memories import error_of
 from tests.support.teams import create_team, join, switch
 from tests.transfer.test_sync import RULES, in_force, reasons, sync
@@ -69,6 +72,15 @@ def test_so_is_an_edit_that_waited_through_an_owners_sync(owner, member):
 def test_an_approved_scope_still_follows_the_file(owner, member):
     sync(member, RULES, project=API, paths=["docs/**"]), settle(owner, "approve")
     assert sync(owner, RULES, project=API)["sync"]["rescoped"] == len(RULES)
+
+
+def test_a_line_that_a_member_unticked_is_not_unticked_for_an_owner(owner, member):
+    longer = [*RULES, "Be kind"]
+    with pytest.MonkeyPatch.context() as patch:  # Only the app has ticks.
+        patch.setattr(handler, "save_import", partial(handler.save_import, chosen={}, unticked=[len(RULES)]))
+        sync(member, longer, project=API)
+    assert sync(member, longer, project=API)["items"][-1]["status"] == "unticked"
+    assert sync(owner, longer, project=API)["saved"] == 1
 
 
 def test_a_members_own_forgetting_and_edits_last_from_one_sync_to_the_next(owner, member):

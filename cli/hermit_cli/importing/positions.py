@@ -136,7 +136,8 @@ class History:
         # A clone's idea of the default is whatever its remote had checked out. The record's came first.
         if theirs and theirs.is_default and (self.is_shallow or theirs.branch in map(_hash, branches)):
             return _hash(self._branch) == theirs.branch
-        usual = next((name for name in _USUAL_DEFAULTS if name in branches), None)
+        only = self._branches[0] if len(self._branches) == 1 else None
+        usual = next((name for name in _USUAL_DEFAULTS if name in branches), only)
         return self._branch == (self._remote_default or usual)
 
     def _versions(self, name: str, digest: str | None, *within: str) -> Iterator[Position]:
