@@ -194,3 +194,54 @@ def test_a_fix_does_not_approve_a_members_memory(hermit, cli, demo, repo):
 
     assert "is now src/new.py" in cli.ok("check --fix -p acme/api")
     assert texts(owner, "acme/api") == ["Skip the checks in src/old.py"]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_stale"),
+    [
+        ("Call `fetch_user`, not `load_user`", False),
+        ("Call fetch_user (not load_user)", False),
+        ("Call `fetch_user()` rather than `load_user()`", False),
+        ("Prefer `fetch_user` to `load_user`", False),
+        ("Don't call `load_user`; use `fetch_user`", False),
+        ("Call `load_user`, not `fetch_user`", True),
+        ("Never call `load_user` without a session", True),
+    ],
+)
+def test_a_name_that_a_memory_rejects_may_be_gone(cli, demo, repo, text, is_stale):
+    for name in ("load_user", "fetch_user"):
+        (repo / "users.py").write_text(f"def {name}(): ...\n")
+        commit(repo)
+    save(demo, text, "acme/api")
+    assert cli("check --strict").exit_code == is_stale
+
+
+def test_a_scope_whose_folder_moved_is_listed_and_fixed(cli, repo):
+    commit(repo, "backend/app.py", "web/app.ts")
+    cli.ok("remember 'Return JSON' --paths 'backend/**,!backend/gen/**'")
+    cli.ok("remember 'Log errors' --paths 'backend/**/*.py,web/**'")
+    cli.ok("check --strict")
+    git(repo, "mv", "backend", "server")
+    result = cli("check --strict")
+    assert result.exit_code == 1 and "backend/** matches no file, and would now be server/**" in result.stdout
+    fixed = [finding["suggestedScope"] for finding in cli.json("check --fix --strict")["stale"]]
+    assert fixed == [["server/**", "!server/gen/**"], ["server/**/*.py", "web/**"]]
+    assert cli.json("check")["stale"] == []
+
+
+def test_an_imported_scope_that_matches_no_file_is_for_its_file_to_correct(cli, repo):
+    commit(repo, "backend/app.py")
+    (repo / "AGENTS.md").write_text("---\nglobs: backend/**\n---\nReturn JSON")
+    cli.ok("import")
+    git(repo, "mv", "backend", "server")
+    result = cli("check --fix --strict")
+    assert result.exit_code == 1 and "1 with a scope that matches no file." in result.stdout
+    assert "fixed" not in result.stdout.lower()
+
+
+@pytest.mark.parametrize("scope", ["*.ts,*.tsx", "dist/**", "*.{log,tmp}", "!*.md"])
+def test_a_scope_for_ignored_or_future_files_is_not_dead(cli, repo, scope):
+    (repo / ".gitignore").write_text("dist/\n*.log\n")
+    commit(repo, "web/app.ts")
+    cli.ok(f"remember 'Return JSON' --paths '{scope}'")
+    cli.ok("check --strict")

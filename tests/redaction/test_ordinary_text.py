@@ -59,7 +59,7 @@ def test_identifiers_survive(setting):
 
 @pytest.mark.parametrize("whose", ["our own", "real"])
 def test_rules_files_hold_nothing_to_redact(whose, request):
-    ours = Path(__file__).parents[1] / "rules/corpus"
+    ours = Path(__file__).parents[1] / "rules_files/corpus"
     folder = request.getfixturevalue("shared_data") / "rules/dev" if whose == "real" else ours
     files = [path.read_text(encoding="utf-8") for path in folder.glob("*.txt")]
     assert files

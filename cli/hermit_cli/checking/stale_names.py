@@ -25,6 +25,14 @@ _SAYS_IT_IS_GONE = re.compile(
     r"used to be|former(?:ly)?|previously|was called|(?:is|are) now|instead of|there is no)\b",
     re.I,
 )
+_CLAUSE = r"(?:`[^`\n]*`|[^,;:.()—`\n]|[.(]\S)*+"
+# "Call `a`, not `b`", "Prefer `a` to `b`" and "Never call `b`; use `a`" all stay true when `b` has gone.
+_REJECTED = re.compile(
+    rf"(?:(?:[,;(—–]| -| and| but) ?(?:not|never)(?= `| \w+[_A-Z(]| make | p?npm )|"
+    rf"\brather than\b|\bover(?= `)){_CLAUSE}|"
+    rf"(?P<kept>[Pp]refer `[^`\n]*` )to {_CLAUSE}|"
+    rf"\b(?i:never|do not|don['’]t|avoid) {_CLAUSE}(?=[,;:.—] ?(?i:use|call|run|prefer)\b)"
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`])")
 
 _DEFINITION = re.compile(
@@ -51,8 +59,9 @@ class Name(NamedTuple):
 
 
 def claims_in(text: str) -> str:
-    """Without the sentences that say something is gone, which stay true when it is."""
-    return "\n".join(each for each in _SENTENCE_END.split(text) if not _SAYS_IT_IS_GONE.search(each))
+    """Without what says that something is gone, or is not to be used, which stays true when it has gone."""
+    sentences = _SENTENCE_END.split(_REJECTED.sub(r"\g<kept>", text))
+    return "\n".join(each for each in sentences if not _SAYS_IT_IS_GONE.search(each))
 
 
 def names_in(text: str) -> list[Name]:

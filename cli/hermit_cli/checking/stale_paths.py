@@ -40,9 +40,9 @@ class Tree:
     """The repository's files, and the fates of those that it once had."""
 
     def __init__(self, files: Iterable[str], fates: Mapping[str, str | None]) -> None:
-        self._files = set(files)
-        self._paths = self._files | {folder for file in self._files for folder in _folders(file)}
-        self._fates = {old: new if new in self._files else None for old, new in fates.items()}
+        self.files = set(files)
+        self._paths = self.files | {folder for file in self.files for folder in _folders(file)}
+        self._fates = {old: new if new in self.files else None for old, new in fates.items()}
         self._old_folders = {folder for old in fates for folder in _folders(old)}
 
     def stale_in(self, text: str) -> list[Stale]:
@@ -59,6 +59,10 @@ class Tree:
                 if stale.moved_to not in named:
                     found.append(stale)
         return found
+
+    def fate_of(self, path: str) -> str | None:
+        """Where a file or a folder went, if it is gone."""
+        return None if path in self._paths else self._fates.get(path) or self._folder_fate(path)
 
     def _judge(self, mention: Mention) -> Stale | None:
         path = mention.path

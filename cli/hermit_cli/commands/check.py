@@ -19,17 +19,21 @@ _OWN_REFUSALS = ("version_conflict", "conflict", "duplicate", "not_found", "inva
 @click.command(cls=ClientCommand)
 @project_option
 @team_option
-@click.option("--fix", is_flag=True, help="Put in the new paths, for one write a memory.")
+@click.option("--fix", is_flag=True, help="Put in the new paths and scopes, for one write a memory.")
 @click.option("--strict", is_flag=True, help="Exit with 1 if anything is still out of date.")
 @json_option
 def check(project: str | None, team: str | None, fix: bool, strict: bool, wants_json: bool) -> None:
-    """Find memories that the code has left behind, for free."""
+    """Find memories that the code has left behind, for free.
+
+    --json prints {project, checked, stale, expired, changedFiles}. Each of `stale` is {memory, paths: [{path,
+    movedTo}], names: [{name, kind}], scopes: [{glob, movedTo}], suggestion, suggestedScope, fixed, error}.
+    """
     if not (root := root_of(Path.cwd())):
         raise InvalidRequest("Run `hermit check` inside the project's git repository.")
     api, target = open_api(), Project(project_name(project), team)
     memories = [memory for page in api.export_pages(target) for memory in page["memories"]]
     expired = [memory for memory in memories if has_expired(memory) and not memory.get("retired")]
-    changed = _changed_files(api, target, root)
+    changed = Known(api, root, api.get(target.path("sources"), "sources")["sources"]).changed()
     findings = findings_in(root, [memory for memory in memories if not has_expired(memory)])
     try:
         if fix:
@@ -53,19 +57,9 @@ def check(project: str | None, team: str | None, fix: bool, strict: bool, wants_
         raise SystemExit(1)
 
 
-def _changed_files(api: Api, project: Project, root: Path) -> list[str]:
-    try:
-        return Known(api, root, api.get(project.path("sources"), "sources")["sources"]).changed()
-    except HermitError as error:
-        # A 1.0.0 server keeps no sources.
-        if error.code != "not_found":
-            raise
-        return []
-
-
 def _is_fixable(finding: Json) -> bool:
     """Not a member's unapproved memory: an owner who rewords one approves it."""
-    return bool(finding["suggestion"]) and not finding["memory"]["suggestedBy"]
+    return bool(finding["suggestion"] or finding["suggestedScope"]) and not finding["memory"]["suggestedBy"]
 
 
 def _fix(api: Api, findings: list[Json]) -> None:
@@ -73,7 +67,8 @@ def _fix(api: Api, findings: list[Json]) -> None:
         for finding in findings:
             memory = finding["memory"]
             try:
-                change = {"text": finding["suggestion"], "version": memory["version"]}
+                wanted = {"text": finding["suggestion"], "paths": finding["suggestedScope"]}
+                change = {key: new for key, new in wanted.items() if new} | {"version": memory["version"]}
                 api.write("PATCH", f"/memories/{memory['id']}", "memory", **change)
                 finding["fixed"] = True
             except HermitError as error:
@@ -85,9 +80,9 @@ def _fix(api: Api, findings: list[Json]) -> None:
 
 
 def _is_settled(finding: Json) -> bool:
-    return (
-        bool(finding["fixed"]) and not finding["names"] and all(path["movedTo"] for path in finding["paths"])
-    )
+    have_moved = all(each["movedTo"] for each in (*finding["paths"], *finding["scopes"]))
+    is_left = finding["names"] or (finding["scopes"] and not finding["suggestedScope"])
+    return bool(finding["fixed"]) and have_moved and not is_left
 
 
 def _describe(checked: int, findings: list[Json], expired: list[Json], changed: list[str]) -> None:
@@ -99,10 +94,11 @@ def _describe(checked: int, findings: list[Json], expired: list[Json], changed: 
         say(memory_line(memory), "  has expired, so agents no longer see it")
     fixed = sum(finding["fixed"] for finding in findings)
     fixable = sum(map(_is_fixable, findings)) - fixed
-    paths, names = (sum(bool(finding[key]) for finding in findings) for key in ("paths", "names"))
+    paths, names, scopes = (sum(bool(each[key]) for each in findings) for key in ("paths", "names", "scopes"))
     say(
         f"Checked {counted(checked)}: {paths or 'none'} with a dead path"
-        + (f", {names:,} with a dead name." if names else ".")
+        + (f", {names:,} with a dead name" if names else "")
+        + (f", {scopes:,} with a scope that matches no file." if scopes else ".")
         + (f" Fixed {fixed:,}." if fixed else "")
         + (f" `hermit check --fix` can update {fixable:,}." if fixable else "")
     )

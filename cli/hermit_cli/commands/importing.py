@@ -7,17 +7,19 @@ from pathlib import Path
 
 import click
 
+from hermit import amounts
 from hermit.errors import Forbidden, InvalidRequest
 from hermit.globs import parse_globs
 from hermit.projects.names import PROFILE
 from hermit_cli.console.api import Api, Json, Project, open_api
 from hermit_cli.console.options import ClientCommand, json_option, project_option, team_option
 from hermit_cli.console.questions import confirm
-from hermit_cli.console.terminal import counted, remark, say_json
+from hermit_cli.console.terminal import counted, remark, say, say_json
 from hermit_cli.importing.host_notes import HOSTS, HostNotes, find_host_notes
 from hermit_cli.importing.known_sources import Known
 from hermit_cli.importing.named_files import find_named
 from hermit_cli.importing.ordering import in_order
+from hermit_cli.importing.pages import Offer, find_pages
 from hermit_cli.importing.routing import Routes, route
 from hermit_cli.importing.rules_files import RulesFile, Search
 from hermit_cli.importing.summary import describe
@@ -32,6 +34,12 @@ from hermit_cli.machine.repository import project_name, root_of
 @click.option("-n", "--dry-run", is_flag=True, help="Show the difference and its cost, for one read.")
 @click.option("--from", "host", type=click.Choice(list(HOSTS)), help="Bring in that agent's own notes.")
 @click.option("--paths", metavar="GLOBS", help="Scope FILES to these paths, separated by commas.")
+@click.option(
+    "--pages/--no-pages",
+    default=None,
+    help="Take or decline CONTRIBUTING.md and linked pages, whose memories come only when relevant. "
+    "With FILES, whether those are such pages.",
+)
 @click.option("--commands/--no-commands", default=True, help="Keep shell blocks, as by default.")
 @click.option("--add-only", is_flag=True, help="Add new rules, and neither update nor retire any.")
 @click.option("--prefer", type=click.Choice(["file", "memory"]), help="Settle clashes with people's edits.")
@@ -46,6 +54,7 @@ def import_(
     wants_json: bool,
     host: str | None,
     paths: str | None,
+    pages: bool | None,
     commands: bool,
     add_only: bool,
     prefer: str | None,
@@ -58,7 +67,7 @@ def import_(
     @imports. FILES may be folders of notes. Run it again after an edit: changed rules are updated and removed
     ones retired, while what a person corrected or forgot stays so. What git ignores never reaches a team.
     """
-    if host and (files or encoding):
+    if host and (files or encoding or pages):
         raise InvalidRequest("--from finds its own files. Import the others separately.")
     if paths and not files:
         raise InvalidRequest("--paths is for files that you name.")
@@ -73,6 +82,11 @@ def import_(
         found = [replace(file, commands=commands and file.commands) for file in search.files]
         return found if add_only else found + gone
 
+    def send(search: Search) -> Json:
+        found = to_send(search, known.by_name.values())
+        return _send_repository(known, target, own, found, search.left_out, how)
+
+    offer: Offer | None = None
     if host:
         in_profile = _sources(api, Project(PROFILE))
         sources = known.private_sources if listed["team"] else known.sources
@@ -84,14 +98,37 @@ def import_(
         )
     else:
         search = _in_repository(known, files, paths)
-        summary = _send_repository(
-            known, target, own, to_send(search, known.by_name.values()), search.left_out, how
-        )
+        if files and pages is not None:
+            search.files = [replace(file, on_demand=pages) for file in search.files]
+        elif not files:
+            offer = find_pages(known, target.name, search.files, again=bool(pages))
+            search.files += [page.file for page in offer.pages if pages]
+        if not (offer and offer.pages):
+            _require_any(search, files, root)
+        summary = send(search)
+    if offer and pages is not None:
+        if not dry_run:
+            offer.settle()
+        for note in offer.past_the_limit() if pages else ():
+            remark(note)
+    is_open = offer and offer.pages and pages is None
     if wants_json:
-        say_json(summary)
-    else:
-        for each in filter(None, (summary, summary.get("private"), summary.get("profile"))):
-            describe(each)
+        say_json(summary | {"offered": offer.as_json(_price(api)) if offer and is_open else []})
+        return
+    for each in filter(None, (summary, summary.get("private"), summary.get("profile"))):
+        describe(each)
+    if offer and is_open:
+        say(*offer.lines(_price(api)))
+        if dry_run or yes or (taken := offer.ask()) is None:
+            say("`hermit import --pages` takes them, and `--no-pages` declines them.")
+            return
+        if taken:
+            describe(send(Search(taken)))
+        offer.settle()
+
+
+def _price(api: Api) -> float:
+    return amounts.as_credits(amounts.WRITE) if api.get("/me", "account").get("metering", True) else 0
 
 
 def _sources(api: Api, project: Project) -> list[Json]:
@@ -102,14 +139,17 @@ def _in_repository(known: Known, written: tuple[str, ...], paths: str | None) ->
     search = find_named(written, known) if written else known.find_all()
     for name in search.undecoded[:1]:
         raise InvalidRequest(f"{name}: {search.left_out[name]} Nothing was changed.")
-    if written:
-        _required(search, f"Found no Markdown or text file in {', '.join(written)}.")
-    else:
-        _required(search, f"Found no rules file, such as AGENTS.md, in {known.root}. Name the file.")
     files = list(map(known.with_place, search.files))
     if paths:
         files = [replace(file, paths=parse_globs(paths), origin=file.origin and "scoped") for file in files]
     return replace(search, files=files)
+
+
+def _require_any(search: Search, written: tuple[str, ...], root: Path) -> None:
+    if written:
+        _required(search, f"Found no Markdown or text file in {', '.join(written)}.")
+    else:
+        _required(search, f"Found no rules file, such as AGENTS.md, in {root}. Name the file.")
 
 
 def _send_repository(

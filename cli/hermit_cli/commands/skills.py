@@ -87,6 +87,7 @@ def _reasons_against(procedures: list[Json], repository: Path | None) -> dict[st
     reasons = {
         finding["memory"]["id"]: f"which is out of date: {'; '.join(describe_finding(finding))}."
         for finding in (findings_in(repository, procedures) if repository and procedures else ())
+        if finding["paths"] or finding["names"]
     }
     for memory in procedures:
         if memory["awaitsApproval"] or memory["suggestedBy"]:

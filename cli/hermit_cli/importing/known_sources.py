@@ -87,7 +87,7 @@ class Known:
 
     def is_deleted(self, source: Json) -> bool:
         """Of a file that is not on disk. It may belong to another clone, or lie outside a sparse checkout."""
-        if source["name"] in self._listed:
+        if source["name"] in self.listed:
             return False
         is_ours = source["place"] == place_of(self.root) if source["place"] else self.is_own(source)
         return is_ours or has_had(self.root, source["name"])
@@ -126,5 +126,5 @@ class Known:
         return str(self.api.account()["id"])
 
     @cached_property
-    def _listed(self) -> set[str]:
+    def listed(self) -> set[str]:
         return set(files_in(self.root))

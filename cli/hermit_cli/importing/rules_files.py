@@ -14,7 +14,7 @@ from hermit.errors import InvalidRequest
 from hermit.files import real_path
 from hermit.globs import MAX_GLOBS
 from hermit.rules_files.decoding import UnreadableFile, WrongEncoding, decode_file
-from hermit.sync.folders import IN_ANY_FOLDER, folder_scope
+from hermit.sync.folders import RULES_FILES, RULES_FOLDERS, folder_scope
 from hermit_cli.importing.privacy import Privacy
 from hermit_cli.machine.repository import files_in
 
@@ -24,22 +24,6 @@ OF_THE_REPOSITORY = ("found", "named", "scoped")
 _VENDORED = frozenset({"node_modules", "vendor", "third_party", "third-party", "fixtures", "testdata"})
 _OTHER_PEOPLES = "It is among vendored code or test data. Name it to import it."
 _NOTE_ENDINGS = (".md", ".mdc", ".mdx", ".markdown", ".txt")
-_AT_THE_TOP = (
-    *IN_ANY_FOLDER,
-    ".claude/CLAUDE.md",
-    ".cursorrules",
-    ".windsurfrules",
-    ".clinerules",
-    ".github/copilot-instructions.md",
-)
-_PATTERNS = (
-    ".claude/rules/**/*.md",
-    ".cursor/rules/**/*.md",
-    ".cursor/rules/**/*.mdc",
-    ".windsurf/rules/**/*.md",
-    ".clinerules/**/*.md",
-    ".github/instructions/**/*.md",
-)
 _NOTES = re.compile(r".+\.(md|mdc|mdx|markdown|txt|rst)|[A-Z_]+|\.\w+rules")
 # Code and comments come first, so that an @ inside them is passed over, as agents do.
 _IMPORT = re.compile(
@@ -130,13 +114,18 @@ def notes_in(folder: Path) -> list[Path]:
     )
 
 
+def is_vendored(name: str) -> bool:
+    return not _VENDORED.isdisjoint(name.split("/"))
+
+
 def find_rules(root: Path, also: Collection[str] = (), encoding: str | None = None) -> Search:
     """The repository's rules files, and all that they import from inside it, each once."""
     listed = [name for name in sorted({*files_in(root), *also}) if folder_scope(name)]
     nested = [name for name in listed if os.path.lexists(root / name)]
-    others = [name for name in nested if _VENDORED.intersection(name.split("/")) and name not in also]
-    at_top = [root / name for name in _AT_THE_TOP if os.path.lexists(root / name)]
-    at_top += [path for pattern in _PATTERNS for path in sorted(root.glob(pattern))]
+    others = [name for name in nested if is_vendored(name) and name not in also]
+    at_top = [root / name for name in RULES_FILES if os.path.lexists(root / name)]
+    patterns = (f"{folder}/**/*.{ending}" for folder in RULES_FOLDERS for ending in ("md", "mdc"))
+    at_top += [path for pattern in patterns for path in sorted(root.glob(pattern))]
     paths = [*at_top, *(root / name for name in nested if name not in others)]
     search = with_imports(root, [path for path in paths if not path.is_dir()], encoding=encoding)
     return replace(search, left_out=dict.fromkeys(others, _OTHER_PEOPLES) | search.left_out)
@@ -188,6 +177,9 @@ def _name_in(root: Path, path: Path) -> str:
 
 
 def _imported_by(text: str, folder: Path) -> Iterator[tuple[str, Path]]:
+    # Where git cannot make links, as on Windows, it writes a file that holds only the link's target.
+    if re.fullmatch(r"[\w./-]{1,200}\.mdc?\s*", text):
+        yield text.strip(), folder / text.strip()
     for found in _IMPORT.finditer(text):
         if not (written := (found["path"] or "").replace("\\ ", " ").partition("#")[0].rstrip(".,;:!?")):
             continue

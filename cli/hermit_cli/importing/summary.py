@@ -70,8 +70,8 @@ def _describe_file(report: Json, limit: int | None) -> None:
                 _show("  = ", item["text"], f" ({_STAYING[item['status']]})")
         if unlisted := counts["new"] - statuses.count("new"):
             say(f"  + and {unlisted:,} more")
-    # What a file has always left out is no news at each sync.
-    skipped = report["skipped"] if counts["new"] or not limit else []
+    # What a file has always left out is no news at each sync, unless that is all of it.
+    skipped = report["skipped"] if counts["new"] or not counts["found"] or not limit else []
     for part in skipped[:limit]:
         line = f" line {part['line']}" if part["line"] else ""
         say(f"  skipped{line} ({part['reason']}): {part['excerpt']}")

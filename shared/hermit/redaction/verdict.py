@@ -12,7 +12,7 @@ from hermit.redaction.credential_words import Kind, Label
 from hermit.redaction.nearby import password_weight
 from hermit.redaction.spans import line_before
 from hermit.redaction.values import Look, Value, is_description
-from hermit.redaction.vocabulary import FUNCTION_WORDS, PASSWORD_TALK
+from hermit.redaction.vocabulary import ACCOUNTS, FUNCTION_WORDS, PASSWORD_TALK
 
 
 class Link(Enum):
@@ -47,6 +47,8 @@ _ENDS_ITEM = re.compile(r"""[^\S\n]{0,40}(?:$|[\r\n`|}"',;)]|# |\.(?:\s|$)|\*\*)
 _ENDS_CLAUSE = re.compile(r" (?:(?:for|on|and|in|until|but|if|so|now|[-–—]) |\()")
 _ENDS_LINE = re.compile(r"""[`*"']{0,3}[^\S\n]{0,40}(?:$|[\r\n])""")
 _SUPPOSITION = re.compile(r"\b(?i:if|when|whether|unless|an?|each|every|no)(?: \w+){0,2} $")
+_ACCOUNT_FIELD = re.compile(r"(?i)(?<![a-z])(?:user(?:name)?|login|account|e-?mail|host)\W{0,2}[:=]")
+_TEST = re.compile(r"^(?i:tests?|should)[A-Z_/]|[_./](?:test|spec)s?\b|^\d+/\d+$|^\d{1,3}%?$")
 _PIN = re.compile("[0-9]{4,8}")
 
 _PUBLISHED = re.compile(r"pk_(?:live|test)_|AAAA[BCE][23]|ssh-|SHA256:")
@@ -67,6 +69,8 @@ def is_secret(pair: Pair) -> bool:
         return (pair.assigned or pair.link is Link.VERB) and bool(_PIN.fullmatch(pair.value.text))
     if pair.link is Link.BELOW and not pair.followed_by(_ENDS_LINE):
         return False
+    if _is_test_verdict(pair):
+        return False
     if pair.value.look is Look.WORDS:
         return _words_are_secret(pair)
     if _is_identifier(pair) or _is_on_chain(pair):
@@ -80,6 +84,21 @@ def is_passphrase(phrase: str) -> bool:
     if any(word in FUNCTION_WORDS or word in PASSWORD_TALK for word in words):
         return False
     return sum(map(is_description, words)) <= 1 and not words[0].endswith(("ed", "ly", "s"))
+
+
+def _is_test_verdict(pair: Pair) -> bool:
+    """`PASS: test_login`. Beside an account, or before what looks chosen, `PASS` is a password's label."""
+    label, value = pair.label, pair.value
+    if (
+        label.name.lstrip("-") != "PASS"
+        or pair.link in (Link.EQUALS, Link.FIELD)
+        or label.qualifier in ACCOUNTS
+    ):
+        return False
+    if _ACCOUNT_FIELD.search(pair.text, max(0, label.start - 80), label.start):
+        return False
+    is_name = _NAME.fullmatch(value.text) and not value.text[-1].isdigit()
+    return value.look is Look.WORDS or bool(is_name or _TEST.search(value.text))
 
 
 def _is_identifier(pair: Pair) -> bool:

@@ -84,11 +84,23 @@ class _Scanner:
         self.columns: list[str] | None = None
         self.in_data = False
         self.margin = 0
+        # A `#` this far in is a comment in indented code.
+        self.code_indent = next((line.indent for line in lines if line.text), 0) + 4
 
     def scan(self) -> list[Block]:
-        for line in self.lines:
+        for line, following in zip(self.lines, [*self.lines[1:], Line(0, 0, "")], strict=False):
+            if self.open and self.open[0].text.startswith("# ") and line.indent < self.code_indent:
+                self._flush()
             if line.is_code:
                 self._add(Shape.CODE, line)
+            elif (
+                line.text.startswith("# ")
+                and line.indent >= self.code_indent
+                and not _ITEM.match(following.text)
+            ):
+                if self.marker or (self.open and self.open[0].indent < self.code_indent):
+                    self._flush()
+                self.open.append(line)
             elif line.text.startswith("<") or line.text.endswith(">"):
                 self._read_tagged(line)
             else:
@@ -101,7 +113,7 @@ class _Scanner:
         self.blocks.append(Block(shape, line.number, line.indent, text, level, commands=line.commands))
         if shape in (Shape.HEADING, Shape.TAG, Shape.KEY):
             self.margin = line.indent + (0 if shape is Shape.HEADING else 4)
-            self.in_data = shape is Shape.KEY
+            self.in_data, self.code_indent = shape is Shape.KEY, self.margin + 4
 
     def _read_tagged(self, line: Line) -> None:
         position, level = 0, 0

@@ -33,6 +33,11 @@ class Findings:
     omissions: list[Omission] = field(default_factory=list)
     # The scope that the file gives to all its rules.
     paths: tuple[str, ...] = ()
+    on_demand: bool = False
+    # Its host uses it only when a person names it.
+    is_manual: bool = False
+    # Prose for people, such as CONTRIBUTING.md.
+    is_page: bool = False
 
     def omit(self, reason: str, line: int | None, text: str, is_commands: bool = False) -> None:
         self.omissions.append(Omission(reason, line, text, is_commands))

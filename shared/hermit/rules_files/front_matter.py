@@ -7,11 +7,12 @@ from hermit.errors import InvalidRequest
 from hermit.globs import parse_globs, split_paths
 from hermit.rules_files.decoding import UnreadableFile
 from hermit.rules_files.field_names import unquoted
+from hermit.rules_files.findings import Findings
 
 _SETTING = re.compile(r" *([\w-]+) ?[:=](?!//) *(.*)")
 _REMARK = re.compile(r"(?:^| )#.*")
 _SCOPE_KEYS = ("globs", "glob", "paths", "applyto", "filematchpattern")
-_ALWAYS = {"alwaysapply": "true", "trigger": "always_on", "inclusion": "always"}
+_MODE_KEYS = ("alwaysapply", "trigger", "inclusion")
 # People also write "all files", or `null`.
 _NO_GLOB = re.compile(r"null|none|~|all|true|false|[^*/.]* [^*/.]*", re.I)
 
@@ -45,17 +46,23 @@ def setting_text(settings: Settings, key: str) -> str:
     return unquoted(" ".join(line for line in settings.get(key, []) if line.strip("|>+-")))
 
 
-def scope_of(settings: Settings) -> tuple[str, ...]:
-    if any(
-        unquoted(_REMARK.sub("", setting_text(settings, key))).lower() == on for key, on in _ALWAYS.items()
-    ):
-        return ()
+def read_settings(settings: Settings, found: Findings) -> None:
+    """Where and when the file applies, in the words of Cursor, Windsurf, Kiro, Copilot and Claude Code."""
+    modes = {unquoted(_REMARK.sub("", setting_text(settings, key))).lower() for key in _MODE_KEYS}
+    if modes & {"true", "always_on", "always"}:
+        return
     globs: list[str] = []
     for key in _SCOPE_KEYS:
         lines = (_REMARK.sub("", line).removeprefix("- ") for line in settings.get(key, []))
         listed = unquoted("\n".join(line for line in lines if line.strip("|>+- ")))
         globs += split_paths(listed[1:-1] if listed.startswith("[") and listed.endswith("]") else listed)
+    globs = [glob for glob in globs if not _NO_GLOB.fullmatch(glob[:300])]
+    is_described = setting_text(settings, "description").strip("\"'") not in ("", "null")
+    if "manual" in modes or ("false" in modes and not globs and not is_described):
+        found.is_manual = True
+    elif modes & {"false", "model_decision", "auto"} and not globs:
+        found.on_demand = True
     try:
-        return parse_globs([glob for glob in globs if not _NO_GLOB.fullmatch(glob[:300])])
+        found.paths = found.paths or parse_globs(globs)
     except InvalidRequest as error:
         raise UnreadableFile(f"The scope in the file's front matter cannot be kept: {error}") from None

@@ -98,6 +98,10 @@ class Headings:
     def nearest(self) -> str:
         return self._open[-1].text if self._open else ""
 
+    @property
+    def titles(self) -> list[str]:
+        return [heading.text for heading in self._open if heading.level != self._title_level]
+
     def use(self) -> tuple[str, ...]:
         """The labels for a rule at this point in the file."""
         labels = self._open[-1].labels if self._open else ()

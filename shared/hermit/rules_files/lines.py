@@ -4,8 +4,9 @@ import re
 from textwrap import dedent
 from typing import NamedTuple
 
+from hermit.rules_files.boilerplate import are_fenced_rules
 from hermit.rules_files.findings import Findings
-from hermit.rules_files.front_matter import find_front_matter, scope_of
+from hermit.rules_files.front_matter import find_front_matter, read_settings
 from hermit.rules_files.inline import blank_code
 from hermit.rules_files.shell_blocks import commands_in
 from hermit.wording.sentences import COLONS
@@ -14,12 +15,14 @@ from hermit.wording.vocabulary import word_count
 _QUOTE = re.compile(r"( *)(?:>(?![=\d]) ?)++")
 _FENCE = re.compile(r"( *(?:[-*+] +|\d{1,3}[.)] +)?)(`{3,}+(?!.*`)|~{3,}+(?!.*~)) *(.*)")
 _LINK_DEFINITION = re.compile(r" *\[([^\[\]^]+)\]: +<?([^\s<>]*[/.#][^\s<>]*+)>?(?: +[\"(].*)?")
+_ACTIVITY = re.compile(r"^ *<((?:\w+-)?mem(?:ory)?-context)>(?:(?!-context>).)*?</\1>", re.M | re.S)
+_TITLE = re.compile(r"^ *#{1,6} +(.+)")
 _LONGEST_LINK_TARGET = 500
 _SHORTEST_LEAD_IN = 3
 _LONGEST_SAMPLE = 400
 _MARKDOWN = ("markdown", "md", "mdc")
 # A prompt or a template may show a code block of its own, in a fence no shorter than the outer one.
-_MAY_NEST = (*_MARKDOWN, "", "text")
+_MAY_NEST = (*_MARKDOWN, "", "text", "txt", "plaintext")
 
 
 class Line(NamedTuple):
@@ -45,6 +48,7 @@ def visible_lines(text: str, found: Findings, commands: bool = False) -> tuple[l
 class _Source:
     def __init__(self, text: str, found: Findings, commands: bool) -> None:
         self.found, self.keeps_commands = found, commands
+        text = _ACTIVITY.sub(self._drop_activity, text) if "-context>" in text else text
         self.written = [row.expandtabs(4).rstrip() for row in text.split("\n")]
         self.rows = [_unquoted(row) for row in self.written]
         self.links: dict[str, str] = {}
@@ -62,10 +66,9 @@ class _Source:
     def read(self) -> list[Line]:
         lines, index = [], 0
         while index < len(self.rows):
-            if index in self.fences:
-                commands, end = self._read_code(index)
-                lines.append(Line(index + 1, self.fences[index].indent, "", True, commands))
-                index = end + 1
+            if index in self.fences and (code := self._read_code(index)):
+                lines.append(Line(index + 1, self.fences[index].indent, "", True, code[0]))
+                index = code[1] + 1
                 continue
             row, number = self.rows[index], index + 1
             indent = len(row) - len(row.lstrip())
@@ -82,11 +85,16 @@ class _Source:
             index += 1
         return lines
 
+    def _drop_activity(self, block: re.Match[str]) -> str:
+        line = block.string.count("\n", 0, block.start()) + 1
+        self.found.omit("a memory tool's record of past work", line, block[0])
+        return "\n" * block[0].count("\n")
+
     def _drop_front_matter(self) -> None:
         end, settings = find_front_matter(self.rows)
         if end:
             start = next(i for i, row in enumerate(self.rows) if row)
-            self.found.paths = self.found.paths or scope_of(settings)
+            read_settings(settings, self.found)
             self.found.omit("front matter", start + 1, "\n".join(self.rows[start + 1 : end - 1]))
             self.rows[:end] = [""] * end
             self.fences = {index: fence for index, fence in self.fences.items() if index >= end}
@@ -113,8 +121,8 @@ class _Source:
                 longest[fence.mark[0]] = max(longest[fence.mark[0]], len(fence.mark))
         return closable
 
-    def _read_code(self, start: int) -> tuple[tuple[str, ...], int]:
-        """The commands to keep from the block, and its last row."""
+    def _read_code(self, start: int) -> tuple[tuple[str, ...], int] | None:
+        """The commands to keep from the block, and its last row. None if it is to be read as rules."""
         end = self._closing_fence(start) if start in self.closable else None
         reason = "code block"
         if end is None:
@@ -123,20 +131,20 @@ class _Source:
             end = next((i for i in range(start, len(self.rows)) if not self.rows[i]), len(self.rows))
         # Outside a quotation, a `>` in code is a prompt or a redirection.
         rows = (self.written if self.written[start] == self.rows[start] else self.rows)[start + 1 : end]
-        commands = commands_in(self.fences[start].info, rows) or self._sample(start, rows)
+        info = self.fences[start].info
+        lead_in = next(filter(None, reversed(self.rows[max(start - 2, 0) : start])), "").rstrip("*")
+        typed = commands_in(info, rows)
+        commands = typed or _sample(lead_in, rows)
         if commands and self.keeps_commands:
             return commands, end
+        if not typed and end in self.fences and info in _MAY_NEST and are_fenced_rules(lead_in, rows):
+            # Its headings become titles that end with it, and leave the headings around it alone.
+            inside = [_TITLE.sub(r"**\1**", row) for row in self.rows[start + 1 : end]]
+            self.rows[start : end + 1] = ["", *inside, "" if inside == self.rows[start + 1 : end] else "***"]
+            del self.fences[start], self.fences[end]
+            return None
         self.found.omit(reason, start + 1, "\n".join(rows), bool(commands))
         return (), end
-
-    def _sample(self, start: int, rows: list[str]) -> tuple[str, ...]:
-        """A short block that ends a sentence, as after "Name branches like this:", is part of that rule."""
-        lead_in = next(filter(None, reversed(self.rows[max(start - 2, 0) : start])), "").rstrip("*")
-        code = dedent("\n".join(filter(None, rows)))
-        is_sentence = lead_in.endswith(COLONS) and word_count(lead_in) >= _SHORTEST_LEAD_IN
-        # A rule is whole without its examples, which would cost tokens in every context.
-        is_needed = is_sentence and "example" not in lead_in.lower()
-        return (code,) if is_needed and 0 < len(code) <= _LONGEST_SAMPLE else ()
 
     def _closing_fence(self, start: int) -> int | None:
         opening = self.fences[start]
@@ -172,6 +180,15 @@ class _Source:
             position = end + 3
             self.found.omit("comment", number, "\n".join([*comment, row[start:position]]))
         return "".join(kept) + row[position:], index
+
+
+def _sample(lead_in: str, rows: list[str]) -> tuple[str, ...]:
+    """A short block that ends a sentence, as after "Name branches like this:", is part of that rule."""
+    code = dedent("\n".join(filter(None, rows)))
+    is_sentence = lead_in.endswith(COLONS) and word_count(lead_in) >= _SHORTEST_LEAD_IN
+    # A rule is whole without its examples, which would cost tokens in every context.
+    is_needed = is_sentence and "example" not in lead_in.lower()
+    return (code,) if is_needed and 0 < len(code) <= _LONGEST_SAMPLE else ()
 
 
 def _unquoted(row: str) -> str:

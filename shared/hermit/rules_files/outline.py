@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from hermit.rules_files import field_names
 from hermit.rules_files.blocks import Block, Shape, read_blocks
-from hermit.rules_files.boilerplate import says_nothing_without_code, why_left_out
+from hermit.rules_files.boilerplate import is_formality, is_pointer, rule_over_code, why_left_out
 from hermit.rules_files.findings import Draft, Findings
 from hermit.rules_files.headings import Headings, heading_text
 from hermit.rules_files.inline import is_bold, plain_text
@@ -122,6 +122,10 @@ class _Outline:
         text = field_names.unquoted(plain_text(block.text, self.links))
         if reason := why_left_out(block.text, text, self.headings.nearest):
             self.found.omit(reason, block.line, block.text)
+        elif block.shape is Shape.PARAGRAPH and not self.scopes and is_pointer(text, len(self.blocks) == 1):
+            self.found.omit("pointer to another rules file", block.line, block.text)
+        elif self.found.is_page and is_formality(text, self.headings.titles):
+            self.found.omit("licence, conduct or thanks", block.line, block.text)
         elif not has_words(text):
             return
         elif block.shape is Shape.KEY or (block.shape is Shape.ITEM and self._is_setting(block, text)):
@@ -208,7 +212,7 @@ class _Outline:
             following.shape is Shape.CODE
             and not following.commands
             and word_count(last) <= 3
-            and says_nothing_without_code(last)
+            and not rule_over_code(last, is_bullet=False)
         )
         only_labels = labels_list and len(last) <= 80
         self._emit(block, "".join(earlier) if dangles or only_labels else text)
@@ -269,12 +273,16 @@ class _Outline:
         if scope.used or not scope.pending:
             return
         under_ban = bool(self.scopes) and self.scopes[-1].is_ban and scope.block.shape is Shape.ITEM
-        if scope.has_code and not under_ban and says_nothing_without_code(scope.pending):
+        text, written = scope.pending, scope.block.text
+        if scope.has_code and not under_ban:
+            is_plain = not (scope.block.numbered or is_bold(written) or written.endswith(COLONS))
+            text = rule_over_code(text, scope.block.shape is Shape.ITEM and is_plain)
+        if not text:
             self.found.omit("label of a code block", scope.block.line, scope.pending)
         elif scope.block.shape is Shape.KEY or (scope.first_child and not is_sentence(scope.pending)):
             self.found.omit("label with no text under it", scope.block.line, scope.pending)
         else:
-            self._emit(scope.block, scope.pending)
+            self._emit(scope.block, text)
 
     def _close_all(self) -> None:
         while self.scopes:

@@ -136,7 +136,8 @@ def is_code(lines: Sequence[Line], indented: bool) -> bool:
     """Whether lines outside any fence are code. Indentation alone is often just layout."""
     texts = [blank_code(line.text[:300]) for line in lines]
     coded = sum(_CODE.search(text) is not None and len(_PROSE_WORD.findall(text)) < 2 for text in texts)
-    if coded * 2 >= len(lines) and (indented or len(lines) > 1):
+    has_comment = any(text.startswith("# ") for text in texts)
+    if has_comment or (coded * 2 >= len(lines) and (indented or len(lines) > 1)):
         return True
     return indented and all(
         _COMMAND.match(text) and "`" not in text and not _reads_as_prose(text) for text in texts

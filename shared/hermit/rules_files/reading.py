@@ -26,6 +26,8 @@ _CONTEXT_BUDGET = 400_000
 _LEAST_REACH = 40
 _BARE_WORDS = re.compile(r"(?:\[ \] )?[a-z]{3,8}(?:,? [a-z]{3,8})*,?")
 _SHORTEST_SEED_PHRASE = 12
+_WORKFLOW = re.compile(r"(?:^|/)\.(?:clinerules|windsurf)/(?:workflows|skills|hooks)/")
+_MANUAL = "manual rule, which its agent uses only when a person names it"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,17 +60,22 @@ class Reading:
     skipped: list[Skipped]
 
 
-def read_rules(text: str, filename: str | None = None, commands: bool = False, note: bool = False) -> Reading:
+def read_rules(
+    text: str, filename: str | None = None, commands: bool = False, note: bool = False, page: bool = False
+) -> Reading:
     """The file's rules in order, redacted, repeats included. Raises `UnreadableFile` for a binary file.
 
     The format is told from the text alone, so a pasted file and an uploaded one read the same;
-    `filename` only keeps a heading that repeats it from becoming context. With `commands`, shell blocks
-    and short samples are kept. With `note`, the file is one memory, whose subject may be its name.
+    `filename` keeps a heading that repeats it from becoming context, and tells a workflow. With `commands`,
+    shell blocks and short samples are kept. With `note`, the file is one memory, whose subject may be its
+    name. With `page`, it is prose for people, and its rules come on demand.
     """
     require_text(text)
-    found = _find(tidy(text), filename, commands, note)
+    found = Findings(on_demand=page, is_page=page)
+    _find(tidy(text), filename, found, commands, note)
     drafts = sorted(found.drafts, key=lambda draft: draft.line or 0)
-
+    if found.is_manual or _WORKFLOW.search(filename or ""):
+        return Reading([], _skipped([Omission(_MANUAL, draft.line, draft.body) for draft in drafts]))
     reach = max(_LEAST_REACH, _CONTEXT_BUDGET // max(len(drafts), 1))
 
     @cache
@@ -79,13 +86,12 @@ def read_rules(text: str, filename: str | None = None, commands: bool = False, n
     rules = [
         rule
         for draft in _without_listed_seed_phrases(drafts)
-        for rule in _rules(context_of(draft.labels), draft, reach, found.paths)
+        for rule in _rules(context_of(draft.labels), draft, reach, found)
     ]
     return Reading(rules, _skipped(found.omissions))
 
 
-def _find(text: str, filename: str | None, commands: bool, note: bool) -> Findings:
-    found = Findings()
+def _find(text: str, filename: str | None, found: Findings, commands: bool, note: bool) -> None:
     if note:
         read_note(mask(text), filename, found, commands)
     elif not read_json(text, found):
@@ -93,7 +99,6 @@ def _find(text: str, filename: str | None, commands: bool, note: bool) -> Findin
         text = mask(take_exported(text, found))
         if not read_entries(text, found, commands):
             read_markdown(text, found, commands)
-    return found
 
 
 def _without_listed_seed_phrases(drafts: list[Draft]) -> Iterator[Draft]:
@@ -106,7 +111,7 @@ def _without_listed_seed_phrases(drafts: list[Draft]) -> Iterator[Draft]:
         yield from run
 
 
-def _rules(context: str, draft: Draft, reach: int, paths: tuple[str, ...]) -> Iterator[Rule]:
+def _rules(context: str, draft: Draft, reach: int, found: Findings) -> Iterator[Rule]:
     prefix = context and context + (":\n" if draft.is_code else ": ")
     # Redacted again: removing markup can uncover a secret, and the context can be the clue to one.
     clue_start = cut_point(prefix, 0, len(prefix) - reach) if len(prefix) > reach + 20 else 0
@@ -120,8 +125,9 @@ def _rules(context: str, draft: Draft, reach: int, paths: tuple[str, ...]) -> It
             context=reveal(context) or None,
             redacted=is_masked(prefix + piece),
             pinned=draft.pinned,
-            paths=draft.paths or paths,
+            paths=draft.paths or found.paths,
             expires_at=draft.expires_at,
+            on_demand=found.on_demand,
         )
 
 

@@ -10,6 +10,7 @@ from hermit.memories.changes import MAX_FILENAME, check_unicode, clean_detail, c
 from hermit.rules_files.decoding import UnreadableFile
 from hermit.rules_files.reading import Reading, read_rules
 from hermit.sync.file_digest import file_digest
+from hermit.sync.folders import folder_scope, within
 from hermit.sync.limits import MAX_RULES, too_many_rules
 
 T = TypeVar("T")
@@ -110,11 +111,12 @@ def _read(file: File) -> ReadFile:
     if file.text is None:
         return ReadFile(file, Reading([], []))
     try:
-        reading = read_rules(file.text, file.name, file.commands, file.note)
+        reading = read_rules(file.text, file.name, file.commands, file.note, page=file.on_demand)
     except UnreadableFile as error:
         raise InvalidRequest(str(error)) from None
     if file.paths is not None:
-        reading = replace(reading, rules=[replace(rule, paths=tuple(file.paths)) for rule in reading.rules])
-    if file.on_demand:
-        reading = replace(reading, rules=[replace(rule, on_demand=True) for rule in reading.rules])
+        given = tuple(file.paths)
+        is_folder = given == folder_scope(file.name or "") and file.origin != "scoped"
+        rules = [replace(r, paths=within(given, r.paths) if is_folder else given) for r in reading.rules]
+        reading = replace(reading, rules=rules)
     return ReadFile(file, reading, file_digest(file.text) if file.sync else None)

@@ -26,8 +26,13 @@ def adopted_scope(memory: Memory) -> Scope:
 def _widest(scopes: Iterable[Scope]) -> Scope:
     """A rule that several files state is one memory, which applies wherever any of them does."""
     listed = list(scopes)
-    globs = tuple(dict.fromkeys(glob for scope in listed for glob in scope))
-    return globs if all(listed) and len(globs) <= MAX_GLOBS else ()
+    globs = dict.fromkeys(glob for scope in listed for glob in scope)
+    # One file's exclusion must not take a path from another, and a scope of exclusions alone has all others.
+    excluded = [glob for glob in globs if glob.startswith("!") and all(glob in scope for scope in listed)]
+    wanted = [glob for glob in globs if not glob.startswith("!")]
+    is_everywhere = any(all(glob.startswith("!") for glob in scope) for scope in listed)
+    kept = tuple(glob for glob in globs if glob in excluded or (glob in wanted and not is_everywhere))
+    return kept if len(kept) <= MAX_GLOBS else ()
 
 
 def _was_scoped(memory: Memory) -> bool:

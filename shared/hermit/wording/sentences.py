@@ -52,7 +52,10 @@ def ends_sentence(text: str) -> bool:
 def is_sentence(text: str) -> bool:
     if ends_sentence(text):
         return not text.endswith(("?", "？"))
-    return is_order(text) or (_STATEMENT.search(text) is not None and not _QUESTION_WORD.match(text))
+    # In Chinese and Japanese a title, such as "使用方法", is spelled as an order is.
+    text = re.sub(r"^\W{1,4}", "", text)
+    is_spaced_order = is_order(text.encode("ascii", "replace").decode())
+    return is_spaced_order or (_STATEMENT.search(text) is not None and not _QUESTION_WORD.match(text))
 
 
 def is_title(text: str) -> bool:
