@@ -5,8 +5,9 @@ code, all of which a CommonMark parser would hand back as opaque code or HTML.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import pairwise
 
 from hermit.rules_files import paragraphs, tables
 from hermit.rules_files.findings import Findings
@@ -36,15 +37,11 @@ class Block:
     indent: int = 0
     text: str = ""
     level: int = 0
-    # An item's place in a numbered list, counted from 1.
+    # An item's place in a numbered list, counted from 1, or else 0.
     position: int = 0
     follows_directly: bool = False
     commands: tuple[str, ...] = ()
     is_unticked: bool = False
-
-    @property
-    def numbered(self) -> bool:
-        return self.position > 0
 
 
 _HEADING = re.compile(r"(#{1,6})(?: +|$|(?<=##)(?=\w)|(?=[^\x00-\x7f]|[A-Z][a-z]+(?: |$)))(.*)")
@@ -68,11 +65,7 @@ _STRING = re.compile(r"([\"'])((?:(?!\1)[^\\]|\\.)++)\1(,?)")
 _COMMENT_LEVEL = 7
 
 
-def read_blocks(lines: list[Line], found: Findings, commands: bool = False) -> list[Block]:
-    return _Scanner(lines, found, commands).scan()
-
-
-class _Scanner:
+class Scanner:
     def __init__(self, lines: list[Line], found: Findings, commands: bool) -> None:
         self.lines, self.found, self.keeps_commands = lines, found, commands
         self.blocks: list[Block] = []
@@ -88,18 +81,14 @@ class _Scanner:
         self.code_indent = next((line.indent for line in lines if line.text), 0) + 4
 
     def scan(self) -> list[Block]:
-        for line, following in zip(self.lines, [*self.lines[1:], Line(0, 0, "")], strict=False):
-            if self.open and self.open[0].text.startswith("# ") and line.indent < self.code_indent:
+        for line, following in pairwise([*self.lines, Line(0, 0, "")]):
+            is_deep = line.indent >= self.code_indent
+            if not is_deep and self.open and self.open[0].text.startswith("# "):
                 self._flush()
             if line.is_code:
                 self._add(Shape.CODE, line)
-            elif (
-                line.text.startswith("# ")
-                and line.indent >= self.code_indent
-                and not _ITEM.match(following.text)
-            ):
-                if self.marker or (self.open and self.open[0].indent < self.code_indent):
-                    self._flush()
+            elif is_deep and line.text.startswith("# ") and not _ITEM.match(following.text):
+                self._flush()
                 self.open.append(line)
             elif line.text.startswith("<") or line.text.endswith(">"):
                 self._read_tagged(line)
@@ -168,8 +157,7 @@ class _Scanner:
             return False
         above = self.open[-1].text
         if marker[0].startswith(("–", "—")):
-            same_list = self.marker is not None and self.marker[0][:1] == marker[0][0]
-            return not same_list and (len(above) > 55 or (marker[0][0] == "—" and self.marker is not None))
+            return self.marker[0][:1] != marker[0][0] if self.marker else len(above) > 55
         return not self.marker and int(marker[1] or 0) > 1 and len(above) > 55 and above[-1].islower()
 
     def _uncommented(self, line: Line) -> Line:
@@ -219,15 +207,11 @@ class _Scanner:
         elif (string := _STRING.fullmatch(line.text)) and (self.in_data or (string[3] and not self.open)):
             self._add(Shape.ITEM, line, string[2].replace("\\" + string[1], string[1]))
             self.in_data = True
-        elif _KEY.match(line.text) and (self.in_data or not self.open or self._is_key_above(line)):
+        elif _KEY.match(line.text) and (self.in_data or not self.open):
             self._add(Shape.KEY, line, line.text)
         else:
             return False
         return True
-
-    def _is_key_above(self, line: Line) -> bool:
-        above = self.open[-1]
-        return above.text.endswith(":") and line.indent > above.indent and word_count(above.text) <= 4
 
     def _flush(self) -> None:
         lines, marker = self.open, self.marker
@@ -243,7 +227,7 @@ class _Scanner:
         if len(lines) > 1:
             if lines[1].indent <= first.indent or first.text.rstrip("*").endswith(COLONS):
                 own = len(paragraphs.split_rules(lines, self.column)[0])
-            while own < len(lines) and lines[own].indent > first.indent and not self._lists(lines, own):
+            while own < len(lines) and lines[own].indent > first.indent:
                 own += 1
         text = paragraphs.join_lines([first.text[marker.end() :], *(line.text for line in lines[1:own])])
         number = marker[1] or marker[2]
@@ -253,23 +237,9 @@ class _Scanner:
         if position == 1 and self.blocks and self.blocks[-1].indent == first.indent:
             position += self.blocks[-1].position
         for offset, item in enumerate(paragraphs.split_run_on(text.strip(), int(number) if number else None)):
-            place = position + offset if number else 0
-            self.blocks.append(
-                Block(
-                    Shape.ITEM,
-                    first.number,
-                    first.indent,
-                    item,
-                    position=place,
-                    is_unticked="[ ]" in marker[0],
-                )
-            )
+            block = Block(Shape.ITEM, first.number, first.indent, item, is_unticked="[ ]" in marker[0])
+            self.blocks.append(replace(block, position=position + offset if number else 0))
         return lines[own:]
-
-    @staticmethod
-    def _lists(lines: list[Line], index: int) -> bool:
-        """Whether the item's first line is a label, with several lines of its own under it."""
-        return index == 1 and len(lines) > 2 and lines[0].text.rstrip("*").endswith(COLONS)
 
     def _add_paragraphs(self, lines: list[Line]) -> None:
         first = lines[0]

@@ -21,9 +21,8 @@ _SAYS_WHEN = re.compile(r"\w (?:before|after|first)\b")
 _BREAKS_OFF = re.compile(r"\b(?:run|use|prefer|using|via|with)$", re.I)
 _POINTS_AT_CODE = re.compile(
     r"\b(?:(?:following|same|this|these|below|common|standard) (?:\w+ )?(?:pattern|format|structure|shape|"
-    r"layout|"
-    r"template|approach|signature|syntax|schema|form|way)s?|looks? like(?: this)?|(?:shown |see )below|is|"
-    r"are)$",
+    r"layout|template|approach|signature|syntax|schema|form|way)s?|looks? like(?: this)?|(?:shown|see) below|"
+    r"is|are)$",
     re.I,
 )
 _DATE_STAMP = re.compile(
@@ -60,13 +59,18 @@ _FOR_EXAMPLE = re.compile(
 )
 
 
-def why_left_out(source: str, text: str, heading: str) -> str | None:
+def why_left_out(source: str, text: str, headings: Sequence[str], is_page: bool) -> str | None:
     """`source` is a block as written, `text` the same without markup."""
+    is_formal = is_page and (_FORMALITY.search(text) or any(map(_FORMAL_HEADING.fullmatch, headings)))
+    if is_formal and not _IS_PRACTICE.search(text):
+        return "licence, conduct or thanks"
     if _DATE_STAMP.fullmatch(text[:100]):
         return "date of the file"
     if source.startswith("@") and all(_IMPORT.fullmatch(word) for word in source.split()):
         return "@import (Hermit cannot see the file it names)"
-    if _ANCHOR_LINK.fullmatch(source) or (_CONTENTS.fullmatch(heading) and not is_sentence(text)):
+    if _ANCHOR_LINK.fullmatch(source) or (
+        _CONTENTS.fullmatch("".join(headings[-1:])) and not is_sentence(text)
+    ):
         return "table of contents"
     if _OPENER.fullmatch(text):
         return "stock opening line"
@@ -76,12 +80,6 @@ def why_left_out(source: str, text: str, heading: str) -> str | None:
 def is_pointer(text: str, is_whole_file: bool) -> bool:
     """It only sends its reader to another rules file, as a link does that was checked out as text."""
     return bool(_POINTER.fullmatch(text) or (is_whole_file and re.fullmatch(r"[\w./-]+\.mdc?", text)))
-
-
-def is_formality(text: str, headings: Sequence[str]) -> bool:
-    """The licence, conduct and thanks of a page for contributors."""
-    is_formal = _FORMALITY.search(text) or any(map(_FORMAL_HEADING.fullmatch, headings))
-    return bool(is_formal) and not _IS_PRACTICE.search(text)
 
 
 def are_fenced_rules(lead_in: str, rows: Sequence[str]) -> bool:
@@ -101,19 +99,14 @@ def _directs(text: str) -> bool:
 
 def rule_over_code(lead_in: str, is_bullet: bool) -> str:
     """What the line above a skipped block still says. `is_bullet` if no colon makes it a label."""
-    if not _says_nothing_without_code(lead_in):
+    words, has_code = word_count(lead_in), "`" in lead_in
+    if _SHOWS_CODE.search(lead_in) or _BREAKS_OFF.search(lead_in):
+        is_whole = words > (5 if has_code or heads_bans(lead_in) or is_order(lead_in) else 9)
+    else:
+        is_whole = bool(words > 3 or has_code or is_order(lead_in) or _SAYS_WHEN.search(lead_in))
+    if is_whole and (words > 14 or has_code or not _POINTS_AT_CODE.search(lead_in)):
         return lead_in
     rule = _FOR_EXAMPLE.sub("", lead_in)
     if word_count(rule) < 2 or any(each.search(rule) for each in (_SHOWS_CODE, _BREAKS_OFF, _POINTS_AT_CODE)):
         return ""
     return rule if is_bullet or _directs(rule) or rule.endswith(" only") else ""
-
-
-def _says_nothing_without_code(lead_in: str) -> bool:
-    words = word_count(lead_in)
-    if words <= 14 and "`" not in lead_in and _POINTS_AT_CODE.search(lead_in):
-        return True
-    if _SHOWS_CODE.search(lead_in) or _BREAKS_OFF.search(lead_in):
-        still_instructs = "`" in lead_in or heads_bans(lead_in) or is_order(lead_in)
-        return words <= (5 if still_instructs else 9)
-    return words <= 3 and "`" not in lead_in and not is_order(lead_in) and not _SAYS_WHEN.search(lead_in)

@@ -30,8 +30,7 @@ _VAGUE = re.compile(
 )
 _VAGUE_TAG = re.compile(
     r".*(?:rules?|instructions?|context|prompt|guidelines?|reminder)|important|critical|system|note|item|"
-    r"content|section|text|description|details|div|p|span|center|[uo]l|li|t[rdh]|table|t?body|thead|html|"
-    r"root",
+    r"content|section|text|description|details|div|p|span|center|[uo]l|li|t[rdh]|table|t?body|thead|html",
     re.I,
 )
 _CONDITION = re.compile(r"\b(if|when|unless|for|scope|name|title|paths?|globs?|applyTo)=([\"'])(.*?)\2")
@@ -50,8 +49,6 @@ def heading_text(text: str) -> str:
 
 
 def _undecorated(text: str) -> str:
-    if text.isascii():
-        return text
     symbols = {c for c in set(text) if not c.isascii() and unicodedata.category(c) in _DECORATION}
     # A combining mark may be the last letter's vowel; only the emoji selector is decoration.
     letters = {c for c in symbols if unicodedata.category(c) == "Mn" and c != "\ufe0f"}
@@ -95,12 +92,8 @@ class Headings:
         self._tags: list[_Tag] = []
 
     @property
-    def nearest(self) -> str:
-        return self._open[-1].text if self._open else ""
-
-    @property
     def titles(self) -> list[str]:
-        return [heading.text for heading in self._open if heading.level != self._title_level]
+        return [heading.text for heading in self._open]
 
     def use(self) -> tuple[str, ...]:
         """The labels for a rule at this point in the file."""
@@ -151,10 +144,7 @@ class Headings:
         if len(self._tags) == _DEEPEST_TAG:
             self._found.omit("tag", line, f"<{tag}>")
             return
-        conditions = [
-            f"unless {value}" if key == "unless" else value
-            for key, _, value in _CONDITION.findall(tag[:2000])
-        ]
+        conditions = ["unless " * (key == "unless") + said for key, _, said in _CONDITION.findall(tag[:2000])]
         words = re.sub(r"[_-]", " ", name)
         if heads_bans(words):
             conditions.append(words)

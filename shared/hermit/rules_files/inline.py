@@ -7,7 +7,8 @@ and rules files write all three without backticks. Every pattern here runs in li
 import html
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from itertools import pairwise
 
 # Stands for a protected span. Control characters are removed from a file before it is read.
 _HELD = "\x01"
@@ -31,30 +32,25 @@ _UNDERSCORED = re.compile(
 _BOLD_LINE = re.compile(r"[^\w*`]{0,4}(\*\*|__)(?:(?!\1).)++\1\*?(?: ?\([^()]*\))? ?[:：]?")
 
 
-def code_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Start and end of each code span, backticks included."""
+def _around_code(text: str) -> list[str]:
+    """The text in pieces, of which every second is a code span with its backticks."""
     runs = [run.span() for run in _BACKTICKS.finditer(text)]
     by_length: defaultdict[int, deque[int]] = defaultdict(deque)
     for start, end in runs:
-        by_length[end - start].append(start)
-    position = 0
+        by_length[end - start].append(end)
+    cuts = [0]
     for start, end in runs:
         later = by_length[end - start]
         later.popleft()
-        if start >= position and later and text[start - 1 : start] != "\\":
-            position = later[0] + end - start
-            yield start, position
+        if start >= cuts[-1] and later and text[start - 1 : start] != "\\":
+            cuts += [start, later[0]]
+    return [text[start:end] for start, end in pairwise([*cuts, len(text)])]
 
 
 def blank_code(text: str) -> str:
     """The text at the same length with its code spans overwritten, for searching outside them."""
-    if "`" not in text:
-        return text
-    pieces, position = [], 0
-    for start, end in code_spans(text):
-        pieces += [text[position:start], "`" * (end - start)]
-        position = end
-    return "".join(pieces) + text[position:]
+    pieces = _around_code(text) if "`" in text else [text]
+    return "".join("`" * len(piece) if index % 2 else piece for index, piece in enumerate(pieces))
 
 
 def is_bold(text: str) -> bool:
@@ -76,18 +72,14 @@ def plain_text(text: str, links: Mapping[str, str]) -> str:
 
 
 def _hold_literals(text: str) -> tuple[str, list[str]]:
-    pieces, spans, position = [], deque[str](), 0
-    for start, end in code_spans(text):
-        pieces.append(text[position:start])
-        spans.append(text[start:end])
-        position = end
-    held = []
+    pieces = _around_code(text)
+    spans, held = deque(pieces[1::2]), []
 
     def hold(match: re.Match[str]) -> str:
         held.append(spans.popleft() if match[0] == _HELD else match[1] or match[2] or match[0])
         return _HELD
 
-    return _HELD_OR_ESCAPE.sub(hold, _HELD.join([*pieces, text[position:]])), held
+    return _HELD_OR_ESCAPE.sub(hold, _HELD.join(pieces[::2])), held
 
 
 def _without_links(text: str, links: Mapping[str, str]) -> str:

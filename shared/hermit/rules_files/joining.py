@@ -28,6 +28,7 @@ _FIELD = re.compile(
     re.I,
 )
 _IS_TROUBLE = re.compile(rf"\W{{0,3}}(?:the )?(?:{_TROUBLE})", re.I)
+_LISTS_TROUBLE = ("problem", "symptoms")
 _MODAL = r"(?:will|would|can|may|must|should|also|only|\w+ly)\b"
 _REFERS_BACK = re.compile(
     rf"(?:This|That|It)(?: rule)? (?:{_MODAL}|[a-z]*[a-rt-z]s\b(?<!us)(?! (?:is|file)\b))"
@@ -86,11 +87,7 @@ def _belongs(part: _Part, draft: Draft, head: _Part, last: Draft) -> bool:
     if part.labels != head.labels:
         return False
     if part.role == "opens":
-        return (
-            is_labelled
-            and draft.labels == last.labels
-            and draft.labels[-1].lower() in ("problem", "symptoms")
-        )
+        return draft.labels == last.labels and is_labelled and draft.labels[-1].lower() in _LISTS_TROUBLE
     if part.role == "answers":
         return head.role == "opens"
     # A section of exceptions or examples is about all the rules above it.

@@ -63,11 +63,9 @@ def _unfenced(text: str) -> str:
     """JSON copied from a chat comes in a fence. Among other text it is an example, or else an export."""
     if (opening := _FENCED.search(text)) and (closing := _CLOSING_FENCE.search(text, opening.end())):
         is_whole_file = opening.start() == 0 and closing.end() == len(text)
-        if is_whole_file or (
-            _EXPORT.match(text, opening.end())
-            and len(text) - len(text[opening.end() : closing.start()]) < 300
-        ):
-            return text[opening.end() : closing.start()]
+        inside = text[opening.end() : closing.start()]
+        if is_whole_file or (_EXPORT.match(inside) and len(text) - len(inside) < 300):
+            return inside
     return text
 
 
@@ -109,29 +107,20 @@ def _listed_records(document: Any) -> list[Any] | None:
     """The records of a listing, without its envelope (counts, cursors, the project's name)."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) and document and all(map(_is_known, document)) else None
-    projects = document.get("projects")
-    listings = (
-        [document, *(each for each in projects if isinstance(each, dict))]
-        if isinstance(projects, list)
-        else [document]
-    )
-    lists = [
-        listing.get(key) for listing in listings for key in ("memories", "results", "entities", "relations")
-    ]
+    projects = document["projects"] if isinstance(document.get("projects"), list) else []
+    listings = [each for each in (document, *projects) if isinstance(each, dict)]
+    lists = [each.get(key) for each in listings for key in ("memories", "results", "entities", "relations")]
     records = [record for listed in lists if isinstance(listed, list) for record in listed]
     is_export = str(document.get("format")).startswith("hermit-")
     return records if is_export or any(map(_is_known, records)) or (not records and [] in lists[:2]) else None
 
 
 def _is_known(record: Any) -> bool:
-    return isinstance(record, dict) and _known_record(record) is not None
+    return _known_record(record) is not None
 
 
 def _read_record(record: Any, found: Findings, line: int | None = None) -> None:
-    drafts = (
-        [draft for draft in (_known_record(record) or []) if draft.body] if isinstance(record, dict) else []
-    )
-    if not drafts:
+    if not (drafts := [draft for draft in _known_record(record) or [] if draft.body]):
         found.omit("record with no text", line, json.dumps(record, ensure_ascii=False))
         return
     expiry, paths = record.get("expiresAt") or record.get("expiration_date"), record.get("paths") or ()
@@ -144,15 +133,11 @@ def _read_record(record: Any, found: Findings, line: int | None = None) -> None:
     found.drafts += [draft._replace(expires_at=expires_at, paths=scope) for draft in drafts]
 
 
-def _known_record(record: dict[str, Any]) -> list[Draft] | None:
+def _known_record(record: Any) -> list[Draft] | None:
     match record:
         case {"text": str() | None as text, "kind": str(kind)} if kind in KINDS:
             return [Draft(tidy(text or "").strip(), kind=kind, pinned=record.get("pinned") is True)]
-        case {"memory": str() | None as text} if len(record) == 1 or record.keys() & {
-            "id",
-            "hash",
-            "user_id",
-        }:
+        case {"memory": str() | None as text, **rest} if not rest or rest.keys() & {"id", "hash", "user_id"}:
             return [Draft(_one_line(text or ""))]
         case {"type": str(marker)} if marker.startswith("_"):
             return []
@@ -189,11 +174,8 @@ def _members(labels: _Labels, record: dict[str, Any]) -> Iterator[tuple[_Labels,
 
 
 def _under(labels: _Labels, key: str) -> _Labels:
-    return (
-        (*labels, short_label(_one_line(key)))[-_MOST_KEYS:]
-        if field_names.is_telling(key.strip())
-        else labels
-    )
+    is_telling = field_names.is_telling(key.strip())
+    return (*labels, short_label(_one_line(key)))[-_MOST_KEYS:] if is_telling else labels
 
 
 def _read_setting(labels: _Labels, key: str, value: object, found: Findings) -> None:

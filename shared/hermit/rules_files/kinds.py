@@ -50,10 +50,6 @@ def guess_kind(context: str, body: str) -> str:
 
 
 @lru_cache(maxsize=1)
-def _read_context(context: str) -> tuple[bool, bool, bool]:
+def _read_context(context: str) -> list[bool]:
     context = context.lower().replace("_", " ")
-    return (
-        _DECISION_HEADING.search(context) is not None,
-        _STYLE_HEADING.search(context) is not None,
-        _STANDING_ORDER.search(context) is not None,
-    )
+    return [bool(each.search(context)) for each in (_DECISION_HEADING, _STYLE_HEADING, _STANDING_ORDER)]

@@ -39,13 +39,7 @@ class _Fence(NamedTuple):
     info: str
 
 
-def visible_lines(text: str, found: Findings, commands: bool = False) -> tuple[list[Line], dict[str, str]]:
-    """The lines left to read, with one `is_code` line for each code block, and the link definitions."""
-    source = _Source(text, found, commands)
-    return source.read(), source.links
-
-
-class _Source:
+class Source:
     def __init__(self, text: str, found: Findings, commands: bool) -> None:
         self.found, self.keeps_commands = found, commands
         text = _ACTIVITY.sub(self._drop_activity, text) if "-context>" in text else text
@@ -64,6 +58,7 @@ class _Source:
         self.last_comment_end = max((i for i, row in enumerate(self.rows) if "-->" in row), default=-1)
 
     def read(self) -> list[Line]:
+        """The lines left to read, with one `is_code` line for each code block. It also fills in `links`."""
         lines, index = [], 0
         while index < len(self.rows):
             if index in self.fences and (code := self._read_code(index)):

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 
 from hermit.rules_files import field_names
-from hermit.rules_files.blocks import Block, Shape, read_blocks
-from hermit.rules_files.boilerplate import is_formality, is_pointer, rule_over_code, why_left_out
+from hermit.rules_files.blocks import Block, Scanner, Shape
+from hermit.rules_files.boilerplate import is_pointer, rule_over_code, why_left_out
 from hermit.rules_files.findings import Draft, Findings
 from hermit.rules_files.headings import Headings, heading_text
 from hermit.rules_files.inline import is_bold, plain_text
 from hermit.rules_files.joining import joined
-from hermit.rules_files.lines import visible_lines
+from hermit.rules_files.lines import Source
 from hermit.rules_files.masking import LONGEST_LABEL, gist, is_masked, short_label
 from hermit.rules_files.scopes import LISTED, Role, Scope, Style, holds
 from hermit.wording.directives import heads_bans
@@ -37,9 +38,10 @@ _LONGEST_JOINED = 400
 
 
 def read_markdown(text: str, found: Findings, commands: bool = False) -> None:
-    lines, links = visible_lines(text, found, commands)
+    source = Source(text, found, commands)
+    lines, links = source.read(), source.links
     start = len(found.drafts)
-    _Outline(read_blocks(lines, found, commands), links, found).read()
+    _Outline(Scanner(lines, found, commands).scan(), links, found).read()
     found.drafts[start:] = joined(sorted(found.drafts[start:], key=lambda draft: draft.line or 0))
 
 
@@ -55,7 +57,7 @@ class _Outline:
         self.command_labels: tuple[str, ...] = ()
 
     def read(self) -> None:
-        for block, following in zip(self.blocks, [*self.blocks[1:], Block(Shape.BREAK, 0)], strict=False):
+        for block, following in pairwise([*self.blocks, Block(Shape.BREAK, 0)]):
             if block.shape in (*LISTED, Shape.PARAGRAPH, Shape.KEY):
                 self._read_text(block, following)
             elif block.shape is Shape.CODE:
@@ -88,21 +90,13 @@ class _Outline:
 
     def _emit_commands(self, block: Block) -> None:
         above, drafts = self.previous, self.found.drafts
+        is_label = any(scope.pending and scope.block is above for scope in self.scopes[-1:])
         if above.shape is Shape.CODE and above.commands:
             labels = self.command_labels
         elif not _introduces(above, block):
-            labels = self._use(
-                [
-                    each
-                    for each in self.scopes
-                    if each.role is not Role.PARENT or each.block.indent < block.indent
-                ]
-            )
-        elif (
-            drafts
-            and drafts[-1].line == above.line
-            and not (self.scopes and self.scopes[-1].pending and self.scopes[-1].block is above)
-        ):
+            outer = [s for s in self.scopes if s.role is not Role.PARENT or s.block.indent < block.indent]
+            labels = self._use(outer)
+        elif drafts and drafts[-1].line == above.line and not is_label:
             # The lead-in is a rule in its own right.
             rule = drafts[-1]
             labels = (*rule.labels, short_label(_lead_in_to_code(rule.body)))
@@ -120,12 +114,10 @@ class _Outline:
 
     def _read_text(self, block: Block, following: Block) -> None:
         text = field_names.unquoted(plain_text(block.text, self.links))
-        if reason := why_left_out(block.text, text, self.headings.nearest):
+        if reason := why_left_out(block.text, text, self.headings.titles, self.found.is_page):
             self.found.omit(reason, block.line, block.text)
         elif block.shape is Shape.PARAGRAPH and not self.scopes and is_pointer(text, len(self.blocks) == 1):
             self.found.omit("pointer to another rules file", block.line, block.text)
-        elif self.found.is_page and is_formality(text, self.headings.titles):
-            self.found.omit("licence, conduct or thanks", block.line, block.text)
         elif not has_words(text):
             return
         elif block.shape is Shape.KEY or (block.shape is Shape.ITEM and self._is_setting(block, text)):
@@ -186,9 +178,7 @@ class _Outline:
         elif _is_pseudo_heading(block, text, following):
             self._enter(block, style, introduces=True, is_section=True)
             self._open(Role.SECTION, block, heading_text(text), pending=text, style=style)
-        elif before_list and (
-            lead_in := _unmarked_lead_in(text, following.line == block.line + 1 and not bold)
-        ):
+        elif before_list and (lead_in := _unmarked_lead_in(text, following.line == block.line + 1)):
             self._enter(block, style, introduces=True)
             self._emit(block, text)
             self._open(Role.LEAD_IN, block, lead_in, style=style)
@@ -208,12 +198,8 @@ class _Outline:
         # The sentences before the lead-in are rules in their own right.
         least_indent = block.indent + (2 if role is Role.PARENT else 0)
         labels_list = following.shape is Shape.ITEM and following.indent >= least_indent
-        dangles = (
-            following.shape is Shape.CODE
-            and not following.commands
-            and word_count(last) <= 3
-            and not rule_over_code(last, is_bullet=False)
-        )
+        is_skipped = following.shape is Shape.CODE and not following.commands
+        dangles = is_skipped and word_count(last) <= 3 and not rule_over_code(last, is_bullet=False)
         only_labels = labels_list and len(last) <= 80
         self._emit(block, "".join(earlier) if dangles or only_labels else text)
         if dangles:
@@ -239,11 +225,7 @@ class _Outline:
         self.scopes.append(Scope(role, block, labels, pending, style, heads_bans(label)))
 
     def _enter(
-        self,
-        block: Block,
-        style: Style | None = None,
-        introduces: bool = False,
-        is_section: bool = False,
+        self, block: Block, style: Style | None = None, introduces: bool = False, is_section: bool = False
     ) -> None:
         """Closes the scopes that this block is outside of."""
         while self.scopes and not holds(self.scopes[-1], block, style, introduces, is_section):
@@ -264,7 +246,7 @@ class _Outline:
     def _emit(self, block: Block, text: str) -> None:
         labels = self._use(self.scopes)
         rule = Draft(text.strip(), labels, block.line)
-        if block.numbered and labels and _RANKS.search(labels[-1]):
+        if block.position and labels and _RANKS.search(labels[-1]):
             rule = rule._replace(body=f"{rule.body} (position {block.position})")
         self.found.drafts.append(rule)
 
@@ -275,7 +257,7 @@ class _Outline:
         under_ban = bool(self.scopes) and self.scopes[-1].is_ban and scope.block.shape is Shape.ITEM
         text, written = scope.pending, scope.block.text
         if scope.has_code and not under_ban:
-            is_plain = not (scope.block.numbered or is_bold(written) or written.endswith(COLONS))
+            is_plain = not (scope.block.position or is_bold(written) or written.endswith(COLONS))
             text = rule_over_code(text, scope.block.shape is Shape.ITEM and is_plain)
         if not text:
             self.found.omit("label of a code block", scope.block.line, scope.pending)
@@ -292,7 +274,7 @@ class _Outline:
 def _introduces(text: Block, code: Block) -> bool:
     if text.shape is Shape.ITEM:
         ends_open = text.text.rstrip("*").endswith(COLONS) or is_bold(text.text)
-        is_next = code.indent == text.indent and (text.numbered or code.line == text.line + 1)
+        is_next = code.indent == text.indent and (text.position > 0 or code.line == text.line + 1)
         return code.indent > text.indent or ends_open or is_next
     return text.shape in (Shape.PARAGRAPH, Shape.KEY)
 
@@ -314,11 +296,8 @@ def _with_commands(lead_in: str, commands: str) -> str:
 
 def _is_pseudo_heading(block: Block, text: str, following: Block) -> bool:
     if is_bold(block.text):
-        return (
-            not is_sentence(text)
-            and word_count(text) <= 12
-            and (": " not in text or following.shape in LISTED)
-        )
+        is_name = word_count(text) <= 12 and (": " not in text or following.shape in LISTED)
+        return is_name and not is_sentence(text)
     if not is_title(text) or not text[0].isalpha() or text[0].islower() or is_masked(text):
         return False
     if following.shape in LISTED:
@@ -332,6 +311,4 @@ def _unmarked_lead_in(text: str, touches_list: bool) -> str | None:
     """The part of a paragraph that introduces the list after it, though no colon says so."""
     last = sentences(text)[-1]
     runs_into_list = touches_list and not ends_sentence(text) and ": " not in text and word_count(text) <= 12
-    if runs_into_list or _POINTS_AHEAD.search(last):
-        return last.rstrip(".。 ")
-    return None
+    return last.rstrip(".。 ") if runs_into_list or _POINTS_AHEAD.search(last) else None

@@ -9,20 +9,17 @@ from hermit.rules_files.inline import blank_code, is_bold
 from hermit.rules_files.lines import Line
 from hermit.wording.directives import is_order
 from hermit.wording.sentences import COLONS, ends_sentence, is_title
-from hermit.wording.vocabulary import CJK, word_count
+from hermit.wording.vocabulary import CJK
 
 _CJK = re.compile(f"[{CJK}]")
-_CJK_ORDER = re.compile("不要|禁止|必须|务必|请|始终|总是|所有|必ず|常に")
 _UNFINISHED = re.compile(
     r"(?:[,，、(（&+=—–→的和或与をはがにのて]|\b(?:a|an|the|and|or|but|of|to|in|on|at|by|for|with|from|as|is|are|be|not|"
-    r"that|"
-    r"than|via|use|see|e\.g\.|i\.e\.|und|oder|der|die|das|den|dem|mit|von|für|eine?[nmr]?))$"
+    r"that|than|via|use|see|e\.g\.|i\.e\.|und|oder|der|die|das|den|dem|mit|von|für|eine?[nmr]?))$"
 )
 _REFERS_BACK = re.compile(
     r"(?:It|Its|This|That|These|Those|They|Otherwise|But|However|Then|So|Instead|Except|Unless|Because|"
     r"Therefore|And|Or|For example|If (?:so|not))\b"
 )
-_OPENS_SENTENCE = re.compile(r"(?:The|A|An|All|Every|Each|We|You|I|Our|When|If|Before|After)\b")
 _FIELD = re.compile(r"\*\*[^*]{1,60}(?:[:：]\*\*|\*\*[:：])|[A-Z][\w /-]{0,30}: \S|[A-Z][A-Z0-9_]+=")
 _LONE_IMPORT = re.compile(r"@\S+")
 _CODE = re.compile(
@@ -57,12 +54,11 @@ def split_rules(lines: Sequence[Line], column: int | None) -> list[list[Line]]:
     )
     jotted = lines[0].text[0].islower() or (len(lines) > 2 and all(len(line.text) < 30 for line in lines))
     lowercase_list = jotted and sum(is_order(line.text) for line in lines) * 2 > len(lines)
+    punctuated = lines[-1].text.endswith(tuple("。！？："))
     for previous, line in pairwise(lines):
         opens = len(groups[-1]) == 1
         own_order = lowercase_list and is_order(line.text) and not _UNFINISHED.search(previous.text[-12:])
-        if own_order or _starts_rule(
-            previous, line, column, listed, opens, lines[-1].text.endswith(tuple("。！？："))
-        ):
+        if own_order or _starts_rule(previous, line, column, listed, opens, punctuated):
             groups.append([])
         groups[-1].append(line)
     return groups
@@ -88,19 +84,14 @@ def _starts_rule(
     if _CJK.match(before[-1]):
         # Such text wraps anywhere, so only a full stop further on shows that a sentence is still open.
         width = len(before) + len(_CJK.findall(before))
-        return (
-            ends_sentence(before)
-            or not punctuated
-            or width not in _WRAP_COLUMNS
-            or bool(_CJK_ORDER.match(text))
-        )
+        return ends_sentence(before) or not punctuated or width not in _WRAP_COLUMNS
     if text[0].islower():
         return False
     if full and not (listed and is_order(text)):
         return False
     if ends_sentence(before) or (opens and is_title(before) and before.istitle()):
         return True
-    return listed or is_order(text) or _OPENS_SENTENCE.match(text) is not None
+    return listed or is_order(text)
 
 
 def _width(line: Line) -> int:
@@ -136,8 +127,7 @@ def is_code(lines: Sequence[Line], indented: bool) -> bool:
     """Whether lines outside any fence are code. Indentation alone is often just layout."""
     texts = [blank_code(line.text[:300]) for line in lines]
     coded = sum(_CODE.search(text) is not None and len(_PROSE_WORD.findall(text)) < 2 for text in texts)
-    has_comment = any(text.startswith("# ") for text in texts)
-    if has_comment or (coded * 2 >= len(lines) and (indented or len(lines) > 1)):
+    if texts[0].startswith("# ") or (coded * 2 >= len(lines) and (indented or len(lines) > 1)):
         return True
     return indented and all(
         _COMMAND.match(text) and "`" not in text and not _reads_as_prose(text) for text in texts
@@ -145,12 +135,7 @@ def is_code(lines: Sequence[Line], indented: bool) -> bool:
 
 
 def _reads_as_prose(text: str) -> bool:
-    return (
-        ends_sentence(text)
-        or (is_order(text) and " -" not in text)
-        or bool(_PROSE_WORD.search(text))
-        or word_count(text) > 12
-    )
+    return ends_sentence(text) or (is_order(text) and " -" not in text) or bool(_PROSE_WORD.search(text))
 
 
 def folder_tree(lines: Sequence[Line]) -> str | None:

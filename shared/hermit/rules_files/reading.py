@@ -97,7 +97,7 @@ def _find(text: str, filename: str | None, found: Findings, commands: bool, note
     elif not read_json(text, found):
         # Redacted as a whole first: a key or a seed phrase may span what become several rules.
         text = mask(take_exported(text, found))
-        if not read_entries(text, found, commands):
+        if not read_entries(text, found):
             read_markdown(text, found, commands)
 
 
@@ -152,9 +152,8 @@ def _skipped(omissions: list[Omission]) -> list[Skipped]:
     @cache
     def excerpt(text: str) -> str:
         text = " ".join(mask(text).split())
-        return reveal(
-            text if len(text) <= _EXCERPT_LIMIT else text[: cut_point(text, 0, _EXCERPT_LIMIT - 1)] + "…"
-        )
+        fits = len(text) <= _EXCERPT_LIMIT
+        return reveal(text if fits else text[: cut_point(text, 0, _EXCERPT_LIMIT - 1)] + "…")
 
     in_order = sorted(omissions, key=lambda omission: omission.line or 0)
     return [Skipped(reason, line, excerpt(text), is_commands) for reason, line, text, is_commands in in_order]

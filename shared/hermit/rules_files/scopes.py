@@ -69,17 +69,13 @@ def _parent_holds_unindented(scope: Scope, block: Block, introduces: bool) -> bo
         return False
     if block.shape is Shape.ITEM:
         # Bullets under "1. Testing:", and a flat list under "- Never:".
-        if parent.numbered != block.numbered:
-            return parent.numbered
+        if bool(parent.position) != bool(block.position):
+            return bool(parent.position)
         if scope.has_code or introduces or not parent.text.rstrip("*").endswith(COLONS):
             return False
         return scope.is_ban if word_count(scope.pending) <= 3 else not is_sentence(block.text)
-    return (
-        not introduces
-        and not scope.has_code
-        and not scope.has_list
-        and (scope.first_child is None or block.follows_directly or block.shape is Shape.ROW)
-    )
+    is_next = scope.first_child is None or block.follows_directly
+    return is_next and not (introduces or scope.has_code or scope.has_list)
 
 
 def _lead_in_holds_paragraph(scope: Scope, block: Block) -> bool:
@@ -87,9 +83,5 @@ def _lead_in_holds_paragraph(scope: Scope, block: Block) -> bool:
         return False
     if scope.first_child is None or block.follows_directly or block.shape is Shape.KEY:
         return True
-    is_short = scope.style is not None and scope.style.short
-    return (
-        is_short
-        and not block.text.startswith("**")
-        and not (scope.is_ban and _STANDS_ALONE.match(block.text))
-    )
+    is_own_rule = block.text.startswith("**") or (scope.is_ban and _STANDS_ALONE.match(block.text))
+    return scope.style is not None and scope.style.short and not is_own_rule

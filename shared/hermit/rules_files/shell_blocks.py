@@ -9,7 +9,7 @@ from hermit.wording.directives import heads_bans
 
 # Up to this many characters, commands that were written together stay together.
 _SMALL = 200
-# Commands with no comments between them are probably steps of one job.
+# Commands around a `cd` are probably steps of one job.
 _LONGEST_SEQUENCE = 600
 
 _SHELL = re.compile(
@@ -40,8 +40,7 @@ _WITH_ARGUMENTS = re.compile(r"[a-z][\w./-]*(?<!/)(?: +[^\s=(:-]\S*)*? +--?[A-Za
 _WITH_SUBCOMMAND = re.compile(r"[a-z][\w-]* [a-z][\w:-]*(?: \S+){0,4}")
 _WITH_VERB = re.compile(
     r"[a-z][\w-]* (?:build|test|run|dev|start|serve|deploy|install|init|lint|fmt|format|check|sync|list|"
-    r"create|"
-    r"generate|migrate|login|up|watch)(?:[ :]|$)"
+    r"create|generate|migrate|login|up|watch)(?:[ :]|$)"
 )
 _SOURCE = re.compile(r"[;{(,]$| = |=>|->|→|^\w[\w.]*\(|^(?:import|from|def|class|const|let|var|fn|use|pub) ")
 _PROSE = re.compile(r"\b(?:the|an?|is|are|was|of|to|and|not|with)\b(?!-)")
@@ -154,21 +153,15 @@ def _is_command(command: str) -> bool:
     bare = _QUOTED.sub("", line).strip()
     if _SOURCE.search(bare) or len(_PROSE.findall(bare)) > 1:
         return False
-    return bool(
-        _PROGRAM.match(line)
-        or _WITH_VERB.match(bare)
-        or _WITH_ARGUMENTS.match(bare)
-        or (remark and _WITH_SUBCOMMAND.fullmatch(bare))
-    )
+    is_explained = remark and _WITH_SUBCOMMAND.fullmatch(bare)
+    return bool(_PROGRAM.match(line) or _WITH_VERB.match(bare) or _WITH_ARGUMENTS.match(bare) or is_explained)
 
 
 def _may_be_command(command: str) -> bool:
     """Where the fence says "shell", anything but a folder, a message or data."""
     word = _first_line(command).partition(" ")[0]
-    return (
-        _is_command(command)
-        or re.fullmatch(r"[a-z./~$][^\s:]*(?<!/)|[A-Z_]\w*=.*|\$env:.*|/\w+:\S+", word) is not None
-    )
+    is_program = re.fullmatch(r"[a-z./~$][^\s:]*(?<!/)|[A-Z_]\w*=.*|\$env:.*|/\w+:\S+", word)
+    return bool(is_program) or _is_command(command)
 
 
 def _pieces(runs: list[_Run]) -> Iterator[str]:
@@ -208,14 +201,9 @@ def _split(part: list[_Run]) -> Iterator[str]:
         return
     for run in part:
         is_menu = sum(" # " in command for command in run.commands) * 2 > len(run.commands)
-        if len(run.text) <= (_SMALL if is_menu else _LONGEST_SEQUENCE):
+        if len(run.text) <= _SMALL or not is_menu:
             yield run.text
             continue
-        heading = run.comments
-        batch: list[str] = []
-        for command in run.commands:
-            if batch and (is_menu or sum(map(len, batch)) + len(command) > _LONGEST_SEQUENCE):
-                yield "\n".join([*heading, *batch])
-                batch, heading = [], [comment[:_SMALL] for comment in run.comments[:3]]
-            batch.append(command)
-        yield "\n".join([*heading, *batch])
+        repeated = [comment[:_SMALL] for comment in run.comments[:3]]
+        for number, command in enumerate(run.commands):
+            yield "\n".join([*(repeated if number else run.comments), command])
