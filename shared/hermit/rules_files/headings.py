@@ -93,7 +93,7 @@ class Headings:
 
     @property
     def titles(self) -> list[str]:
-        return [heading.text for heading in self._open]
+        return [heading.text[:200] for heading in self._open]
 
     def use(self) -> tuple[str, ...]:
         """The labels for a rule at this point in the file."""
