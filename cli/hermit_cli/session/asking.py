@@ -12,7 +12,7 @@ from hermit_cli.machine.checkout import Checkout
 from hermit_cli.machine.folders import history_index
 from hermit_cli.machine.kept import remove_unused
 from hermit_cli.machine.repository import other_names
-from hermit_cli.session import authority, conversation, watchlist
+from hermit_cli.session import authority, conversation, guarding, watchlist
 from hermit_cli.session.delivering import Wanted
 from hermit_cli.session.events import Said
 from hermit_cli.session.handover import fitted, plain, with_missing_paths
@@ -54,7 +54,7 @@ def context(turn: Turn) -> Said:
         with turn.conversation.changing() as state:
             state.is_owed_context = True
         return _without_memory(error, vars(listed).get("name")) if event.kind == "start" else Said()
-    for kept in (conversation, watchlist, authority):
+    for kept in (conversation, watchlist, authority, guarding):
         remove_unused(kept.KIND, kept.KEPT_DAYS)
     remove_old()
     memories = _memories(reply)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from hermit.guards.watching import Watched
     from hermit.guards.writers import Change
 
-KIND = "guards"
+KIND, KEPT_DAYS = "guards", 30
 OVERRIDES_TO_QUIET = 3
 
 _MAX_CHANGES = 500
