@@ -6,6 +6,7 @@ import click
 
 # Name to `module:attribute`. No module may import a server dependency at its top.
 COMMANDS = {
+    "setup": "hermit_cli.commands.setup:setup",
     "login": "hermit_cli.commands.login:login",
     "logout": "hermit_cli.commands.login:logout",
     "connect": "hermit_cli.commands.connect:connect",
@@ -29,6 +30,8 @@ COMMANDS = {
     "skills": "hermit_cli.commands.skills:skills",
     "hook": "hermit_cli.commands.hook:hook",
     "headers": "hermit_cli.commands.login:headers",
+    "mcp": "hermit_cli.commands.mcp:mcp",
+    "service": "hermit_cli.service.running:service",
     "plugin": "hermit_cli.commands.plugin:plugin",
     "completion": "hermit_cli.commands.completion:completion",
     "serve": "hermit_cli.operator.serve:serve",

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from hermit.errors import HermitError
-from hermit.logs import log_failure
 
 _SOCKET = "control.sock"
 # The kernel takes about a hundred bytes of path.
@@ -95,6 +94,8 @@ def _answer(line: bytes, carry_out: CarryOut) -> bytes:
     except HermitError as error:
         return json.dumps({"error": error.message}).encode()
     except Exception as error:
+        from hermit.logs import log_failure  # A client of the socket may lack the server's libraries.
+
         log_failure(error)
         return json.dumps({"error": "The server failed on this command. See its log."}).encode()
 

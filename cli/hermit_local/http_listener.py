@@ -1,7 +1,6 @@
 """HTTP on a loopback port."""
 
 import asyncio
-import os
 import socket
 import threading
 from collections.abc import Awaitable, Callable, Iterator
@@ -16,30 +15,14 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from hermit.logs import log_failure
 from hermit.loopback import is_loopback, is_loopback_host
 from hermit_local.gateway import MAX_PAYLOAD_BYTES, Request, Response, refusal, too_large
+from hermit_local.ports import bind as bind
 
 Respond = Callable[[Request], Future[Response]]
 Packet = dict[str, Any]
 
-# Kept for programs that import it. `hermit.loopback` decides what is loopback.
-LOOPBACK_NAMES = frozenset({"localhost", "127.0.0.1", "::1"})
 # For a request's headers to arrive, and then again for its body.
 SENDING_SECONDS = 10.0
 _MAX_HEAD_BYTES = 64 * 1024
-
-
-def bind(port: int) -> socket.socket:
-    """Port 0 takes a free one. Connections wait from here on, until `serving` answers them."""
-    # asyncio turns Nagle's delay off only on sockets that name their protocol.
-    listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
-    try:
-        if os.name == "posix":
-            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        listener.bind(("127.0.0.1", port))
-        listener.listen(512)
-    except OSError:
-        listener.close()
-        raise
-    return listener
 
 
 def address_of(listener: socket.socket) -> str:

@@ -14,7 +14,6 @@ from functools import partial
 from pathlib import Path
 
 from hermit.admin.operator import make_key, make_signin_link
-from hermit.errors import HermitError
 from hermit.logs import logger
 from hermit.search.embedding import Embedder
 from hermit.search.model import ModelUnavailable, default_folder, fetch_model
@@ -23,6 +22,7 @@ from hermit_local.admin import carry_out
 from hermit_local.aws_endpoint import SETTINGS_FILE, exposed
 from hermit_local.folder import Folder, FolderBusy, read_settings
 from hermit_local.functions import load_handler
+from hermit_local.ports import bind
 from hermit_local.stack import Stack
 
 FIRST_ACCOUNT = "local"
@@ -31,19 +31,26 @@ _PATIENCE_SECONDS = 10
 
 
 def serve_until_stopped(
-    path: Path, port: int, *, with_model: bool, aws_port: int | None, behind_proxy: bool = False
+    path: Path,
+    listener: socket.socket,
+    *,
+    with_model: bool = True,
+    aws_port: int | None = None,
+    behind_proxy: bool = False,
+    is_attended: bool = True,
 ) -> None:
+    """Unattended, it prints to a log, and so makes no first account and shows no key."""
     folder = Folder(path.absolute())
-    read_settings(None)  # A bad setting is refused before the folder is made.
     with ExitStack() as running:
-        listener = running.enter_context(_bind(port, "--port"))
-        aws_listener = None if aws_port is None else running.enter_context(_bind(aws_port, "--expose-aws"))
+        running.enter_context(listener)
+        read_settings(None)  # A bad setting is refused before the folder is made.
+        aws_listener = None if aws_port is None else running.enter_context(bind(aws_port, "--expose-aws"))
         address = http_listener.address_of(listener)
         stack = _open(running, folder, address, behind_proxy)
         stack.database.set_note("url", stack.settings.url)
         if not with_model:
             stack.runtime.embedder = Embedder(Path(os.devnull))
-        lines = _greeting(stack, folder, address)
+        lines = _greeting(stack, folder, address, is_attended and not _prints_to_the_journal())
         logger.setLevel(os.environ.get("POWERTOOLS_LOG_LEVEL") or "WARNING")
         stopping = _on_stop_signal()
         running.enter_context(control.taking_orders(folder.path, partial(carry_out, folder, stack)))
@@ -57,18 +64,9 @@ def serve_until_stopped(
         running.enter_context(
             http_listener.serving(listener, stack.respond, stack.settings.url, behind_proxy)
         )
-        print("\n".join([*lines, "", "Press Ctrl-C to stop.", ""]), end="", flush=True)
+        print("\n".join([*lines, *["", "Press Ctrl-C to stop."] * is_attended, ""]), end="", flush=True)
         threading.Thread(target=_warm_up, args=(stack, with_model), daemon=True).start()
         stopping.wait()
-
-
-def _bind(port: int, option: str) -> socket.socket:
-    try:
-        return http_listener.bind(port)
-    except OSError as error:
-        raise HermitError(
-            f"Cannot listen on port {port}: {error.strerror}. Choose another with {option}."
-        ) from None
 
 
 def _open(running: ExitStack, folder: Folder, address: str, behind_proxy: bool) -> Stack:
@@ -85,14 +83,14 @@ def _open(running: ExitStack, folder: Folder, address: str, behind_proxy: bool) 
             time.sleep(0.1)
 
 
-def _greeting(stack: Stack, folder: Folder, address: str) -> list[str]:
+def _greeting(stack: Stack, folder: Folder, address: str, may_show_a_key: bool) -> list[str]:
     url = stack.settings.url
     lines = [
         f"Hermit is running at {url}" + ("" if url == address else f" (HERMIT_URL), listening on {address}"),
         f"Its data is in {folder.path}",
         "",
     ]
-    if stack.database.read("SELECT 1 FROM items LIMIT 1") or _prints_to_the_journal():
+    if stack.database.read("SELECT 1 FROM items LIMIT 1") or not may_show_a_key:
         return [
             *lines,
             f"For a key: {_admin('key NAME', folder)}",
@@ -140,6 +138,8 @@ def _on_stop_signal() -> threading.Event:
 
 def _warm_up(stack: Stack, with_model: bool) -> None:
     """Requests are answered meanwhile, and searched by keywords until the model is there."""
+    # First, as the hook that woke the server is waiting for it.
+    load_handler(stack.template.functions["rest"])
     if with_model:
         try:
             fetch_model(default_folder(), _DownloadReport())
@@ -147,8 +147,7 @@ def _warm_up(stack: Stack, with_model: bool) -> None:
             background.make_rates_due(stack)  # So that what was saved meanwhile gets its vectors.
         except ModelUnavailable as error:
             print(f"Warning: {error} Search uses keywords only, until a later start.", file=sys.stderr)
-    for name in ("rest", "mcp"):
-        load_handler(stack.template.functions[name])
+    load_handler(stack.template.functions["mcp"])
     # The libraries' objects never become garbage, and walking them would stall a request now and then.
     gc.freeze()
 

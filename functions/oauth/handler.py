@@ -8,7 +8,7 @@ from hermit.gateway import Event, Reply
 from hermit.oauth.protocol import InvalidClient
 
 from ..common.resolver import Resolver
-from . import consent, endpoints, sign_in, wallets, wire
+from . import consent, endpoints, sign_in, terminals, wallets, wire
 
 # These take no cookie, so an MCP client that runs in a page on any origin may call them.
 _CORS = {
@@ -25,7 +25,7 @@ _OAUTH_ERRORS = {
 }
 
 _resolver = Resolver()
-for _routes in (endpoints, consent, sign_in):
+for _routes in (endpoints, consent, sign_in, terminals):
     _resolver.include_router(_routes.router)
 
 
@@ -47,7 +47,8 @@ def _is_for_clients(path: str) -> bool:
 
 def _refuse(error: Exception) -> Response[str]:
     refusal = gateway.as_refusal(error)
-    if not _is_for_clients(wire.event()["rawPath"]):
+    path = wire.event()["rawPath"]
+    if not (_is_for_clients(path) or path.startswith(terminals.FOR_THE_COMMAND)):
         return wire.pages.refusal(refusal)
     body = {"error": _OAUTH_ERRORS.get(refusal.status, refusal.code), "error_description": refusal.message}
     return wire.json_response(body, refusal.status, _headers_for(refusal))

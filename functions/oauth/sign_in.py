@@ -11,7 +11,7 @@ from hermit.errors import Forbidden, HermitError
 from hermit.gateway import header
 from hermit.loopback import is_loopback
 from hermit.oauth.redirects import split_url
-from hermit.signin import browser, github, operator_links
+from hermit.signin import browser, github, operator_links, terminals
 from hermit.signin.admission import admit
 from hermit.signin.identities import link_identity
 from hermit.signin.throttle import source_of
@@ -121,6 +121,7 @@ def _offer_sign_in(next_path: str, problem: HermitError | None = None) -> Respon
         next=next_path,
         this_page=browser.signin_url(next_path),
         for_an_app=next_path.startswith("/oauth/authorize?"),
+        for_a_terminal=next_path.startswith(terminals.PATH),
         for_an_invite=bool(token_in(next_path)),
         problem=problem and problem.message,
     )

@@ -96,6 +96,7 @@ class ImportedSources(Shape):
     project: str
     team: str | None
     private: str = Field(description="The caller's own project for what they keep to themselves about it.")
+    undecided: bool = Field(description="Whether the caller must link this checkout before saving from it.")
     sources: list[ImportedSource]
 
 
@@ -118,7 +119,15 @@ def get_sources(slug: ProjectInPath, team: Team = None) -> Response[Any]:
     found = place.project or place
     slug_of_team = found.membership.team.slug if found.membership else None
     private, sources = private_home(current_call(), place), list(map(ImportedSource.of, listed))
-    return respond(ImportedSources(project=found.ref, team=slug_of_team, private=private, sources=sources))
+    return respond(
+        ImportedSources(
+            project=found.ref,
+            team=slug_of_team,
+            private=private,
+            undecided=place.is_undecided,
+            sources=sources,
+        )
+    )
 
 
 @router.post("/projects/<slug>/forget-source", summary="Forget a source", responses=answers(ForgottenSource))

@@ -23,6 +23,7 @@ from hermit_cli.console.api import open_api
 from hermit_cli.console.options import ClientCommand, json_option
 from hermit_cli.console.terminal import remark, say, say_json
 from hermit_cli.machine.files import write_whole
+from hermit_cli.service.waking import wake
 
 # More than any key, so a line that was cut here is refused.
 _MAX_KEY_LINE = 8192
@@ -30,16 +31,22 @@ _MAX_KEY_LINE = 8192
 
 @click.command(cls=ClientCommand)
 @click.option("--url", metavar="URL", help="By default HERMIT_URL, the last login's, or `hermit serve`'s.")
+@click.option("--with-key", is_flag=True, help="Ask for a key that you already have.")
 @json_option
-def login(url: str | None, wants_json: bool) -> None:
-    """Check an API key and save it.
+def login(url: str | None, with_key: bool, wants_json: bool) -> None:
+    """Get this machine a key, and save it.
 
-    The key is asked for, or read from stdin, which keeps it out of the shell's history.
+    You confirm in the browser, unless the server is your own on this machine. Without a terminal, a key is
+    read from stdin.
     """
     url = parse_url(url) if url else current_url()
-    if url.startswith("http:") and not is_loopback(url):
-        remark(f"{url} is not encrypted: the key and your memories can be read on the way.")
-    given = Login(url, _ask_for_key(url))
+    warn_if_unencrypted(url)
+    if sys.stdin.isatty() and not with_key:
+        from hermit_cli.signing_in.keys import agents_login
+
+        given = agents_login(url)
+    else:
+        given = Login(url, _ask_for_key(url))
     me = open_api(given).get("/me", "account")
     save_login(given)
     if os.environ.get("HERMIT_KEY", "").strip() not in ("", given.key) or current_url() != url:
@@ -67,7 +74,14 @@ def headers(url: str, folder: Path | None) -> None:
     """Print the Authorization header as JSON, for an MCP client that runs a command to get it."""
     if folder:
         os.environ["XDG_CONFIG_HOME"] = str(folder.parent)
-    say_json({"Authorization": f"Bearer {current_login(url).key}"})
+    saved = current_login(url)
+    wake(saved.url)  # The client connects next, and may do so before any hook has run.
+    say_json({"Authorization": f"Bearer {saved.key}"})
+
+
+def warn_if_unencrypted(url: str) -> None:
+    if url.startswith("http:") and not is_loopback(url):
+        remark(f"{url} is not encrypted: the key and your memories can be read on the way.")
 
 
 def save_login(login: Login) -> None:
@@ -78,5 +92,7 @@ def _ask_for_key(url: str) -> str:
     if sys.stdin.isatty():
         return parse_key(click.prompt(f"API key for {url}", hide_input=True, err=True))
     if not (key := sys.stdin.readline(_MAX_KEY_LINE).strip() or environment_key(url)):
-        raise InvalidRequest("No key came on stdin. Make one in the app under Keys, and pipe it in.")
+        raise InvalidRequest(
+            "No key came on stdin. Pipe one in, or run this in a terminal to use the browser."
+        )
     return parse_key(key)

@@ -17,6 +17,7 @@ from hermit_cli.console.options import ClientCommand, explain, json_option
 from hermit_cli.console.terminal import counted, say, say_json
 from hermit_cli.hosts import host_named, host_names
 from hermit_cli.machine.repository import project_name
+from hermit_cli.service.record import saved_service
 
 _PARTS = {
     "tools": "tools only",
@@ -41,6 +42,10 @@ def status(wants_json: bool) -> None:
     with _noting(problems):
         found["server"] = current_url()
         _ask_server(found, name)
+    found["service"] = None
+    if service := saved_service():
+        process = service.process()
+        found["service"] = {"pid": process and process.pid, "data": service.data, "manager": service.manager}
     connected: dict[str, str] = {}
     notes: list[str] = []
     for host in map(host_named, host_names()):
@@ -90,6 +95,9 @@ def _ask_server(found: dict[str, Any], name: str | None) -> None:
 def _lines(found: dict[str, Any], connected: dict[str, str]) -> Iterator[str]:
     if found["server"]:
         yield f"Server:    {found['server']}"
+    if service := found["service"]:
+        state = f"process {service['pid']}" if service["pid"] else "not running"
+        yield f"Service:   {state}, started by {service['manager'] or 'hooks'}, data in {service['data']}"
     if found["account"]:
         by = "HERMIT_KEY" if environment_key(found["server"]) else "the saved login"
         credit = "" if found["credit"] is None else f", with {found['credit']:,} credits"
@@ -100,4 +108,4 @@ def _lines(found: dict[str, Any], connected: dict[str, str]) -> Iterator[str]:
     for title, parts in connected.items():
         yield f"Connected: {title}, {_PARTS[parts]}"
     if not connected:
-        yield "Connected: nothing. `hermit connect CLIENT` sets up an agent's host."
+        yield "Connected: nothing. `hermit setup` connects the agents' hosts that it finds."

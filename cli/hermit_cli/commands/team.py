@@ -1,6 +1,7 @@
 """`hermit team`."""
 
 import json
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ from urllib.parse import quote
 import click
 
 from hermit.errors import Forbidden, InvalidRequest, NotFound
+from hermit.login import current_url, environment_key
 from hermit.memories.ids import MAX_AT_ONCE
 from hermit.projects.names import PROFILE, fold, parse_name
 from hermit_cli.console.api import Api, Json, Project, open_api
@@ -20,24 +22,34 @@ from hermit_cli.machine.files import write_whole
 from hermit_cli.machine.folders import state_folder
 from hermit_cli.machine.repository import project_name
 from hermit_cli.session.watchlist import memory_has_changed
+from hermit_cli.signing_in.keys import admin_login
 
 _HOW_TO_GET_A_KEY = (
-    "Make one under Keys in the app, or with `hermit admin key NAME --scope admin`, and run "
-    "`HERMIT_KEY=… hermit team …`. Do not log in with it: your agents use the saved login."
+    "Run it in a terminal with no HERMIT_KEY, and it asks you. For a script, make a key under Keys in the "
+    "app, or with `hermit admin key NAME --scope admin`, and put it in that script's HERMIT_KEY."
 )
+_ADMIN = "admin login"
 
 _team_option = click.option("--team", metavar="SLUG", help="Which team, if you are in several.")
 _within_option = click.option("-p", "--project", metavar="NAME", help="By default, all of the team's.")
 
 
 class _TeamCommand(ClientCommand):
-    def invoke(self, ctx: click.Context) -> Any:
+    def run(self, ctx: click.Context) -> Any:
+        """Each command's first request is the one that needs an admin key, so it can be run again."""
         try:
-            return super().invoke(ctx)
-        except click.ClickException as failure:
-            if isinstance(failure.__cause__, Forbidden) and "admin key" in failure.message:
-                raise click.ClickException(f"{failure.message} {_HOW_TO_GET_A_KEY}") from failure
-            raise
+            return super().run(ctx)
+        except Forbidden as refusal:
+            if "admin key" not in refusal.message:
+                raise
+            if environment_key(url := current_url()) or not sys.stdin.isatty():
+                raise Forbidden(f"{refusal.message} {_HOW_TO_GET_A_KEY}") from refusal
+        ctx.meta[_ADMIN] = admin_login(url, open_api().account()["id"])
+        return super().run(ctx)
+
+
+def _api() -> Api:
+    return open_api(click.get_current_context().meta.get(_ADMIN))
 
 
 class _TeamGroup(ClientCommand, click.Group):
@@ -50,7 +62,8 @@ class _TeamGroup(ClientCommand, click.Group):
 def team(context: click.Context, wants_json: bool) -> None:
     """List your teams, or manage one.
 
-    All but `list` and `link` need an admin key in HERMIT_KEY, which agents never have.
+    All but `list` and `link` need an admin key, which agents never have. In a terminal you confirm in the
+    browser, and get one for 15 minutes. A script puts one in HERMIT_KEY.
     """
     if context.invoked_subcommand is None:
         context.invoke(list_, wants_json=wants_json)
@@ -62,7 +75,7 @@ def team(context: click.Context, wants_json: bool) -> None:
 @json_option
 def list_(wants_json: bool) -> None:
     """List your teams, and your role in each."""
-    reply = open_api().get("/teams", "teams")
+    reply = _api().get("/teams", "teams")
     lines = [f"{each['slug']}: {each['name']} ({each['role']})" for each in reply["teams"]]
     _show(wants_json, reply, lines or ["You are in no team. `hermit team create NAME` starts one."])
 
@@ -73,7 +86,7 @@ def list_(wants_json: bool) -> None:
 @json_option
 def create(name: str, slug: str | None, wants_json: bool) -> None:
     """Start a team, which you own and pay for."""
-    reply = open_api().write("POST", "/teams", "team", name=name, slug=slug)
+    reply = _api().write("POST", "/teams", "team", name=name, slug=slug)
     made = f"Created team {reply['team']['slug']}."
     _show(wants_json, reply, [made, "`hermit team move` shares a project, and `hermit team invite` a link."])
 
@@ -84,7 +97,7 @@ def create(name: str, slug: str | None, wants_json: bool) -> None:
 @json_option
 def invite(team: str | None, uses: int, wants_json: bool) -> None:
     """Print a link with which someone joins. It works for 7 days."""
-    api = open_api()
+    api = _api()
     reply = api.write("POST", f"{_path(_slug(api, team))}/invites", "invite", maxUses=uses)
     _show(wants_json, reply, [reply["invite"]["url"]])
 
@@ -94,7 +107,7 @@ def invite(team: str | None, uses: int, wants_json: bool) -> None:
 @json_option
 def members(team: str | None, wants_json: bool) -> None:
     """List the people in a team."""
-    api = open_api()
+    api = _api()
     reply = api.get(_path(_slug(api, team)), "members")
     _show(wants_json, reply, (f"{one['id']}  {one['role']:<6}  {one['login']}" for one in reply["members"]))
 
@@ -105,7 +118,7 @@ def members(team: str | None, wants_json: bool) -> None:
 @json_option
 def remove(member: str, team: str | None, wants_json: bool) -> None:
     """Take MEMBER, a login or an id, out of a team. What they wrote stays."""
-    api = open_api()
+    api = _api()
     slug = _slug(api, team)
     people = api.get(_path(slug), "members")["members"]
     found = [one for one in people if one["id"] == member]
@@ -126,7 +139,7 @@ def remove(member: str, team: str | None, wants_json: bool) -> None:
 @json_option
 def move(project: str | None, team: str | None, name: str | None, yes: bool, wants_json: bool) -> None:
     """Move a project into a team. By default it is this checkout's."""
-    api = open_api()
+    api = _api()
     slug = api.get(_path(_slug(api, team)), "team")["team"]["slug"]
     written = project_name(project)
     own = Project(written if parse_name(written).is_personal else f"{PROFILE}/{written}")
@@ -148,9 +161,7 @@ def link(project: str | None, private: bool, wants_json: bool) -> None:
     By default it is the team's project that lists this repository. PROJECT may also be one of your own.
     """
     to = project and project_name(project)
-    reply = open_api().write(
-        "POST", Project(project_name(None)).path("link"), "project", to=to, private=private
-    )
+    reply = _api().write("POST", Project(project_name(None)).path("link"), "project", to=to, private=private)
     memory_has_changed(Path.cwd())
     readers = f"team {reply['team']} reads" if reply["team"] else "only you read"
     _show(wants_json, reply, [f"This checkout now saves to {reply['project']}, which {readers}."])
@@ -162,7 +173,7 @@ def link(project: str | None, private: bool, wants_json: bool) -> None:
 @json_option
 def waiting(team: str | None, project: str | None, wants_json: bool) -> None:
     """List what waits for an owner's approval."""
-    found, total = _waiting(open_api(), team, project)
+    found, total = _waiting(_api(), team, project)
     with suppress(OSError):
         versions = {each["proposed"]["id"]: each["proposed"]["version"] for each in found}
         write_whole(_last_shown(), json.dumps(versions), private=True)
@@ -182,7 +193,7 @@ def _add_verdict(verb: str, done: str, summary: str) -> None:
     def settle(ids: tuple[str, ...], team: str | None, project: str | None, wants_json: bool) -> None:
         if len(ids) > MAX_AT_ONCE:
             raise InvalidRequest(f"Give at most {MAX_AT_ONCE} ids at once.")
-        api = open_api()
+        api = _api()
         chosen = _as_shown(ids, _waiting(api, team, project)[0])
         for ref in dict.fromkeys(memory["project"] for memory in chosen):
             read = [{"id": one["id"], "version": one["version"]} for one in chosen if one["project"] == ref]

@@ -108,10 +108,10 @@ def _edit(host: Host, change: Callable[[Entries, Record], None]) -> tuple[list[P
 
 def _choose_auth(host: Host, url: str, asked: str | None, with_hook: bool) -> str:
     servers, saved, given = host.servers(), saved_login(), environment_key(url)
-    takes_login = bool(servers and (servers.helper_field or (servers.with_login and with_hook)))
+    takes_login = bool(servers and (with_hook or not servers.with_login))
     can_use_login = bool(takes_login and saved and saved.url == url and given in (None, saved.key))
     if asked == "login" and not takes_login:
-        raise InvalidRequest(f"{host.title} cannot ask a command for its key. Use --auth env or browser.")
+        raise InvalidRequest(f"{host.title} gets the saved login from its hook. Use --auth env or browser.")
     if asked == "login" and not can_use_login:
         raise InvalidRequest(f"The key for {url} is not saved. Run `hermit login` first.")
     return asked or ("login" if can_use_login else "env" if given else "browser")

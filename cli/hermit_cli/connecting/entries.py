@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hermit.settings_folder import settings_folder
-from hermit_cli.connecting.command_line import command_line, never_failing
+from hermit_cli.connecting.command_line import command_line, hermit_words, never_failing
 from hermit_cli.connecting.config_file import ConfigFile, Place
 from hermit_cli.connecting.record import Record
 from hermit_cli.hosts import Host
@@ -72,6 +72,9 @@ class Entries:
     def server_address(self) -> str | None:
         servers = self._servers
         entry = (self._files[servers.file].get((servers.group, "hermit"), dict) if servers else None) or {}
+        match entry.get("args"):
+            case [*_, "mcp", "--url", str(url), "--from", _]:
+                return url
         return entry.get("httpUrl") or entry.get("url")
 
     def hook_commands(self) -> dict[str, str]:
@@ -136,9 +139,14 @@ class Entries:
 
 def _server_entry(servers: Servers, url: str, auth: str) -> dict[str, Any]:
     entry = {**servers.fixed, servers.url_field: f"{url}/mcp"}
+    # A host may keep from a command the variable that says where the login is.
+    where = ("--from", str(settings_folder()))
     if auth == "login" and servers.helper_field:
-        # A host may keep from this command the variable that says where the login is.
-        entry[servers.helper_field] = command_line("headers", "--url", url, "--from", str(settings_folder()))
+        entry[servers.helper_field] = command_line("headers", "--url", url, *where)
+    elif auth == "login" and not servers.with_login:
+        program, *arguments = *hermit_words(), "mcp", "--url", f"{url}/mcp", *where
+        kind = {"type": "stdio"} if "type" in entry else {}
+        return {**servers.fixed, **kind, "command": program, "args": arguments}
     return entry | dict({"env": servers.with_key, "login": servers.with_login}.get(auth, {}))
 
 

@@ -10,6 +10,7 @@ import httpx
 
 from hermit.login import Login, current_login
 from hermit_cli.console.terminal import remark
+from hermit_cli.service.waking import wake
 from hermit_client import Hermit
 from hermit_client.exchange import Answer, Wait
 from hermit_client.operations import project_path
@@ -46,6 +47,7 @@ class _Client(Hermit):
 
 class Api:
     def __init__(self, login: Login, *, retrying: bool = True, max_bytes: int = 20_000_000) -> None:
+        wake(login.url)
         self.client = _Client(login.url, login.key, retrying=retrying, max_bytes=max_bytes)
         self.url = self.client.url
 

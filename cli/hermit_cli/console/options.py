@@ -23,11 +23,14 @@ class ClientCommand(click.Command):
             sys.stdout.reconfigure(errors="backslashreplace")
         sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # A service may be started with it closed.
         try:
-            return super().invoke(ctx)
+            return self.run(ctx)
         except BrokenPipeError:
             raise  # Click ends quietly when a reader such as `head` has had enough.
         except (HermitError, OSError, UnicodeError) as error:
             raise click.ClickException(inert(explain(error))) from error
+
+    def run(self, ctx: click.Context) -> Any:
+        return super().invoke(ctx)
 
 
 def explain(error: Exception) -> str:

@@ -26,7 +26,8 @@ class Servers:
     """Its MCP servers, and the fields of Hermit's entry.
 
     `helper_field` takes a command that prints the headers, and `with_login` tells Hermit's plugin to add
-    them instead. `lock` is the folder that the host makes while it rewrites the file.
+    them instead. With neither, the saved login gets in through `hermit mcp`. `lock` is
+    the folder that the host makes while it rewrites the file.
     """
 
     def __init__(

@@ -18,8 +18,9 @@ _PORT = click.IntRange(0, 65535)
 def serve(port: int, data: Path, no_model: bool, expose_aws: int | None, behind_proxy: bool) -> None:
     """Run the whole of Hermit on this machine."""
     with hosting():
+        from hermit_local.ports import bind
         from hermit_local.serve import serve_until_stopped
 
         serve_until_stopped(
-            data, port, with_model=not no_model, aws_port=expose_aws, behind_proxy=behind_proxy
+            data, bind(port), with_model=not no_model, aws_port=expose_aws, behind_proxy=behind_proxy
         )

@@ -9,6 +9,7 @@ from hermit.login import Login
 from hermit.loopback import is_loopback
 from hermit.redaction import redact
 from hermit_cli.machine.repository import project_name
+from hermit_cli.service.waking import wake
 
 _SAVING = ("hermit_remember", "hermit_update")
 _TIMEOUT_SECONDS = 60
@@ -116,6 +117,7 @@ def call_tool(login: Login, name: str, given: dict[str, Any], model: str | None)
 
 
 def _exchange(login: Login, call: dict[str, Any]) -> str:
+    wake(login.url)
     try:
         response = httpx.post(
             f"{login.url}/mcp",

@@ -10,6 +10,7 @@ from hermit import __version__
 from hermit.errors import HermitError, Unavailable
 from hermit.login import Login
 from hermit.loopback import is_loopback
+from hermit_cli.service.waking import wake
 
 _MAX_BYTES = 6_000_000
 
@@ -18,6 +19,7 @@ def request(
     login: Login, method: str, path: str, body: dict[str, Any] | None = None, *, expected: str = ""
 ) -> dict[str, Any]:
     """`path` follows /api/v1. `expected` is a field that shows the reply to be Hermit's."""
+    wake(login.url)
     content = None if body is None else json.dumps(body).encode()
     status, reply = _exchange(login, method, f"{login.url}/api/v1{path}", content)
     match reply:

@@ -12,10 +12,13 @@ from hermit.signin.addresses import public_key_of
 from hermit.signin.identities import link_identity
 from hermit.signin.new_accounts import find_or_create_account
 from hermit.signin.operator_links import create_signin_link
+from hermit.times import MINUTE
 
 
-def make_key(runtime: Runtime, name: str, scope: Scope = "write", wallet: str | None = None) -> str:
-    """Makes the account too, if it is new."""
+def make_key(
+    runtime: Runtime, name: str, scope: Scope = "write", wallet: str | None = None, minutes: int | None = None
+) -> str:
+    """Makes the account too, if it is new. `minutes` is how long the key lasts."""
     subject = operator_name(name)
     if wallet is not None:
         # Checked first, so that a refusal leaves no account behind.
@@ -26,7 +29,8 @@ def make_key(runtime: Runtime, name: str, scope: Scope = "write", wallet: str | 
     account = _enabled(find_or_create_account(runtime, "operator", subject, name), name)
     if wallet is not None:
         link_identity(runtime, account.id, "wallet", wallet)
-    return issue_key(runtime, account.id, "Made by the operator", scope).secret
+    ends = minutes and runtime.clock() + minutes * MINUTE
+    return issue_key(runtime, account.id, "Made by the operator", scope, expires_at=ends).secret
 
 
 def grant_credit(runtime: Runtime, name: str, credits: str) -> int:

@@ -88,6 +88,16 @@ def check_invite(runtime: Runtime, token: str) -> None:
     usable_invite(runtime.reads(), token, runtime.clock())
 
 
+def invites_team(runtime: Runtime, token: str) -> tuple[str, str | None]:
+    """The team's slug, and why the link admits no one more, which matters only to a newcomer."""
+    team, invite = _find(runtime.reads(), token)
+    try:
+        _require_room(team, invite, runtime.clock())
+    except (NotFound, Conflict) as refusal:
+        return team.slug, refusal.message
+    return team.slug, None
+
+
 def usable_invite(reads: Reads, token: str, now: int) -> tuple[Team, Invite]:
     team, invite = _find(reads, token)
     _require_room(team, invite, now)

@@ -1,0 +1,1 @@
+"""The local server that `hermit setup` keeps running in the background."""

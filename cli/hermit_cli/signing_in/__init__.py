@@ -1,0 +1,1 @@
+"""How the command line gets a key without anyone copying one."""
