@@ -216,7 +216,3 @@ class Launched(Host):
 
     def has_failed(self, event: Event, response: object) -> bool:
         return False
-
-    def answer(self, event: Event, said: Said) -> Json | None:
-        answer = super().answer(event, said)
-        return answer | {"project": said.project} if answer and said.project else answer

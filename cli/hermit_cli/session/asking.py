@@ -81,7 +81,7 @@ def context(turn: Turn) -> Said:
     notices += [f"Hermit synced {', '.join(synced)}."] if synced else []
     text = _hand_over(turn, home, fresh, opening, reply["closing"])
     turn.handed_as_context = len(turn.handed)
-    return Said(text, plain(" ".join(notices)), project=project)
+    return Said(text, plain(" ".join(notices)))
 
 
 def relevant(turn: Turn, checkout: Checkout, wanted: Wanted) -> str:
@@ -171,4 +171,4 @@ def _without_memory(error: Exception, project: str | None) -> Said:
     notice = f"Hermit memory is {'unreachable' if may_pass else 'unavailable'}. {reason}"
     named = f' with project "{project}"' if project else ""
     advice = f"This project may have memories that were not loaded. Call hermit_context{named} to load them."
-    return Said(f"{notice} {advice}", notice, project=project or "")
+    return Said(f"{notice} {advice}", notice)

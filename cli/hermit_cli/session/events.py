@@ -59,4 +59,3 @@ class Said(NamedTuple):
     """For the user."""
     hold: str = ""
     """The reason for denying a tool call."""
-    project: str = ""
