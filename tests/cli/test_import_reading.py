@@ -119,7 +119,7 @@ def test_a_rule_that_its_host_picks_by_description_comes_on_demand(cli, demo, re
 def test_nested_rules_and_other_hosts_files_are_found_and_scoped(cli, demo, repo):
     files = {
         "web/.cursor/rules/ui.mdc": "---\nalwaysApply: true\n---\nUse grids",
-        "web/.cursor/rules/ts.mdc": "---\nglobs: *.ts, web/lib/**, !gen/**\n---\nBe strict",
+        "web/.cursor/rules/ts.mdc": "---\nglobs: “*.ts”, web/lib/**, !gen/**\n---\nBe strict",
         ".kiro/steering/tech.md": "Use Go",
         "AGENTS.override.md": "Ask first",
         "api/AGENTS.override.md": "Return JSON",

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-
-from mnemonic import Mnemonic
+from typing import TYPE_CHECKING
 
 from hermit import base58
 from hermit.redaction.spans import Span, line_before
+
+if TYPE_CHECKING:
+    from mnemonic import Mnemonic
 
 _LONG_BASE58 = re.compile(rf"(?<![A-Za-z0-9])[{base58.DIGITS}]{{85,112}}(?![A-Za-z0-9])")
 _NUMBER_ARRAY = re.compile(r"\[\s{0,20}(?:[0-9]{1,3}\s{0,20},\s{0,20}){31,63}+[0-9]{1,3}[\s,]{0,20}\]")
@@ -72,7 +74,9 @@ def _is_keypair(encoded: str) -> bool:
 
 
 @cache
-def _bip39() -> Mnemonic:
+def _bip39() -> "Mnemonic":
+    from mnemonic import Mnemonic  # Slow to load, and the prompt hook seldom needs it.
+
     return Mnemonic("english")
 
 

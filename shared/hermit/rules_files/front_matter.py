@@ -54,7 +54,7 @@ def read_settings(settings: Settings, found: Findings) -> None:
     globs: list[str] = []
     for key in _SCOPE_KEYS:
         lines = (_REMARK.sub("", line).removeprefix("- ") for line in settings.get(key, []))
-        listed = unquoted("\n".join(line for line in lines if line.strip("|>+- ")))
+        listed = unquoted(re.sub("[“”‘’]", '"', "\n".join(line for line in lines if line.strip("|>+- "))))
         globs += split_paths(listed[1:-1] if listed.startswith("[") and listed.endswith("]") else listed)
     globs = [glob for glob in globs if not _NO_GLOB.fullmatch(glob[:300])]
     is_described = setting_text(settings, "description").strip("\"'") not in ("", "null")
