@@ -7,10 +7,12 @@ import pytest
 
 from hermit_cli.importing import pages
 from tests.cli.test_import import write
-from tests.support.memories import bullets, exported, texts
+from tests.support.memories import bullets, exported, path, texts
 
 CONTRIBUTING = """# Contributing
 Thanks for your interest!
+
+We would love to have your contributions.
 ## Code of Conduct
 ### Our pledge
 Be kind to one another.
@@ -89,6 +91,13 @@ def test_a_named_file_is_a_page_only_on_request(cli):
     assert "Return JSON" not in cli.ok("context")
     cli.ok("import docs/api.md --no-pages")
     assert "Return JSON" in cli.ok("context")
+
+
+def test_a_page_stays_one_when_it_is_synced_over_rest(cli, demo):
+    cli.ok("import --pages")
+    body = {"text": "- Return JSON\n- Page long lists", "filename": "docs/api.md", "sync": True}
+    assert demo.api.post(path("acme/api", "/import"), json=body).json()["saved"] == 1
+    assert "Return JSON" not in cli.ok("context")
 
 
 def test_only_shared_guides_inside_the_repository_are_offered(cli, repo, home):

@@ -39,7 +39,7 @@ _POINTER = re.compile(
 )
 _FORMALITY = re.compile(
     r"\b(?:code of conduct|contributor (?:covenant|licen[cs]e)|CLA|you agree|be licen[cs]ed|thank(?:s| you)|"
-    r"(?:we )?welcome (?:all |your )?contrib\w+|contributions are \w* ?welcome)\b",
+    r"(?:welcome|love|looking forward) (?:\w+ ){0,5}contributions|contributions are \w* ?welcome)\b",
     re.I,
 )
 _FORMAL_HEADING = re.compile(

@@ -82,7 +82,7 @@ def plan_import(
 ) -> Import:
     """The preview without its charge, for the app to show again when a save is refused."""
     find_project = writing_to(call, project, team)
-    files = _read(call, find_project, [File(text, filename, commands, paths, sync=sync)])
+    files = _read_one(call, find_project, File(text, filename, commands, paths, sync=sync))
     round_ = _plan(call, find_project, files, Choices(prefer))
     plan = report(round_, None)
     if plan.sync.clashes and prefer is None:
@@ -114,7 +114,7 @@ def save_import(
     """
     kinds = chosen and {number: check_kind(kind) or "" for number, kind in chosen.items()}
     find_project = writing_to(call, project, team)
-    files = _read(call, find_project, [File(text, filename, commands, paths, sync=sync)])
+    files = _read_one(call, find_project, File(text, filename, commands, paths, sync=sync))
     terms = _Terms(confirm, basis, idempotency_key, is_whole=sync)
     return _only(_save(call, find_project, files, Choices(prefer, kinds, set(unticked)), terms), sync)
 
@@ -154,6 +154,13 @@ def _read(call: Call, find_project: Callable[[], Project], files: Sequence[File]
     call.require("write")
     check_affordable(call, find_project().membership, reads=1)
     return read_files(files)
+
+
+def _read_one(call: Call, find_project: Callable[[], Project], file: File) -> list[ReadFile]:
+    """Its sender has no way to say `on_demand`, so a page stays a page."""
+    call.require("write")
+    source = load_sources(call, find_project()).named.get(file.name or "") if file.sync else None
+    return _read(call, find_project, [replace(file, on_demand=bool(source and source.on_demand))])
 
 
 def _save(
