@@ -153,3 +153,8 @@ def test_a_memory_on_demand_comes_only_where_it_bears(user):
 
     assert not any("tag" in start(user, budget=budget)["text"] for budget in ("auto", "digest"))
     assert not actions(user) and "push a tag" in relevant(user, prompt="bump the version")["text"]
+
+
+def test_a_task_gets_only_a_little_of_what_is_on_demand(user):
+    fill(user, [{"text": f"Refund webhooks, page {n}", "onDemand": True} for n in range(5)])
+    assert len(relevant(user, prompt="fix the refund webhooks")["memories"]) == 2

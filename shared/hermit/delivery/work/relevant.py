@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple
 
 from hermit.accounts.calls import Call
@@ -28,6 +28,7 @@ _FOLLOW_UP = 2, 250
 _ERROR = 2, 250
 _PATHS = 15, 600
 _NAMED_PATH_MATCHES = 4
+_ON_DEMAND = 2
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,10 @@ def for_prompt(
         named, folders = named_paths(prompt), folder_names(prompt) if is_task else ()
         scoped = (entry for source in selections for entry in source.for_paths(named) if entry.memory.paths)
         yield from islice(scoped, _NAMED_PATH_MATCHES)
-        yield from within([*named, *files], bearing_on_prompt(selections, prompt, vector, is_task))
+        found = within([*named, *files], bearing_on_prompt(selections, prompt, vector, is_task))
+        # Whole pages of prose are on demand, and much of it is a little like any task.
+        places = count()
+        yield from (entry for entry in found if not entry.memory.on_demand or next(places) < _ON_DEMAND)
         in_folders = (entry for source in selections for entry in source.for_folders(folders))
         yield from within([*named, *files], islice(in_folders, _NAMED_PATH_MATCHES))
 
@@ -134,8 +138,8 @@ def _is_reworded(memory: Memory | None, version: str) -> bool:
 
 def _add(digest: Digest, found: Iterable[Entry], given: Collection[str], limit: tuple[int, int]) -> None:
     """The best match goes in whatever its length, or a long memory could never be delivered."""
-    count, tokens = limit
-    if entries := list(islice((entry for entry in found if entry.memory.id not in given), count)):
+    most, tokens = limit
+    if entries := list(islice((entry for entry in found if entry.memory.id not in given), most)):
         digest.room = digest.used + max(tokens, digest.cost(entries[0]))
         digest.put_all(entries)
         # So that a line which proves dearer than its estimate is not dropped.
