@@ -2,13 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 # These need more than Python, so each has a target of its own.
-SEPARATE := browser hosts clients proxy deploy
+SEPARATE := browser hosts clients proxy service deploy
 
 # Bytecode is compiled by Lambda's version of Python. uv finds or downloads one, unless pyenv has it.
 LAMBDA_PYTHON ?= $(or $(firstword $(wildcard $(shell pyenv root 2>/dev/null)/versions/3.13.*/bin/python)),3.13)
 SAM := PATH="$(CURDIR)/.venv-sam/bin:$$PATH" SAM_CLI_TELEMETRY=0 .venv-sam/bin/sam
 
-.PHONY: run test lint openapi benchmark build deploy test-deploy test-browser test-hosts test-clients test-proxy
+.PHONY: run test lint openapi benchmark build deploy test-deploy test-browser test-hosts test-clients test-proxy test-service
 
 # Options go in ARGS, as in: make run ARGS="--port 5000"
 run: .venv/.local
@@ -17,7 +17,7 @@ run: .venv/.local
 test: .venv/.dev
 	$(BIN)/pytest -n auto $(SEPARATE:%=--ignore=tests/%) $(ARGS)
 
-test-browser test-hosts test-clients test-proxy: test-%: .venv/.dev
+test-browser test-hosts test-clients test-proxy test-service: test-%: .venv/.dev
 	$(BIN)/pytest tests/$* $(ARGS)
 
 # Also needs chromium and npm on PATH.

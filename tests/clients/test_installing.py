@@ -9,9 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from hermit.search.model import default_folder
+from tests.hosts import conftest as real_hosts
+from tests.hosts.real import Claude
 from tests.support import agents, secrets, work
 from tests.support.memories import bullets, texts
 from tests.support.served import Served
+from tests.support.setting_up import end_service, free_port, kill_service
 
 ROOT = Path(__file__).resolve().parents[2]
 UV = (sys.executable, "-m", "uv")
@@ -26,6 +30,7 @@ with Hermit() as hermit:
 """
 
 server, demo = agents.server, agents.demo
+machine, proxy = real_hosts.machine, real_hosts.proxy
 
 
 def run(*command, cwd=None):
@@ -71,6 +76,7 @@ def test_the_client_works_without_the_servers_dependencies(location, demo, tmp_p
     def shell(line, given=""):
         return subprocess.check_output(line, shell=True, input=given, cwd=repo, env=environment, text=True)
 
+    assert ".[local]" in shell("hermit setup --yes 2>&1 || true")
     shell(f"hermit login --url {demo.instance.url}", demo.key)
     assert "tag the commit" in shell("python -", CLIENT_PROGRAM)
 
@@ -84,7 +90,8 @@ def test_the_client_works_without_the_servers_dependencies(location, demo, tmp_p
         shell(f"hermit connect {host} --undo")
         assert not (home / folder).exists()
 
-    shell("hermit connect claude")
+    (home / ".claude").mkdir()
+    assert "tag the commit" in shell("hermit setup --yes")
     status = json.loads(shell("hermit status --json"))
     assert (status["memories"], status["connected"]) == (1, {"Claude Code": "work"})
 
@@ -127,3 +134,32 @@ def test_an_installed_hermit_serves_and_survives_a_kill(location, tmp_path):
         assert len(texts(user)) == 3
     finally:
         served.close()
+
+
+def test_setup_gives_a_real_host_its_memory_also_after_a_kill(location, machine, tmp_path):
+    hermit, rule = (
+        install(f"hermit-memory[local] @ {location}", tmp_path) / "hermit",
+        "Deploy on Tuesdays only",
+    )
+    # Claude Code does not read this file itself.
+    (machine.repo / ".cursorrules").write_text(f"- {rule}\n")
+    machine.environment["HERMIT_MODEL_DIR"] = str(default_folder())
+    machine.write(".claude/settings.json", '{\n  "theme": "dark"\n}\n')
+    settings, servers = machine.home / ".claude" / "settings.json", machine.home / ".claude.json"
+    before = settings.read_bytes()
+    with Claude.Model() as model:
+        claude = Claude(machine, model)
+        try:
+            assert rule in machine.run(hermit, "setup", "--yes", "--port", str(free_port()))
+            assert rule in claude.converse("Hello")[0]
+            killed = kill_service(machine.home)
+            assert rule in claude.converse("Hello")[0]
+            assert "hermit_recall" in json.dumps(model.requests[-1])
+            assert json.loads(machine.run(hermit, "status", "--json"))["service"]["pid"] not in (killed, None)
+            machine.run(hermit, "setup", "--undo")
+        finally:
+            end_service(machine.home)
+        assert settings.read_bytes() == before and "hermit" not in json.loads(servers.read_text()).get(
+            "mcpServers", {}
+        )
+        assert rule not in claude.converse("Hello")[0]

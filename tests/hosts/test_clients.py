@@ -68,7 +68,15 @@ def test_a_failure_that_was_fixed_in_one_host_is_answered_in_another(machine, co
 
 @pytest.mark.parametrize(
     ("name", "auth"),
-    [("claude", "login"), ("claude", "env"), ("gemini", "env"), ("qwen", "env"), ("opencode", "env")],
+    [
+        ("claude", "login"),
+        ("claude", "env"),
+        ("gemini", "login"),
+        ("gemini", "env"),
+        ("qwen", "login"),
+        ("qwen", "env"),
+        ("opencode", "env"),
+    ],
 )
 def test_the_host_lists_hermit_as_connected_until_undone(machine, connected, demo, name, auth):
     if auth == "env":
@@ -80,7 +88,8 @@ def test_the_host_lists_hermit_as_connected_until_undone(machine, connected, dem
 
 
 @pytest.mark.parametrize(
-    ("name", "auth"), [("codex", "login"), ("codex", "env"), ("copilot", "env"), ("opencode", "login")]
+    ("name", "auth"),
+    [("codex", "login"), ("codex", "env"), ("copilot", "login"), ("copilot", "env"), ("opencode", "login")],
 )
 def test_the_model_gets_the_tools_wherever_the_login_is_kept(machine, connected, demo, name, auth):
     if auth == "env":
