@@ -189,9 +189,12 @@ def test_an_owner_confirms_once_in_each_terminal_session(cli, url, demo, visits,
     request.getfixturevalue("at_a_terminal")
     cli.ok("team create Acme")
     assert "/app/join/" in cli.ok("team invite") and len(visits) == 1 and saved_login().key == demo.key
+    cli.ok("logout")
+    cli.ok(f"login --url {url} --with-key", demo.key)
+    assert "demo" in cli.ok("team members") and len(visits) == 2
     monkeypatch.setattr(keys, "_terminal_session", lambda: "an agent's")
     visits.decision = "deny"
-    assert cli("team invite").exit_code == 1 and len(visits) == 2
+    assert cli("team invite").exit_code == 1 and len(visits) == 3
 
 
 @pytest.mark.parametrize(

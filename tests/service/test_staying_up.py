@@ -28,6 +28,8 @@ def test_a_second_run_changes_nothing_and_undo_keeps_the_memories(set_up, port):
     status, before, service = set_up.status(), settings_of(set_up), service_of(set_up.home)
     assert status["service"]["data"] == str(set_up.home / ".local/share/hermit") and status["credit"] is None
     set_up.run("setup")
+    set_up.run("setup", f"localhost:{port}")
+    assert "background server" in set_up.run("serve", exits=1)
     assert (set_up.status(), settings_of(set_up)) == (status, before)
     assert len(json.loads(set_up.run("admin", "keys", "local", "--json"))["keys"]) == 1
     assert "hmt_" not in service.log.read_text()

@@ -23,6 +23,7 @@ from hermit_cli.console.api import open_api
 from hermit_cli.console.options import ClientCommand, json_option
 from hermit_cli.console.terminal import remark, say, say_json
 from hermit_cli.machine.files import write_whole
+from hermit_cli.machine.folders import admin_ticket
 from hermit_cli.service.waking import wake
 
 # More than any key, so a line that was cut here is refused.
@@ -64,6 +65,7 @@ def logout() -> None:
     """Delete the saved key from this machine."""
     saved = saved_login()
     login_file().unlink(missing_ok=True)
+    admin_ticket().unlink(missing_ok=True)
     say(f"Logged out of {saved.url}. The key works until you revoke it." if saved else "No login was saved.")
 
 

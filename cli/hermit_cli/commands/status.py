@@ -45,7 +45,11 @@ def status(wants_json: bool) -> None:
     found["service"] = None
     if service := saved_service():
         process = service.process()
-        found["service"] = {"pid": process and process.pid, "data": service.data, "manager": service.manager}
+        found["service"] = {
+            "pid": process and process.pid,
+            "data": service.data,
+            "manager": service.manager or None,
+        }
     connected: dict[str, str] = {}
     notes: list[str] = []
     for host in map(host_named, host_names()):

@@ -11,3 +11,8 @@ def state_folder() -> Path:
 def history_index() -> Path:
     """It exists once the user has run `hermit history`, and until they clear it."""
     return state_folder() / "history.db"
+
+
+def admin_ticket() -> Path:
+    """The brief admin key that `hermit team` was last given."""
+    return state_folder() / "managing.json"

@@ -30,13 +30,13 @@ def planned(data: Path, port: int | None, usual_url: str | None) -> Service:
     settings["HERMIT_MODEL_DIR"] = str(Path(settings["HERMIT_MODEL_DIR"]).expanduser().absolute())
     settings = {name: each for name, each in settings.items() if name not in _FOR_CLIENTS}
     # Where it cannot be reached just now, as over SSH, the manager still starts the service at login.
-    known = before and MANAGERS.get(before.manager or "")
-    manager = known or next((each for each in MANAGERS.values() if each.works()), None)
+    if (manager := before.manager if before else None) is None:
+        manager = next((name for name, each in MANAGERS.items() if each.works()), None)
     return Service(
         _port(data, port, before, usual_url),
         str(data),
         sys.executable,
-        manager.name if manager else None,
+        manager,
         dict(sorted((settings | {"HERMIT_METERING": "off"}).items())),
     )
 
@@ -51,7 +51,7 @@ def install(service: Service) -> Service:
             write_whole(manager.file, manager.text(service.command()))
             if not manager.enable():
                 manager.remove()
-                _save(service := service._replace(manager=None))
+                _save(service := service._replace(manager=""))
             elif not served_at(Path(service.data)):
                 has_come_up(service)
     wake(service.url)
@@ -86,7 +86,7 @@ def _save(service: Service) -> None:
 
 def _port(data: Path, asked: int | None, before: Service | None, usual_url: str | None) -> int:
     own = before.port if before and before.process() else None
-    if (running := served_at(data)) and not (own and before and before.data == str(data)):
+    if not (own and before and before.data == str(data)) and (running := served_at(data)):
         port = urlsplit(running).port
         if not port or running != f"http://127.0.0.1:{port}" or asked not in (None, port):
             raise InvalidRequest(

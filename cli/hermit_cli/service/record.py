@@ -21,6 +21,7 @@ class Service(NamedTuple):
     data: str
     python: str
     manager: str | None
+    """None if none was found, and empty if it refused the service, so that it is not asked again."""
     settings: dict[str, str]
     """The server's environment variables, as a service manager does not pass on a shell's."""
 

@@ -4,8 +4,11 @@ import re
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
-from hermit.errors import Forbidden, HermitError, InvalidRequest, Unauthorized
+import httpx
+
+from hermit.errors import Forbidden, InvalidRequest, Unauthorized
 from hermit.login import DEFAULT_URL, Login, current_url, environment_key, parse_url, saved_login
 from hermit.loopback import is_loopback
 from hermit.search.model import ModelUnavailable, fetch_model, is_fetched
@@ -39,11 +42,11 @@ def destination(written: str | None, port: int | None, data: Path | None) -> Des
         if not link and "/app/join" in written:
             raise InvalidRequest("That invite link is not whole. Copy it again.")
         url, invite = parse_url(link[1] if link else written), link[2] if link else ""
-        if not (before and before.url == url):
+        if not (before and _is_same(before.url, url)):
             return Destination(url, invite=invite)
         return destination(None, before.port, None)._replace(invite=invite)
     data = (data or default_data()).absolute()
-    is_local = is_local or bool(before and before.url == usual)
+    is_local = is_local or bool(before and _is_same(before.url, usual))
     if not is_local and (not is_loopback(usual) or _is_anothers(usual, data)):
         return Destination(usual)
     if reason := why_not_here():
@@ -66,7 +69,9 @@ def start(service: Service, steps: Steps) -> None:
         say(f"{starter} starts it again after a crash or a reboot.")
     else:
         say(f"`hermit serve` is already running at {service.url}, with its data in {service.data}.")
-        steps.left.append("Stop your `hermit serve` when you like. The background server then takes over.")
+        steps.left.append(
+            "Stop your `hermit serve`, and the background server takes over, with metering off."
+        )
 
 
 def log_in(to: Destination) -> None:
@@ -108,7 +113,14 @@ def _suits_agents(login: Login) -> bool:
 def _is_anothers(url: str, data: Path) -> bool:
     """A tunnel, or a `hermit serve` with another folder, to which the user has logged in."""
     saved = saved_login()
-    if ((saved and saved.url == url) or environment_key(url)) and not served_at(data):
-        with suppress(HermitError):
-            return bool(check(url))
+    if ((saved and saved.url == url) or environment_key(url)) and not _is_same(served_at(data) or "", url):
+        with suppress(httpx.HTTPError, ValueError, TypeError):
+            return (
+                "resource" in httpx.get(f"{url}/.well-known/oauth-protected-resource", trust_env=False).json()
+            )
     return False
+
+
+def _is_same(local: str, url: str) -> bool:
+    """`localhost` is 127.0.0.1 too."""
+    return is_loopback(local) and is_loopback(url) and urlsplit(local).port == urlsplit(url).port

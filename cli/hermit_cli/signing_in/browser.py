@@ -21,7 +21,7 @@ from urllib.parse import urlencode
 import httpx
 
 from hermit.errors import HermitError, InvalidRequest, Unavailable
-from hermit.login import parse_key
+from hermit.login import parse_key, parse_url
 from hermit.loopback import is_loopback
 from hermit_cli.console.terminal import remark
 
@@ -38,15 +38,15 @@ def key_from_browser(url: str, *, invite: str = "", scope: str = "write") -> str
     verifier = secrets.token_urlsafe(32)
     challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).decode().rstrip("=")
     # The sign-in's cookie belongs to the server's own name for itself.
-    origin = check(url)["url"] if is_loopback(url) else url
-    is_afar = "SSH_CONNECTION" in os.environ and not os.environ.get("BROWSER") and sys.stdin.isatty()
+    origin = parse_url(check(url)["url"]) if is_loopback(url) else url
+    is_afar = "SSH_CONNECTION" in os.environ and not os.environ.get("BROWSER") and _can_paste()
     codes = queue.Queue[str]()
     with _listening(origin, challenge, codes) as port:
         asked = {"machine": socket.gethostname(), "challenge": challenge, "scope": scope, "invite": invite}
         asked["port"] = "" if is_afar else str(port)
         page = f"{origin}/auth/terminal?{urlencode({name: each for name, each in asked.items() if each})}"
         remark(f"Confirm {asked['machine']} in your browser, at {page}")
-        if sys.stdin.isatty():
+        if _can_paste():
             remark(
                 "If the browser is on another machine, paste here the code or the address that it ends at."
             )
@@ -56,6 +56,10 @@ def key_from_browser(url: str, *, invite: str = "", scope: str = "write") -> str
     if not code:
         raise InvalidRequest("You denied it in the browser, so there is no key.")
     return parse_key(_post(url, "key", "key", code=code, verifier=verifier)["key"])
+
+
+def _can_paste() -> bool:
+    return os.name == "posix" and sys.stdin.isatty()
 
 
 def _open(page: str) -> None:
@@ -94,7 +98,7 @@ def _awaited(codes: queue.Queue[str]) -> str:
     while time.monotonic() < deadline:
         with suppress(queue.Empty):
             return codes.get(timeout=0.1)
-        if os.name == "posix" and sys.stdin.isatty() and select.select([sys.stdin], [], [], 0)[0]:
+        if _can_paste() and select.select([sys.stdin], [], [], 0)[0]:
             if found := _CODE.search(typed := sys.stdin.readline()):
                 return found[0]
             if not typed:

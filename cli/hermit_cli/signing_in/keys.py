@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hermit.login import Login
 from hermit_cli.machine.files import write_whole
-from hermit_cli.machine.folders import state_folder
+from hermit_cli.machine.folders import admin_ticket
 from hermit_cli.operator.hosting import default_data
 from hermit_cli.service.record import saved_service, served_at
 from hermit_cli.service.waking import wake
@@ -31,7 +31,7 @@ def agents_login(url: str, invite: str = "") -> Login:
 
 def admin_login(url: str, account_id: str) -> Login:
     """Like `sudo`'s ticket, it is used again only in the terminal session that asked, never in an agent's."""
-    file = state_folder() / "managing.json"
+    file = admin_ticket()
     session = [url, account_id, _terminal_session()]
     with suppress(OSError, ValueError, LookupError, TypeError):
         kept = json.loads(file.read_bytes())
