@@ -36,9 +36,9 @@ def current_login(url: str | None = None) -> Login:
     raise Unauthorized(f"Not logged in to {url}.{elsewhere} Run `hermit login`, or set HERMIT_KEY.")
 
 
-def current_url() -> str:
+def current_url(otherwise: str = DEFAULT_URL) -> str:
     saved = saved_login()
-    return _environment_url() or (saved.url if saved else DEFAULT_URL)
+    return _environment_url() or (saved.url if saved else otherwise)
 
 
 def environment_key(url: str) -> str | None:

@@ -9,6 +9,7 @@ import click
 
 from hermit.errors import InvalidRequest
 from hermit.login import (
+    DEFAULT_URL,
     Login,
     current_login,
     current_url,
@@ -24,6 +25,7 @@ from hermit_cli.console.options import ClientCommand, json_option
 from hermit_cli.console.terminal import remark, say, say_json
 from hermit_cli.machine.files import write_whole
 from hermit_cli.machine.folders import admin_ticket
+from hermit_cli.service.record import saved_service
 from hermit_cli.service.waking import wake
 
 # More than any key, so a line that was cut here is refused.
@@ -31,7 +33,7 @@ _MAX_KEY_LINE = 8192
 
 
 @click.command(cls=ClientCommand)
-@click.option("--url", metavar="URL", help="By default HERMIT_URL, the last login's, or `hermit serve`'s.")
+@click.option("--url", metavar="URL", help="By default HERMIT_URL, the last login's, or the local server's.")
 @click.option("--with-key", is_flag=True, help="Ask for a key that you already have.")
 @json_option
 def login(url: str | None, with_key: bool, wants_json: bool) -> None:
@@ -40,7 +42,8 @@ def login(url: str | None, with_key: bool, wants_json: bool) -> None:
     You confirm in the browser, unless the server is your own on this machine. Without a terminal, a key is
     read from stdin.
     """
-    url = parse_url(url) if url else current_url()
+    service = saved_service()
+    url = parse_url(url) if url else current_url(service.url if service else DEFAULT_URL)
     warn_if_unencrypted(url)
     if sys.stdin.isatty() and not with_key:
         from hermit_cli.signing_in.keys import agents_login

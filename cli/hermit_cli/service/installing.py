@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -71,9 +70,6 @@ def remove() -> Service | None:
     for manager in MANAGERS.values():
         if manager.file.exists():
             manager.remove()
-            with suppress(OSError):
-                manager.file.parent.rmdir()
-                manager.file.parent.parent.rmdir()
     if service:
         stop(service)
         service.pid_file.unlink(missing_ok=True)

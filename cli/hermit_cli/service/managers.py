@@ -55,6 +55,12 @@ class Manager:
     def remove(self) -> None:
         raise NotImplementedError
 
+    def _delete_file(self) -> None:
+        self.file.unlink(missing_ok=True)
+        with suppress(OSError):
+            self.file.parent.rmdir()
+            self.file.parent.parent.rmdir()
+
     def _run(self, *arguments: str) -> bool:
         """With HOME pointing elsewhere, as in a trial, the account's real manager is kept out of reach."""
         import pwd
@@ -106,7 +112,7 @@ class Systemd(Manager):
 
     def remove(self) -> None:
         self._run("--user", "disable", "--now", self.file.name)
-        self.file.unlink(missing_ok=True)
+        self._delete_file()
         self._run("--user", "daemon-reload")
 
 
@@ -133,7 +139,7 @@ class Launchd(Manager):
 
     def remove(self) -> None:
         self._run("bootout", f"{self._domain}/{self._LABEL}")
-        self.file.unlink(missing_ok=True)
+        self._delete_file()
 
     @property
     def _domain(self) -> str:
