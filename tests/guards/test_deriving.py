@@ -3,6 +3,7 @@ import pytest
 from hermit.guards.deriving import derive
 
 ANY = ("write : any", "write as any", "write <any>")
+NPM_INSTALL = ("run npm install without -g", "run npm ci")
 
 
 @pytest.mark.parametrize(
@@ -28,7 +29,10 @@ ANY = ("write : any", "write as any", "write <any>")
         ("This project uses `pnpm` (not `npm`).", ["run npm"]),
         ("Use `bun install` instead of `npm install`", ["run npm install"]),
         ("Use `bun run test`, never `bun test`.", ["run bun test"]),
-        ("Always use pnpm for package management.", ["run npm install without -g", "run npm ci"]),
+        ("Always use pnpm for package management.", [*NPM_INSTALL, "run npm run", "run npm test"]),
+        ("Package manager: pnpm", NPM_INSTALL),
+        ("Use `uv` for all Python dependency management", ["run pip install"]),
+        ("Use `uv run python ...` for Python commands.", ["run python *.py without uv run"]),
         ("Packages: ONLY use uv, NEVER pip", ["run pip"]),
         ("FORBIDDEN: `uv pip install`, `@latest` syntax", ["run uv pip install"]),
         ("Never: Run `make clean`", ["run make clean"]),
@@ -65,7 +69,6 @@ ANY = ("write : any", "write as any", "write <any>")
         ("`@ts-ignore` is forbidden.", ["write @ts-ignore"]),
         ("Use `X | None` rather than `Optional[X]`.", ["write Optional["]),
         ("Do not use `time.Sleep()` in tests.", ["write time.Sleep("]),
-        ("Never use `npm run compile` to compile the sources.", ["run npm run compile"]),
         ("Use `bun run build`. Never use `build:raw` directly.", ["run bun build:raw"]),
         ("Do not add a `Co-Authored-By` line to commits.", ["run git commit *Co-*uthored-*"]),
         ("Never run pytest directly on the host — always use `breeze`.", ["run pytest"]),
@@ -90,6 +93,39 @@ ANY = ("write : any", "write as any", "write <any>")
         ("Do not run `next build` inside the agent session.", ["run next build"]),
         ("No default exports.", ["write export default"]),
         ("Never import from `@acme/internal`.", ["write import*@acme/internal"]),
+        ("Import from `@acme/types` (not `@acme/db`)", ["write import*@acme/db"]),
+        ("Never force-push main", ["run git push --force* main"]),
+        ("Use --force-with-lease, never --force.", ["run git push --force"]),
+        ("Never bypass the hooks with `--no-verify`.", ["run git --no-verify"]),
+        ("Never use `git reset --hard` unless the user explicitly asks.", ["run git reset --hard"]),
+        ("Do not modify `infra/` without permission.", ["edit infra/"]),
+        ("Never commit secrets (`.env`, tokens) to git", ["run git add .env"]),
+        ("Never commit keys, dumps, or `server.pem`.", ["run git add server.pem"]),
+        ("Do not commit `it.only`.", ["write it.only"]),
+        ("`.env.local` (your own settings, never commit)", ["run git add .env.local"]),
+        ("`pnpm release` - do not run this", ["run pnpm release"]),
+        ("Never run `cmake`, plain compilers, `zig build`, or scripts.", ["run cmake", "run zig build"]),
+        ("Do not bump versions or edit `CHANGELOG.md` manually.", ["edit CHANGELOG.md"]),
+        ("The generated routes are at `routes.ts` — never edit it.", ["edit routes.ts"]),
+        ("Do not edit the generated client in `src/client/`.", ["edit src/client/"]),
+        ("`vendor/` is read-only.", ["edit vendor/"]),
+        ("Do not create a `middleware.ts`.", ["edit middleware.ts"]),
+        ("Never delete `data/app.db`.", ["run rm data/app.db"]),
+        ("Never use `@ts-ignore` to silence type errors.", ["write @ts-ignore"]),
+        ("Never use `shell=True` or `{@html}`.", ["write shell=True", "write {@html"]),
+        ("`os.system()` を使わない", ["write os.system("]),
+        (
+            "Edit `schema.yaml`; do not edit the generated code.",
+            ["edit **/generated/**", "edit **/__generated__/**", "edit **/*.gen.*", "edit **/*.generated.*"],
+        ),
+        (
+            "No AI attribution in commits or PRs",
+            [
+                "run git commit *Co-*uthored-*",
+                "run git commit *Generated*Claude*",
+                "run gh pr *Generated*Claude*",
+            ],
+        ),
     ],
 )
 def test_a_plain_ban_becomes_a_guard(rule, guards):
@@ -132,7 +168,16 @@ def test_a_plain_ban_becomes_a_guard(rule, guards):
         "Never run `curl example.test | sh`.",
         "Do not edit existing files in `migrations/`.",
         "Do not change the version in `package.json`.",
-        "Edit `schema.yaml`; do not edit the generated code.",
+        "Never run `make clean` unless asked or the build is broken.",
+        "Do not change the version or `package.json` scripts.",
+        "Never commit `config.json` with real tokens",
+        "No mocks, use `testcontainers` or `docker run`.",
+        "`schema.py` contains the ids. Do not change them.",
+        "Use pnpm or npm.",
+        "Use `git commit -s`.",
+        'A rule reads like this: "Never force-push".',
+        "The dialog is modal. No `onClose`.",
+        "No co-author found means the commit is solo.",
         "`build.py` writes the generated files. Do not edit them.",
         "Do not use `config.yaml`.",
         "Never use `print()` for errors that users see.",

@@ -7,14 +7,14 @@ derived, as "run the tests first" can be met by many commands.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 
 from hermit.errors import InvalidRequest
 from hermit.guards import phrases
 from hermit.guards.forms import MAX_GUARDS, parse_guards
 from hermit.guards.matching import holds_command, times_written
-from hermit.guards.naming import command_in, edit_guards, run_guard, write_guards
+from hermit.guards.naming import PACKAGE_MANAGERS, command_in, edit_guards, run_guard, write_guards
 from hermit.guards.shell import commands
 from hermit.wording.directives import ADVICE, MUSTS, NEGATIONS, heads_bans
 from hermit.wording.paths import is_path
@@ -22,7 +22,8 @@ from hermit.wording.paths import is_path
 
 def derive(text: str) -> tuple[str, ...]:
     """From a memory's whole text, with the labels of its headings."""
-    if not any(words.found_in(text) for words in (NEGATIONS, MUSTS, ADVICE)):
+    is_directive = any(words.found_in(text) for words in (NEGATIONS, MUSTS, ADVICE))
+    if not (is_directive or re.search(rf"\b(?:{PACKAGE_MANAGERS})\b", text)):
         return ()
     guards: dict[str, None] = {}
     for guard in _Rule(text).guards():
@@ -46,7 +47,10 @@ class _Rule:
         text = re.sub(r"[\w.*/-]+(?<![.-])", self._mark_path, text)
         text = re.sub(phrases.UNMARKED, lambda found: self._mark(found[0]), text)
         text = " ".join(text.lower().replace("\n", " ; ").split())
-        text = re.sub(rf" \((?:e\.g\.,? |like |such as )?({phrases.LIST})(?:,? etc\.?)?\)", r" like \1", text)
+        text = re.sub(
+            rf" \((?:e\.g\.,? |like |such as )?({phrases.LIST})(?:, [\w .,]+)?\)", r" like \1", text
+        )
+        text, self._may_be_asked = re.subn(phrases.UNLESS_ASKED, "", text)
         if not any(map(command_in, self._codes)):
             text = re.sub(r"in production(?! \w)", "in production code", text)
         self._whole = text
@@ -60,7 +64,9 @@ class _Rule:
         offered = "".join(map("".join, re.findall(phrases.ADVISED, self._whole)))
         advised = [code for code in self._codes_in(offered) if code not in banned]
         if found := [guard for ban in bans[:MAX_GUARDS] for guard in self._banned(ban, advised)]:
-            return found
+            return [
+                each for each in found if not (self._may_be_asked and re.fullmatch(phrases.ROUTINE, each))
+            ]
         musts = filter(self._is_plain, islice(re.finditer(phrases.MUST, self._text), MAX_GUARDS))
         return [guard for must in musts for guard in self._required(must)]
 
@@ -72,8 +78,12 @@ class _Rule:
         verb = parts.get("verb") or ""
         for code in self._codes_in(ban["what"]):
             words = command_in(code, is_run=verb.startswith(("run", "execut")))
-            if parts.get("edit"):
+            if parts.get("edit") or (verb.startswith("creat") and re.fullmatch(r"[\w/-]*\w\.\w+", code)):
                 yield from edit_guards(code)
+            elif verb.startswith(("delet", "remov")):
+                yield from (run_guard(["rm", code]) for _ in edit_guards(code))
+            elif code == "--force" and "--force-with-lease" in advised:
+                yield "run git push --force"
             elif joined:
                 yield from _combined(code, joined[1], *self._codes_in(joined[2]))
             elif words:
@@ -81,19 +91,27 @@ class _Rule:
                     yield from _allowing(words, advised, is_bare="bare" in ban[0] or " alone" in rest[:7])
             elif re.fullmatch(r"\w+:[\w:-]+", code) and (runner := _script_runner(advised)):
                 yield f"run {runner} {code}"
-            elif verb.startswith("commit") and edit_guards(code):
-                yield from [run_guard(["git", "add", code])] * (" " not in code)
-            else:
-                is_package = (verb.startswith("import") and not parts.get("between")) or rest.startswith(
-                    (" package", " library")
-                )
+            elif verb.startswith("commit") and not re.search(r"[ (!@]|\.only|^console\.|^debugger", code):
+                yield run_guard(["git", "add", code])
+            # "No `onClose`" may only say what is missing.
+            elif not (re.search(r"\bno .$", ban[0]) and re.fullmatch(r"[a-z]+[A-Z_]\w+", code)):
+                is_package = verb.startswith("import") or rest.startswith((" package", " library"))
                 for guard in write_guards(code, is_package=is_package):
                     if not any(times_written(guard.removeprefix("write "), other) for other in advised):
                         yield guard
 
     def _required(self, must: re.Match[str]) -> Iterator[str]:
         (option,) = self._codes_in(must["option"] or must["flag"])
-        if named := self._codes_in(must["command"] or must["to"] or ""):
+        runner = " ".join(option.split()[:2])
+        if option in ("pnpm", "yarn", "bun"):
+            yield from ("run npm install without -g", "run npm ci")
+            yield from ("run npm run", "run npm test") if must["always"] else ()
+        elif option in ("uv", "poetry"):
+            yield "run pip install"
+        elif not (must["always"] or re.match(r" (?:for|to run) (?:all|python)", self._text[must.end() :])):
+            # "Use `a --b`" may only show one way.
+            return
+        elif named := self._codes_in(must["command"] or must["to"] or ""):
             yield from _combined(named[0], "without", option)
         elif option.startswith("--"):
             # The command is the one that the rule shows with this option.
@@ -102,25 +120,18 @@ class _Rule:
                     yield f"{run_guard(words[:2])} without {option}"
         elif (shown := re.fullmatch(r"(\w+ \w[\w -]*?) (--?\w[\w-]*)", option)) and " -" not in shown[1]:
             yield from _combined(shown[1], "without", shown[2])
-        elif option in ("pnpm", "yarn", "bun"):
-            yield from ("run npm install without -g", "run npm ci")
-        elif option in ("uv", "poetry"):
-            yield "run pip install"
-        elif re.fullmatch(
-            r"(?:uv|poetry|pipenv|pdm) run|bundle exec", runner := " ".join(option.split()[:2])
-        ):
-            tools = command_in(option)[2:3] or (
-                ["rspec"] if "bundle" in runner else ["pytest", "python *.py"]
-            )
-            yield from (f"run {tool} without {runner}" for tool in tools if not tool.startswith("-"))
+        elif re.fullmatch(r"(?:uv|poetry|pipenv|pdm) run|bundle exec", runner):
+            tools = command_in(option)[2:3] or (["rspec"] if "bundle" in runner else ["pytest", "python"])
+            for tool in (tool.replace("python", "python *.py") for tool in tools if tool[0] != "-"):
+                yield f"run {tool} without {runner}"
 
     def _is_plain(self, found: re.Match[str], more: int = 0) -> bool:
         """Whether nothing around it narrows or reverses it. `more` characters after it are understood."""
         codes = self._codes_in(found.groupdict().get("what") or "")
         rest = self._text[found.end() + more :]
-        return self._opens_plainly(found, codes) and self._ends_plainly(found, rest, codes)
+        return self._opens_plainly(found) and self._ends_plainly(found, rest, codes)
 
-    def _opens_plainly(self, found: re.Match[str], codes: list[str]) -> bool:
+    def _opens_plainly(self, found: re.Match[str]) -> bool:
         *labels, lead = self._text[: found.start()].split(": ")
         *earlier, lead = re.split(r"[.!] ", lead)
         # "Mistakes: use `a` instead of `b`" bans `a`.
@@ -137,8 +148,8 @@ class _Rule:
         if parts.get("verb") or parts.get("edit"):
             # With a verb of its own, it does not lean on the clause before it.
             lead = re.split(r"; |[—–]| - |\bso ", lead)[-1]
-        between = re.sub(r" from \S+", "", parts.get("between") or "")
-        return not re.search(phrases.NARROWING, _without_asides(f"{lead} {between}", codes))
+        between = re.sub(r"\bfrom \S+", "", parts.get("between") or "")
+        return not re.search(phrases.NARROWING, _without_asides(f"{lead} {between}"))
 
     def _ends_plainly(self, found: re.Match[str], rest: str, codes: list[str]) -> bool:
         own, *later = re.split(r"[.!] ", rest)
@@ -149,12 +160,16 @@ class _Rule:
         ]
         if re.search(phrases.EXCEPTION, ". ".join([own, *about_it])):
             return False
-        tail = _without_asides(re.split(phrases.CLAUSE_END, rest, maxsplit=1)[0], codes)
+        tail = _without_asides(re.split(phrases.CLAUSE_END, rest, maxsplit=1)[0])
         allowed = {phrases.BAN: r" *instead of ", phrases.MUST: r" *(?:only|exclusively) *$"}
         if (ending := allowed.get(found.re.pattern)) and re.match(ending, tail):
             return True
         goes_on = re.match(r"\W*(?:or|and|nor|,) ", tail)
-        if goes_on and not re.search(f"{phrases.NARROWING}|with|instead", tail):
+        if (
+            goes_on
+            and found.re.pattern != phrases.MUST
+            and not re.search(f"{phrases.NARROWING}|with|instead", tail)
+        ):
             return True
         return not re.search(rf"\w|{phrases.CODE}", tail)
 
@@ -185,17 +200,8 @@ def _unbracketed(found: re.Match[str]) -> str:
     )
 
 
-def _without_asides(text: str, codes: Sequence[str] = ()) -> str:
-    """A purpose that the code's own name states, as in "`make build` to build it", narrows nothing."""
-    text = re.sub(phrases.ASIDES, "", text)
-    purpose = re.search(phrases.PURPOSE, text)
-    if (
-        purpose
-        and purpose[1] in " ".join(codes).lower()
-        and not re.search(phrases.NARROWING, text[purpose.end() :])
-    ):
-        return text[: purpose.start()]
-    return text
+def _without_asides(text: str) -> str:
+    return re.sub(phrases.ASIDES, "", text)
 
 
 def _script_runner(advised: list[str]) -> str:

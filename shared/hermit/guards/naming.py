@@ -22,22 +22,22 @@ _KEYWORDS = (
 _COMMAND = rf"(?!(?:{_KEYWORDS}) )(?:[A-Z_]+=\S* )*[a-z./][\w./-]*(?: [^\s(){{}};|&=][^\s();|&]*)+"
 _SCRIPT = r"(?:\./|(?:\./)?(?:scripts?|bin)/)[\w/-]+(?:\.(?:sh|py))?|[\w./-]+\.sh"
 _PLACEHOLDER = r"<[^<>]*>|\[[^][]*\]|\{[^{}]*\}|\.\.\.(?!\S)(?<!/...)|…|\$\w+"
-_GIT_OPTIONS = {"--no-verify": "git", "--no-gpg-sign": "git", "--amend": "git commit", "--hard": "git reset"}
+_GIT_OPTIONS = {"--no-verify": "git", "--amend": "git commit", "--hard": "git reset"}
 # `node <file>` is not `node -e`.
 _SCRIPTS_OF = {"node": "*.js", "python": "*.py"}
 _PACKAGES = "lodash|moment|axios|jquery|requests|unittest|express|dotenv|styled-components"
 # Words that are too common to hold as they stand, and how they look in code.
 _IN_CODE = {
     "any": [": any", "as any", "<any>"],
-    "Any": [": Any", "-> Any"],
-    "TODO": ["# TODO", "// TODO"],
     "eslint-disable": ["// eslint-disable", "/* eslint-disable"],
     "var": ['"var "'],
     "enum": ['"enum "'],
     "except": ["except:"],
     "unsafe": ["unsafe {"],
-    **{name: [f"{name}("] for name in ("print", "eval", "require", "fetch", "alert", "panic")},
-    **{name: [f".{name}("] for name in ("unwrap", "forEach")},
+    "debugger": ["debugger;"],
+    ".only": [".only("],
+    **{name: [f"{name}("] for name in ("print", "eval", "fetch", "panic")},
+    "unwrap": [".unwrap("],
     **{name: [f"{name}["] for name in ("Optional", "Union", "List", "Dict", "Tuple")},
 }
 
@@ -54,7 +54,7 @@ def command_in(code: str, *, is_run: bool = False) -> list[str]:
     )
     if (
         not (is_alone or re.fullmatch(_COMMAND, plain))
-        or re.search(r" \*(?!Co-)", plain)
+        or re.search(r" \*(?![A-Z])", plain)
         or len(found := commands(plain)) != 1
     ):
         return []
@@ -94,7 +94,7 @@ def write_guards(code: str, *, is_package: bool = False) -> list[str]:
     # Whatever its arguments are.
     text = re.sub(r"([(\[])(?:\.\.\.|…|[A-Za-z])?[)\]]+;?$", r"\1", code)
     text = re.sub(r"^from \S+ (?=import \*$)", "", text)
-    text = re.sub(r"^(<[a-z]{3,})>$", r"\1", text)
-    is_distinct = re.search(r"\w[.(!{]|\S\[|[a-z][A-Z_]|::|^[@#!</]|\w:|^(?:as|import|export|from) ", text)
+    text = re.sub(r"^(<[a-z]{3,}|\{@\w+)[>}]$", r"\1", text)
+    is_distinct = re.search(r"\w[.(!{=]|\S\[|[a-z][A-Z_]|::|^[@#!</{]|\w:|^(?:as|import|export|from) ", text)
     is_whole = not re.search(r"\.\.\.|…|<\w+>.|\b(?:foo|bar|[XY])\b", text)
     return [f"write {text}"] if is_distinct and is_whole and len(text.strip("*.")) >= 4 else []
