@@ -76,8 +76,9 @@ def context(turn: Turn) -> Said:
         *reply["opening"],
         *authority.remarks(listed, loaded_sources(turn, listed)),
     ]
-    own, kept_as = parse_name(listed.name).name, parse_name(project).name
-    notices = [f"Hermit keeps the memory of {own} in {kept_as}."] if fold(own) != fold(kept_as) else []
+    own, kept_as = parse_name(listed.name).name, project.partition("~")[0]
+    is_elsewhere = fold(own) != fold(parse_name(kept_as).name)
+    notices = [f"Hermit keeps the memory of {own} in {kept_as}."] if is_elsewhere else []
     notices += [f"Hermit synced {', '.join(synced)}."] if synced else []
     text = _hand_over(turn, home, fresh, opening, reply["closing"])
     turn.handed_as_context = len(turn.handed)

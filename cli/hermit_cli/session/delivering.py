@@ -40,6 +40,10 @@ def react(turn: Turn) -> Said:
 
             with suppress(Exception):
                 parts.append(relevant(turn, checkout, wanted))
+        elif event.prompt and not (event.prompt.startswith("/") or turn.is_paused):
+            # No reply will tell of a rule that was saved elsewhere since the last turn. Asking is free.
+            with suppress(Exception):
+                turn.request(turn.watchlist(checkout, as_it_is=True).refresh)
     return said._replace(context="\n".join(filter(None, parts)))
 
 

@@ -23,10 +23,11 @@ ERROR = "Error: the schema lock is held"
 PATCH = f"*** Begin Patch\n*** Update File: {work.FILE}\n@@\n-a\n+b\n*** End Patch"
 
 
-def test_a_scoped_rule_that_is_saved_during_the_session_comes_with_its_file(host, demo):
+@pytest.mark.parametrize("prompt", ["Tidy the imports of the mailer", "ok go on"])
+def test_a_scoped_rule_that_is_saved_during_the_session_comes_with_its_file(host, demo, prompt):
     claude = host()
     remember(demo, "acme/api", "Never drop a column", paths=["db/**"])
-    claude.prompt("Tidy the imports of the mailer")
+    claude.prompt(prompt)
     assert "Never drop a column" in claude.read("db/a.sql").context
 
 
