@@ -41,8 +41,15 @@ def judge(call: Call, checkout: ProjectName, project: Project, membership: Membe
     moved_by.discard(project.head.owner)
     if claim.added_by == call.account.id or call.account.owner in moved_by:
         return Verdict.SHARED
-    is_the_teams = bool(moved_by) or checkout.group == slug
+    is_the_teams = checkout.group == slug or (moved_by and not claim.added_by)
     return Verdict.SHARED if is_the_teams and not _is_own(call, checkout, membership) else Verdict.UNDECIDED
+
+
+def name_on_moving(call: Call, slug: str, name: str, project_id: str) -> RepositoryName:
+    """An owner can move in a project of any name. Outside the team's groups, that is adding it by hand."""
+    groups = {ProjectName(each.name).group for each in repositories.held_by(call, slug) if not each.added_by}
+    is_usual = not any(groups) or ProjectName(name).group in groups - {""}
+    return RepositoryName(slug, name, project_id, call.now, None if is_usual else call.account.id)
 
 
 def starts_a_teams_project(call: Call, checkout: ProjectName, membership: Membership) -> bool:

@@ -40,8 +40,7 @@ def project_to_write(call: Call, written: str, team: str | None = None) -> Proje
             code="project_moved",
             project=project.ref,
         )
-    if project.exists and not project.team:
-        _claim_for_folder(call, place, project)
+    claim_for_folder(call, place)
     # Worked out here, as after the commit it would take another trip to storage.
     return replace(project, notices=tuple(for_writer(call, place, project)))
 
@@ -76,6 +75,18 @@ def writing_to(call: Call, written: str, team: str | None = None) -> Callable[[]
     return find
 
 
+def claim_for_folder(call: Call, place: ResolvedName) -> None:
+    """A project that was made by its plain name becomes the first folder's that saves to it or loads it."""
+    project, folder = place.project, place.checkout
+    if not (project and folder and folder.is_folder and call.credential.allows("write")):
+        return
+    if not (project.team or project.head.checkout or place.is_linked):
+        unclaimed = f"{PRESENT} AND attribute_not_exists(#checkout)"
+        values = {"checkout": folder.checkout}
+        with suppress(ConditionFailed):  # Another folder was quicker. Until now they shared it anyway.
+            call.commit([Update(project.head.key, "SET #checkout = :checkout", unclaimed, values)])
+
+
 def check_new_name(name: str) -> None:
     # Refused rather than redacted: two names that both became "[redacted]" would be one project.
     if redact(name).text != name:
@@ -88,15 +99,6 @@ def check_room(call: Call, membership: Membership | None) -> None:
     if len(membership.team.projects if membership else call.account.projects) >= MAX_PROJECTS:
         message = f"An account or team holds at most {MAX_PROJECTS:,} projects. Delete one first."
         raise Conflict(message, code="too_many_projects")
-
-
-def _claim_for_folder(call: Call, place: ResolvedName, project: Project) -> None:
-    """A project that was made by its plain name becomes the first folder's that saves to it."""
-    if place.checkout and place.checkout.is_folder and not (project.head.checkout or place.is_linked):
-        unclaimed = f"{PRESENT} AND attribute_not_exists(#checkout)"
-        values = {"checkout": place.checkout.checkout}
-        with suppress(ConditionFailed):  # Another folder was quicker. Until now they shared it anyway.
-            call.commit([Update(project.head.key, "SET #checkout = :checkout", unclaimed, values)])
 
 
 def _new_project(call: Call, place: ResolvedName) -> Project:

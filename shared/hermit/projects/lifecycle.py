@@ -9,7 +9,7 @@ from hermit.chores import Chore, Task
 from hermit.credit.charging import pay_for_read
 from hermit.encryption import seal
 from hermit.errors import Conflict, Forbidden, InvalidRequest, NotFound
-from hermit.projects import access, catalog, destination, repositories
+from hermit.projects import access, catalog, checkouts, destination, repositories
 from hermit.projects.access import ResolvedName
 from hermit.projects.head import Head, advance
 from hermit.projects.names import PROFILE, TEAM_PROFILE, fold, parse_name
@@ -86,7 +86,7 @@ def move_project(call: Call, written: str, to_team: str, new_name: str | None = 
         ]
         moved = Project(head, target.ref, membership.team.data_key, membership)
         if fold(old.name) != fold(moved.ref) and not _meaning_of(call, membership, old.name):
-            moving.append(RepositoryName(membership.team.slug, old.name, old.id, call.now).stored())
+            moving.append(checkouts.name_on_moving(call, membership.team.slug, old.name, old.id).stored())
         _commit(call, moved, [advance(old, head), *catalog.claim_name(head, target.holder), *moving])
         chore.announce(call.runtime)
         return moved

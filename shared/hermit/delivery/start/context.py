@@ -22,6 +22,7 @@ from hermit.memories.reading.recall import check_query
 from hermit.memories.vectors import vector_of
 from hermit.projects import access
 from hermit.projects.access import ResolvedName
+from hermit.projects.destination import claim_for_folder
 from hermit.projects.notices import for_reader
 
 Mode = Literal["full", "digest"]
@@ -90,6 +91,7 @@ def load_context(
         context = compose(selections, name, opening, limit, wanted)
     if place.project:
         pay_for_read(call, place.project.membership)
+        claim_for_folder(call, place)
     return context
 
 
