@@ -16,9 +16,10 @@ from hermit.memories.changes import parse_changes
 from hermit.memories.ids import parse_memory_id
 from hermit.memories.reading.filters import parse_filters
 from hermit.memories.reading.recall import recall
-from hermit.memories.writing.editing import edit_memory, forget_memory
+from hermit.memories.writing.editing import edit_memory
 from hermit.memories.writing.remembering import remember
 from hermit.projects.lifecycle import list_projects
+from hermit.sync.forgetting import forget_memory
 from hermit.times import split_time_words
 
 from ..common.validation import explain

@@ -13,6 +13,7 @@ from hermit.memories.reading.filters import parse_filters
 from hermit.memories.reading.recall import Page, list_memories, recall
 from hermit.memories.writing import editing
 from hermit.memories.writing.remembering import remember, remember_many
+from hermit.sync import forgetting
 from hermit.times import rfc3339
 
 from ..common.api import answers, current_call, no_content, respond
@@ -109,7 +110,9 @@ def add_memories(slug: ProjectInPath, body: shapes.NewMemories, team: Team = Non
     "/projects/<slug>/forget", summary="Forget many, all or none", responses=answers(shapes.Forgotten)
 )
 def forget_memories(slug: ProjectInPath, body: shapes.Ids, team: Team = None) -> Response[Any]:
-    return respond(shapes.Forgotten(forgotten=editing.forget_memories(current_call(), slug, body.ids, team)))
+    return respond(
+        shapes.Forgotten(forgotten=forgetting.forget_memories(current_call(), slug, body.ids, team))
+    )
 
 
 @router.get("/memories/<id>", summary="One memory", responses=answers(shapes.OneMemory))
@@ -128,7 +131,7 @@ def change_memory(id: str, body: shapes.MemoryChanges) -> Response[Any]:
 
 @router.delete("/memories/<id>", summary="Forget a memory and its history", responses=answers(None))
 def forget_memory(id: str) -> Response[Any]:
-    editing.forget_memory(current_call(), id)
+    forgetting.forget_memory(current_call(), id)
     return no_content()
 
 

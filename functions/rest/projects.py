@@ -41,7 +41,9 @@ def rename_project(slug: ProjectInPath, body: shapes.NewName, team: Team = None)
 )
 def move_project(slug: ProjectInPath, body: shapes.Destination) -> Response[Any]:
     project = move_to_team(current_call(), slug, body.team, body.name)
-    return respond(shapes.ChangedProject(project=shapes.ProjectSummary.of(project)))
+    return respond(
+        shapes.ChangedProject(project=shapes.ProjectSummary.of(project), notices=list(project.notices))
+    )
 
 
 @router.delete("/projects/<slug>", summary="Delete a project and all its memories", responses=answers(None))

@@ -231,6 +231,7 @@ class ChangedProject(Shape):
     """The project under its new name."""
 
     project: ProjectSummary
+    notices: list[str] = Field(default=[], exclude_if=lambda notices: not notices)
 
 
 class NewName(Shape):

@@ -8,7 +8,6 @@ from hermit.memories.ids import parse_memory_id
 from hermit.memories.memory import KINDS, Found
 from hermit.memories.reading.lookup import project_holding
 from hermit.memories.writing.editing import (
-    forget_memory,
     memory_history,
     read_memory,
     restore_version,
@@ -17,6 +16,7 @@ from hermit.memories.writing.editing import (
 from hermit.memories.writing.remembering import remember
 from hermit.review.waiting import may_approve, take_back
 from hermit.signin.browser import local_path
+from hermit.sync.forgetting import forget_memory
 from hermit.times import NEVER
 
 from . import projects

@@ -58,7 +58,8 @@ def move() -> Page:
         f"Everyone in the team will be able to read its memories and add to them{charged}. "
         f"Agents that ask for {project.head.name} are led to {target.ref}. "
         "Rules from your private files stay yours. "
-        "Its edit history is erased, and it cannot be moved back.",
+        "Its edit history is erased, and it cannot be moved back. Rules from files that git does not share "
+        "stay yours.",
         "Move project",
         back=project_url(project, "settings"),
     ) or done(project_url(move_to_team(call, *moving)), "moved")

@@ -270,3 +270,39 @@ def test_an_ssh_alias_stands_for_its_host(home, clone, remote):
     (home / ".ssh").mkdir()
     (home / ".ssh/config").write_text("Host work *-work\n  HostName ssh.code.example\n")
     assert project_name(None, clone(remote)) == "acme/api~code.example"
+
+
+def test_a_project_from_before_folders_had_ids_opens_in_one_folder_only(demo, clone, tmp_path):
+    save(demo, FACT, "shop")
+    one, two = repository(tmp_path / "one/shop"), repository(tmp_path / "two/shop")
+    # Being told of it, as another name of some repository, is no claim.
+    demo.api.post(path("acme/shop", "/context"), json={"alsoKnownAs": [project_name(None, two)]})
+    assert FACT in start(demo, one)["text"]
+    assert FACT not in (told := start(demo, two)["text"]) and "hermit team link shop" in told
+
+
+@pytest.mark.parametrize("remote", ["hobby/journal", "journal"])
+def test_a_move_from_outside_the_teams_groups_shares_nothing_until_the_member_chooses(
+    clone, owner, member, remote
+):
+    folders = [clone(f"git@code.example:{name}.git") for name in ("acme-inc/shop", "acme-inc/pay", remote)]
+    for folder in folders:
+        save(owner, FACT, name := project_name(None, folder))
+        move(owner, name).raise_for_status()
+    assert [agent_saves(member, folder, "Mine").is_error for folder in folders] == [False, False, True]
+    assert not agent_saves(owner, folders[2], "Ours").is_error
+    link(member, folders[2]).raise_for_status()
+    assert not agent_saves(member, folders[2], "Chosen").is_error
+
+
+@pytest.mark.parametrize("private", [False, True])
+def test_a_member_who_saved_before_the_team_had_the_repository_is_told_how_to_choose(
+    run, clone, owner, member, private
+):
+    agent_saves(member, folder := clone(TEAMS), "Early")
+    run(owner, folder, f"remember '{FACT}'")
+    assert "hermit team link" in run(member, folder, "remember Later").stderr
+    assert "hermit team link" in agent_saves(member, folder, "Later").text
+    link(member, folder, private=private).raise_for_status()
+    agent_saves(member, folder, "Later")
+    assert known(member, folder) == ["Later", "Early" if private else FACT]

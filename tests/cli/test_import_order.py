@@ -6,6 +6,7 @@ from functools import partial
 import pytest
 
 from hermit.login import Login
+from hermit_cli.importing import positions
 from hermit_cli.importing.authority import compare
 from hermit_cli.importing.unasked import sync_committed
 from tests.cli.test_import import in_force, write
@@ -251,3 +252,21 @@ def test_members_propose_a_commit_once_and_an_owners_start_applies_it(
     assert start(owner) == ["AGENTS.md"]
     assert in_force(owner, "suggestedBy") == dict.fromkeys(["Ours", "Use Node 22", "Be brief", "Be kind"])
     assert owner.api.get("/projects/acme/api/waiting").json()["total"] == 0
+
+
+def test_a_copy_without_git_does_not_undo_a_sync(cli, upgraded, tmp_path, monkeypatch):
+    write(folder := tmp_path / "unpacked", {"AGENTS.md": OLD})
+    monkeypatch.chdir(folder)
+    assert "older than the last sync" in cli.refused("import -p acme/api")
+
+
+def test_one_walk_finds_each_files_last_commit(repo, commit, monkeypatch):
+    names = ["AGENTS.md", "a b/AGENTS.md", "[é]/AGENTS.md", "both.md"]
+    commit(dict.fromkeys(names, OLD) | {"both.md": "1\n\n\n\n2\n"})
+    git(repo, "checkout", "-b", "side"), commit({names[1]: NEW, "both.md": "one\n\n\n\n2\n"})
+    git(repo, "checkout", "main"), commit({names[2]: NEW, "both.md": "1\n\n\n\ntwo\n"})
+    git(repo, "merge", "--no-edit", "side")
+    singly = [positions.History(repo).position(name, {}) for name in names]
+    (history := positions.History(repo)).expect(names)
+    monkeypatch.delattr(positions, "log_of")
+    assert [history.position(name, {}) for name in names] == singly and len(set(singly)) == 4

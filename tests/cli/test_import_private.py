@@ -100,3 +100,42 @@ def test_private_files_stay_behind_when_the_project_moves_into_a_team(cli, hermi
     assert cli.json("import")["private"]["new"] == 0
     context = cli.ok("context")
     assert context.count("Secretly") == 4 and "emacs" in context
+
+
+def test_an_ignored_file_stays_private_when_named_from_outside_its_repository(
+    cli, owner, repo, files, monkeypatch
+):
+    monkeypatch.chdir(repo.parent)
+    cli.ok("import api/notes/me.md api/CLAUDE.md -p acme/api")
+    assert texts(owner, "acme/api") == ["Ours", "Use pnpm"] and "job hunting" in cli.ok("context -p acme/api")
+
+
+def test_a_teams_profile_takes_an_import_and_leaves_private_files_to_their_owner(cli, owner, files):
+    cli.ok("import CLAUDE.md notes/me.md -p acme/@team")
+    assert texts(owner, "acme/@team") == ["Use pnpm"] and "job hunting" in cli.ok("context")
+
+
+def test_an_agent_cannot_import_a_local_file_into_a_team(owner, demo):
+    def sent_to(project):
+        return demo.tool(
+            "hermit_import", project=project, text="- Secretly use vim", filename="CLAUDE.local.md"
+        )
+
+    assert "@me/acme/api+private" in sent_to("acme/api").text and texts(owner, "acme/api") == ["Ours"]
+    assert not sent_to("@me/acme/api+private").is_error
+
+
+@pytest.mark.parametrize("way", ["move", "restore"])
+def test_private_files_that_are_not_synced_stay_behind_too(hermit, cli, demo, home, files, way):
+    cli.ok("import CLAUDE.md -p shop"), cli.ok(f"import --add-only notes/me.md {home / 'home.md'} -p shop")
+    demo.tool("hermit_import", project="shop", text="- Secretly use vim", filename="CLAUDE.local.md")
+    # As in stored format 2, which tells only that git did not track it.
+    old = {"filename": "old.md", "text": "- Secretly old", "origin": "found", "place": "0123456789ab"}
+    demo.api.post("/projects/shop/sync", json={"files": [old]}).raise_for_status()
+    create_team(admin := hermit.user("demo", scope="admin"))
+    if way == "move":
+        assert "notes/me.md" in move(admin, "shop").json()["notices"][0]
+        assert cli.ok("context -p acme/shop").count("Secretly") == 4
+    else:
+        cli.ok("restore - -p acme/shop --share", cli.ok("export -p shop"))
+    assert texts(demo, "acme/shop") == ["Use pnpm"]

@@ -3,7 +3,9 @@
 import pytest
 
 from hermit.memories.memory import Memory
+from hermit.storage import keys
 from tests.support import teams
+from tests.support.faults import Fault
 from tests.support.memories import bullets, context, error_of, path, post, save, search, texts
 
 API = "acme/api"
@@ -229,14 +231,21 @@ def test_an_owners_rewording_stands_without_the_members_pin_or_guard(owner, memb
     assert "new text; unpinned; no guards; approved for the team" in reply and waiting(owner) == []
 
 
-def test_a_rejection_too_large_for_one_transaction_is_refused_whole(hermit, owner, member):
+@pytest.mark.parametrize("is_cut_short", [False, True])
+@pytest.mark.parametrize("verb", ["reject", "forget"])
+def test_thirty_edited_memories_go_at_once_with_their_history(hermit, owner, member, verb, is_cut_short):
     hermit.configure(rate_limit=1000)
-    for number in range(25):
+    for number in range(30):
         change(member, save(member, f"Rule {number}", API), kind="note")
     listed = [{"id": memory["id"], "version": 2} for memory in waiting(owner)]
+    body = {"memories": listed} if verb == "reject" else {"ids": [each["id"] for each in listed]}
+    if is_cut_short:
+        hermit.faults.hook = lambda request: Fault.ERROR if keys.HISTORY in request.text else None
 
-    assert error_of(owner.api.post(path(API, "/reject"), json={"memories": listed})) == (413, "too_large")
-    assert len(waiting(owner)) == 25
+    assert owner.api.post(path(API, f"/{verb}"), json=body).is_success and waiting(owner) == []
+    if is_cut_short:
+        hermit.faults.clear(), hermit.run_schedule("maintenance")
+    assert not any(item["SK"].startswith(keys.HISTORY) for item in hermit.items())
 
 
 def test_a_member_who_saves_and_then_corrects_leaves_one_change_to_review(owner, member):

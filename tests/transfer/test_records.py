@@ -78,3 +78,13 @@ def test_a_private_files_rules_are_left_out_of_a_restore_into_a_team(hermit):
     assert "private files: 1" in reply["notices"][0]
     assert [each["text"] for each in exported(user, "acme/shop")] == ["Use pnpm"]
     assert "me.md" not in user.api.get("/projects/acme/shop/sources").text
+
+
+@pytest.mark.parametrize("is_restored", [False, True])
+def test_a_rule_that_is_forgotten_before_its_first_sync_stays_forgotten(hermit, user, is_restored):
+    sync(user, RULES, sync=False)
+    edit(user, RULES[0], text="Never deploy on Fridays"), forget(user, "Never deploy on Fridays")
+    forget(user, RULES[1])
+    if is_restored:
+        restored(user, user := hermit.user("second"))
+    assert sync(user, RULES)["saved"] == 0 and in_force(user).keys() == set(RULES[2:])

@@ -148,7 +148,7 @@ def move(project: str | None, team: str | None, name: str | None, yes: bool, wan
         f"Everyone in {slug} will read {ref}. It loses its edit history, and cannot move back.", agreed=yes
     )
     reply = api.write("POST", own.path("move"), "project", team=slug, name=name)
-    _show(wants_json, reply, [f"Moved {ref} to {reply['project']['ref']}."])
+    _show(wants_json, reply, [f"Moved {ref} to {reply['project']['ref']}.", *reply.get("notices", ())])
 
 
 @team.command()

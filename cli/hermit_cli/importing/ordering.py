@@ -14,6 +14,7 @@ def in_order(known: Known, files: list[RulesFile]) -> tuple[list[RulesFile], str
     """The files with their positions, and a warning if any is older than what it would replace."""
     history, older = known.history, []
     synced = {each["name"]: each for each in known.sources if each["syncedAt"]}
+    history.expect(file.name for file in files if file.origin and file.name not in synced)
 
     def placed(file: RulesFile) -> RulesFile:
         if not file.origin or file.private:

@@ -6,7 +6,7 @@ shallow clone. What cannot be shown to be newer counts as older. The start hook 
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -56,11 +56,22 @@ def place_of(*folders: Path) -> str:
 class History:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._last: dict[str, str] = {}
+
+    def expect(self, names: Iterable[str]) -> None:
+        """Finds the last commit of each in one walk of the history, not one a file."""
+        if paths := sorted(self.tracked.intersection(map(self.path_of, names))):
+            options = ("-c", "-z", "--name-only", "--no-renames", "--format=%x01%H %ct")
+            for commit in log_of(self.root, paths, *options).split("\x01")[1:]:
+                last, *touched = commit.split("\0")
+                for path in touched:
+                    self._last.setdefault(path.removeprefix("\n"), last)
 
     def position(self, name: str, source: Json) -> Position:
         """Of the file as it is on disk. `source` is its record, or empty."""
         theirs, branch = Position.of(source), self._branch and _hash(self._branch)
-        last = log_of(self.root, [self.path_of(name)], "-1", "--format=%H %ct")
+        path = self.path_of(name)
+        last = self._last.get(path) or log_of(self.root, [path], "-1", "--format=%H %ct")
         was_here = not source.get("place") and (theirs is None or theirs.branch == branch)
         if not last and was_here and self.is_shallow and not os.path.lexists(self.root / name):
             last = log_of(
@@ -73,6 +84,8 @@ class History:
     def is_newer(self, name: str, source: Json, mine: Position, *, is_own: bool = False) -> bool:
         """Whether the text at `mine`, which differs from the record's, comes after that."""
         digest, theirs = source["digest"], Position.of(source)
+        if theirs and theirs.commit and not source["place"] and not (self.root / ".git").exists():
+            return False  # Without git, as in an unpacked archive, it may be of any age.
         if (not mine.commit and (source["place"] or not self.tracked)) or self._says(name, "HEAD", digest):
             return True
         if theirs is None or theirs.edited_in:

@@ -4,6 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 from hermit.files import real_path
+from hermit.sync.folders import is_personal
 from hermit_cli.machine.repository import files_in, git
 
 
@@ -25,11 +26,15 @@ class Privacy:
         return bool(links) and not any(self._is_shared(link) for link in links)
 
     def _is_shared(self, path: Path) -> bool:
+        if not (self._root / ".git").exists():
+            # Named from outside its repository, which still decides.
+            inner = next((each for each in path.parents if (each / ".git").exists()), self._root)
+            if self._root in inner.parents:
+                return Privacy(inner)._is_shared(path)
         name = path.relative_to(self._root).as_posix()
         if name in self._tracked:
             return True
-        # Hosts tell their users to ignore such a file, and not everyone has.
-        return not name.endswith(".local.md") and (name in self._listed or not (self._root / ".git").exists())
+        return not is_personal(name) and (name in self._listed or not (self._root / ".git").exists())
 
     @cached_property
     def _tracked(self) -> set[str]:

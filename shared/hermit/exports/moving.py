@@ -23,8 +23,10 @@ def move_to_team(call: Call, written: str, to_team: str, new_name: str | None = 
     """Each step can be repeated, so a move that stopped is finished by asking for it again."""
     _, target = plan_move(call, written, to_team, new_name)
     write(call, lambda: existing_project(call, written), _note_corrections)
-    _leave_private_files_behind(call, written, private_part(target.ref))
-    return move_project(call, written, to_team, new_name)
+    left = _leave_private_files_behind(call, written, part := private_part(target.ref))
+    told = f"The rules of {', '.join(sorted(left))} stay yours, in {part}, unless git shares the file."
+    moved = move_project(call, written, to_team, new_name)
+    return replace(moved, notices=(f"{told} `hermit import` checks that.",) if left else ())
 
 
 def _note_corrections(writer: Writer) -> None:
@@ -34,11 +36,11 @@ def _note_corrections(writer: Writer) -> None:
         writer.commit([storing(writer, noted)], writes=0)
 
 
-def _leave_private_files_behind(call: Call, written: str, part: str) -> None:
+def _leave_private_files_behind(call: Call, written: str, part: str) -> set[str]:
     project = existing_project(call, written)
     stored = load_sources(call, project)
     if not (names := stored.private_names):
-        return
+        return names
     with open_view(call, project) as view:
         memories = memories_of(view, stored, names, with_corrections=True)
         record = portable_record(call, project, view)
@@ -49,10 +51,15 @@ def _leave_private_files_behind(call: Call, written: str, part: str) -> None:
     if memories:
         ids = {record.hash(memory.text) for memory in memories}
         named = {
-            name: replace(source, entries=[e for e in source.entries if e.id in ids or e.id.startswith(GONE)])
+            name: replace(
+                source,
+                private=True,
+                entries=[e for e in source.entries if e.id in ids or e.id.startswith(GONE)],
+            )
             for name, source in record.named.items()
             if name in names
         }
         restore_record(call, find_part, replace(record, named=named, inherited={}))
     if erase_sources(call, lambda: existing_project(call, written), names, with_corrections=True).remaining:
         raise Unavailable("Your private files' rules are still being set aside. Move it again to finish.")
+    return names

@@ -100,7 +100,9 @@ def _by_checkout(call: Call, checkout: ProjectName, named: ResolvedName) -> Reso
             else checkouts.judge(call, checkout, shared, shared.membership)
         )
         if verdict is Verdict.SHARED or (verdict is Verdict.UNDECIDED and not has_own):
-            return replace(_place_of(call, shared), is_undecided=verdict is Verdict.UNDECIDED)
+            # What they have saved here so far was private, so it takes their choice to share the rest.
+            is_undecided = verdict is Verdict.UNDECIDED or own.is_current_name
+            return replace(_place_of(call, shared), is_undecided=is_undecided)
         # Under the team's name, a new private project would stand in the way of the team's own clones.
         return replace(own if has_own else apart, instead_of=None if is_kept_private else shared)
     if team := named.membership:
@@ -112,7 +114,7 @@ def _by_checkout(call: Call, checkout: ProjectName, named: ResolvedName) -> Reso
 def _by_folder(
     call: Call, folder: ProjectName, own: ResolvedName, apart: ResolvedName, *, is_kept_private: bool
 ) -> ResolvedName:
-    """The first folder to save has the plain name. No team's list is asked: anyone may have a `notes`."""
+    """The first folder to use it has the plain name. No team's list is asked: anyone may have a `notes`."""
     if (found := own.project) is None:
         return own
     origin = found.head.origin_under(folder.name)
@@ -162,9 +164,11 @@ def team_profile(call: Call, membership: Membership) -> Project | None:
     return resolve_in(call, membership, TEAM_PROFILE).project
 
 
-def private_parts(call: Call, place: ResolvedName) -> list[Project]:
+def private_parts(call: Call, place: ResolvedName, *, with_profile: bool = True) -> list[Project]:
     """What the caller keeps to themselves about this project, also from before a rename or their move."""
     refs, account = [(place.project or place).ref], call.account
+    if with_profile and (membership := (place.project or place).membership):
+        refs.append(f"{membership.team.slug}/{TEAM_PROFILE}")
     if project := place.project:
         old = (key for key in project.head.old_names if key.pk in (account.owner, project.head.owner))
         refs += [_ref(call, key.pk, repositories.name_in(key)) for key in old]

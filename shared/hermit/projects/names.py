@@ -68,7 +68,8 @@ class ProjectName:
 
 def private_part(ref: str) -> str:
     """The personal project that goes with another, for what must reach only its owner's agents there."""
-    return f"{PROFILE}/{_with_ending(ref.removeprefix(f'{PROFILE}/'), PRIVATE_ENDING)}"
+    name = ref.removeprefix(f"{PROFILE}/").replace(TEAM_PROFILE, "team-profile")
+    return f"{PROFILE}/{_with_ending(name, PRIVATE_ENDING)}"
 
 
 def fold(name: str) -> str:

@@ -1,6 +1,7 @@
 """Removing rows that nobody can read any more. Each of these can be cut short and run again."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import islice
 
 from hermit.projects.head import Head
@@ -21,17 +22,14 @@ def purge_project(runtime: Runtime, project_id: str) -> None:
 
 
 def drop_history(runtime: Runtime, project_id: str) -> None:
-    """Removes the earlier versions that a move into a team has already hidden."""
-    item = runtime.table.get(keys.project(project_id))
+    """Removes the earlier versions that a move into a team has hidden, or whose memory is erased."""
+    table, item = runtime.table, runtime.table.get(keys.project(project_id))
     hidden_before = Head.from_item(item).history_from if item else 0
-    for version in runtime.table.query(keys.project_partition(project_id), keys.HISTORY):
-        if version["revision"] < hidden_before:
-            try:
-                runtime.table.commit(
-                    [Delete(key_of(version), "#revision < :before", {"before": hidden_before})]
-                )
-            except ConditionFailed:
-                continue  # A newer edit has taken the slot.
+    for version in table.query(keys.project_partition(project_id), keys.HISTORY):
+        row = keys.memory(project_id, version["SK"].removeprefix(keys.HISTORY).partition("#")[0])
+        if version["revision"] < hidden_before or not table.get(row):
+            with suppress(ConditionFailed):  # A newer edit has taken the slot.
+                table.commit([Delete(key_of(version), "#revision = :revision", version)])
 
 
 def delete_rows(table: Table, project_id: str, rows: Iterable[Item]) -> None:

@@ -65,7 +65,6 @@ def settle(
         if approve:
             _refuse_repeats(writer, [each.proposed for each in listed])
         steps = [(_approval if approve else _rejection)(writer, each) for each in listed]
-        planning.check_erasable([action for step in steps for action in step.actions])
         planning.commit(writer, steps, verdict="approved" if approve else "rejected")
 
     write(call, lambda: existing_project(call, project, team), change)

@@ -26,7 +26,7 @@ def adopt(
 
     Also returns the memories that no file took, although they bear the name of one that is new here.
     """
-    listed = _listed(sources)
+    listed = sources.ids
     known = {entry.whole for _, entry in sources.entries()}
     answering: dict[str | None, list[str]] = defaultdict(list)
     for name in files:
@@ -53,7 +53,7 @@ def adopt(
 
 def with_early_corrections(call: Call, project: Project, view: View, sources: Sources) -> Sources:
     """Adds the imported rules that a person reworded before any sync knew them. Only their history tells."""
-    listed, earlier = _listed(sources), defaultdict(list)
+    listed, earlier = sources.ids, defaultdict(list)
     reworded = {m.id: m for m in view.oldest_first() if m.rewrites and not m.source and m.id not in listed}
     for item in (
         call.runtime.table.query(keys.project_partition(project.id), keys.HISTORY) if reworded else ()
@@ -68,10 +68,6 @@ def with_early_corrections(call: Call, project: Project, view: View, sources: So
         if version.model == IMPORT_MODEL
     }
     return sources.inheriting(sources.key, found)
-
-
-def _listed(sources: Sources) -> set[str]:
-    return {entry.id for _, entry in sources.entries()} | {entry.id for entry in sources.former()}
 
 
 def _imports(memories: Iterable[Memory]) -> Iterator[list[Memory]]:

@@ -45,3 +45,8 @@ def within(folder: Scope, own: Scope) -> Scope:
 
     only_excludes = all(glob.startswith("!") for glob in own)
     return (*(folder if only_excludes else ()), *map(placed, own))[:MAX_GLOBS]
+
+
+def is_personal(name: str) -> bool:
+    """Hosts tell their users to have git ignore such a file, and not everyone has."""
+    return name.endswith(".local.md")

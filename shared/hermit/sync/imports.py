@@ -7,12 +7,13 @@ from functools import partial
 
 from hermit.accounts.calls import Call
 from hermit.credit.charging import charge_one_read, check_affordable
-from hermit.errors import Conflict
+from hermit.errors import Conflict, InvalidRequest
 from hermit.memories.changes import check_kind
 from hermit.memories.memory import Memory
 from hermit.memories.reading.view import open_view
 from hermit.memories.writing.writer import Writer
 from hermit.projects.destination import writing_to
+from hermit.projects.names import private_part
 from hermit.projects.project import Project
 from hermit.storage.actions import Put
 from hermit.storage.table import ConditionFailed
@@ -152,8 +153,14 @@ def _only(done: Report, sync: bool) -> Import:
 
 def _read(call: Call, find_project: Callable[[], Project], files: Sequence[File]) -> list[ReadFile]:
     call.require("write")
-    check_affordable(call, find_project().membership, reads=1)
-    return read_files(files)
+    check_affordable(call, (project := find_project()).membership, reads=1)
+    read = read_files(files)
+    if project.team and any(each.file.is_private for each in read):
+        raise InvalidRequest(
+            "That file is one person's own, like CLAUDE.local.md, so nothing was saved for the team. "
+            f"Import it into {private_part(project.ref)}, which only your agents read."
+        )
+    return read
 
 
 def _read_one(call: Call, find_project: Callable[[], Project], file: File) -> list[ReadFile]:
@@ -233,7 +240,7 @@ def _plan(
 ) -> Round:
     def attempt() -> Round:
         project = find_project()
-        remembers = call.in_app or any(each.file.heeds_people for each in files)
+        remembers = call.in_app or any(each.file.heeds_people or each.file.is_private for each in files)
         sources = load_sources(call, project) if remembers else Sources()
         with open_view(call, project) as view:
             if sources.revision > view.cached.revision:

@@ -10,7 +10,7 @@ from hermit.memories.changes import MAX_FILENAME, check_unicode, clean_detail, c
 from hermit.rules_files.decoding import UnreadableFile
 from hermit.rules_files.reading import Reading, read_rules
 from hermit.sync.file_digest import file_digest
-from hermit.sync.folders import folder_scope, within
+from hermit.sync.folders import folder_scope, is_personal, within
 from hermit.sync.limits import MAX_RULES, too_many_rules
 
 T = TypeVar("T")
@@ -41,6 +41,11 @@ class File:
     """The digest of the sync that the sender judged this text to be newer than."""
     private: bool = False
     on_demand: bool = False
+
+    @property
+    def is_private(self) -> bool:
+        """Only the command line can ask git. For any other sender, the name must tell."""
+        return self.text is not None and (self.private or (not self.origin and is_personal(self.name or "")))
 
     @property
     def heeds_people(self) -> bool:

@@ -140,9 +140,13 @@ def _sources_after(call: Call, round_: Round) -> Sources:
         key: {whole: id for whole, id in rules.items() if id not in tied}
         for key, rules in old.inherited.items()
     }
+    added = (file.name for file in difference.files if file.read.file.is_private)
     return replace(
         old,
         named=named,
+        added_privately=[
+            name for name in dict.fromkeys([*old.added_privately, *added]) if name not in synced
+        ],
         declined=[whole + body for whole, body in declined.items() if whole not in taken],
         proposed=list(dict.fromkeys([*old.proposed, *proposed])),
         inherited={key: rules for key, rules in inherited.items() if rules},
@@ -177,7 +181,7 @@ def _source_after(source: Source, state: FileState, round_: Round, waiting: froz
         commands=file.commands,
         note=file.note,
         position=file.position or (source.position if source.digest == state.read.digest else None),
-        private=file.private if file.origin else source.private,
+        private=file.private if file.origin else source.private or file.is_private,
         on_demand=file.on_demand,
     )
 

@@ -94,6 +94,8 @@ class Import:
     """How many shell blocks `commands` would have kept."""
     widened: int = 0
     """Duplicates that were scoped to other paths, and now apply to this file's too."""
+    has_changes: bool = False
+    """The import rewords, retires, brings back or rescopes some memory."""
     sync: Sync | None = None
     basis: str = ""
     """Give it to the save, which is then refused unless it would do what this preview shows."""
@@ -104,8 +106,7 @@ class Import:
 
     @property
     def notices(self) -> list[str]:
-        has_changed = self.ids or any(item.status in ("updated", "returned") for item in self.items)
-        is_saved = self.ids is not None and has_changed
+        is_saved = self.ids is not None and (self.ids or self.has_changes)
         return [*self.project.notices, *(waiting_notices(self.project) if is_saved else ())]
 
 
@@ -229,6 +230,7 @@ def _file(
         over_cap=over_cap,
         ids=None if ids is None else saved,
         skipped_commands=sum(part.is_commands for part in skipped),
+        has_changes=bool(actions),
         widened=sum(old.paths != now.paths for key, (old, now) in round_.changed.items() if key in tied),
     )
 

@@ -46,7 +46,8 @@ class Forgotten:
 
 def private_home(call: Call, place: ResolvedName) -> str:
     """The project for the caller's private files, where this one is a team's."""
-    return next((each.ref for each in private_parts(call, place)), private_part((place.project or place).ref))
+    parts = private_parts(call, place, with_profile=False)
+    return parts[0].ref if parts else private_part((place.project or place).ref)
 
 
 def list_sources(call: Call, project: str, team: str | None = None) -> tuple[ResolvedName, list[Listed]]:
@@ -145,6 +146,9 @@ def _drop_records(writer: Writer, names: Collection[str]) -> None:
         return {name: source for name, source in named.items() if name not in names}
 
     sources = load_sources(writer.call, writer.project)
-    rest = replace(sources, named=without(sources.named), drafts=without(sources.drafts))
+    added = [name for name in sources.added_privately if name not in names]
+    rest = replace(
+        sources, named=without(sources.named), drafts=without(sources.drafts), added_privately=added
+    )
     if rest != sources:
         writer.commit([storing(writer, rest)], writes=0)

@@ -21,6 +21,7 @@ from hermit.memories.writing.writer import Writer
 from hermit.projects.project import Project
 from hermit.storage import keys
 from hermit.storage.actions import Put
+from hermit.sync.folders import RULES_FILES
 from hermit.sync.limits import check_counts, too_many_rules
 
 MAX_INHERITED = 2000
@@ -81,6 +82,11 @@ class Source:
     def is_private(self) -> bool:
         return self.private or self.origin == "host"
 
+    def may_be_private(self, name: str) -> bool:
+        """A record with no position tells only that git did not track the file, so its name must do."""
+        is_unknown = self.place and not self.position and name.rpartition("/")[2] not in RULES_FILES
+        return self.is_private or bool(is_unknown)
+
 
 @dataclass(frozen=True)
 class Sources:
@@ -96,13 +102,22 @@ class Sources:
     """The new words that members' syncs proposed for memories."""
     inherited: dict[str, dict[str, str]] = field(default_factory=dict)
     """Rules that people corrected or forgot before any sync here knew them: by key, then hash, an id."""
+    added_privately: list[str] = field(default_factory=list)
+    """The private files that were imported without syncing."""
 
     def hash(self, text: str, key: str | None = None) -> str:
         return hmac.digest((key or self.key).encode(), fingerprint(text), "sha256").hex()[:HASH_LENGTH]
 
     @property
     def private_names(self) -> set[str]:
-        return {name for name, source in self.named.items() if source.is_private}
+        return {
+            *self.added_privately,
+            *(name for name, each in self.named.items() if each.may_be_private(name)),
+        }
+
+    @property
+    def ids(self) -> set[str]:
+        return {entry.id for _, entry in self.entries()} | {entry.id for entry in self.former()}
 
     def inheriting(self, key: str, rules: dict[str, str]) -> "Sources":
         room = MAX_INHERITED - sum(map(len, self.inherited.values()))
@@ -177,6 +192,7 @@ def packed(sources: Sources) -> bytes:
         "declined": sources.declined[-_MAX_DECLINED:],
         "proposed": sources.proposed[-_MAX_FORMER:],
         "inherited": sources.inherited,
+        "added_privately": sources.added_privately,
     }
     # In hashes, short matches are chance, and cost more than they save.
     packer = zlib.compressobj(strategy=zlib.Z_FILTERED, memLevel=9)

@@ -1,6 +1,5 @@
-"""Reading, correcting and forgetting a memory by its id, and its history."""
+"""Reading and correcting a memory by its id, and its history."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from hermit.accounts.calls import Call
@@ -8,15 +7,13 @@ from hermit.credit.charging import pay_for_read
 from hermit.errors import Conflict, InvalidRequest, NotFound
 from hermit.memories.cache.instance import open_cached, rows_of
 from hermit.memories.changes import Changes, parse_changes
-from hermit.memories.ids import check_count, parse_memory_id
+from hermit.memories.ids import parse_memory_id
 from hermit.memories.memory import Found, Memory
 from hermit.memories.reading.lookup import memory_in, project_holding
 from hermit.memories.writing import planning
 from hermit.memories.writing.writer import Writer, write
-from hermit.projects.access import existing_project
 from hermit.projects.project import Project
 from hermit.storage import keys
-from hermit.storage.actions import Action
 
 
 def read_memory(call: Call, memory_id: str) -> Found:
@@ -35,18 +32,6 @@ def edit_memory(
     """The memory as it now is, and as it was."""
     # An agent that rewords an expired memory means it to hold again. The app's form has a field for that.
     return _update(call, memory_id, changes, version, renews=bool(changes.text) and not call.in_app)
-
-
-def forget_memory(call: Call, memory_id: str) -> None:
-    memory_id = parse_memory_id(memory_id)
-    write(call, lambda: project_holding(call, memory_id), lambda writer: _erase(writer, [memory_id]))
-
-
-def forget_memories(call: Call, project: str, ids: Sequence[str], team: str | None = None) -> list[str]:
-    """All of them, or none."""
-    wanted = list(dict.fromkeys(map(parse_memory_id, check_count(ids, "ids"))))
-    write(call, lambda: existing_project(call, project, team), lambda writer: _erase(writer, wanted))
-    return wanted
 
 
 def memory_history(call: Call, memory_id: str) -> list[Found]:
@@ -100,18 +85,6 @@ def _update(
     return write(call, lambda: project_holding(call, memory_id), change)
 
 
-def _erase(writer: Writer, ids: Sequence[str]) -> None:
-    cached, viewer = writer.cached, writer.call.account.id
-    actions: list[Action] = []
-    for memory_id in ids:
-        if memory_id in cached.damaged:
-            actions += writer.rows.erase_damaged(memory_id)
-        else:
-            actions += planning.erasure(writer, memory_in(cached, memory_id, viewer)).actions
-    planning.check_erasable(actions)
-    writer.commit(actions, writes=0, removed=ids)
-
-
 def _current(call: Call, memory_id: str) -> tuple[Project, Memory]:
     project = project_holding(call, memory_id)
     with open_cached(call.runtime, project) as cached:
@@ -120,7 +93,11 @@ def _current(call: Call, memory_id: str) -> tuple[Project, Memory]:
 
 def _versions(call: Call, memory_id: str) -> tuple[Project, list[Memory]]:
     project, current = _current(call, memory_id)
+    return project, versions_of(call, project, current)
+
+
+def versions_of(call: Call, project: Project, current: Memory) -> list[Memory]:
     rows, partition = rows_of(call.runtime, project), keys.project_partition(project.id)
-    items = call.runtime.table.query(partition, keys.history_of(memory_id)) if current.rewrites else ()
+    items = call.runtime.table.query(partition, keys.history_of(current.id)) if current.rewrites else ()
     shown = (item for item in items if item["revision"] > project.head.history_from)
-    return project, [current, *rows.read_history(shown, current)]
+    return [current, *rows.read_history(shown, current)]

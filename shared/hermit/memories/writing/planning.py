@@ -1,10 +1,12 @@
 """What one memory's addition or change will write. Several steps can share a transaction."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from hermit.accounts.calls import Call
-from hermit.errors import Conflict, Forbidden, TooLarge
+from hermit.chores import Chore, Task
+from hermit.errors import Conflict, Forbidden, Unavailable
 from hermit.guards.deriving import derive
 from hermit.memories.changes import Changes
 from hermit.memories.formatting import fingerprint, is_excerpt, read_pasted_line
@@ -14,15 +16,17 @@ from hermit.memories.reading.view import view_of
 from hermit.memories.vectors import vector_of
 from hermit.memories.writing.approval import adopted, check_may_forget, sets_rules, vetted
 from hermit.memories.writing.writer import Writer
-from hermit.storage.actions import Action
+from hermit.storage import keys
+from hermit.storage.actions import Action, Delete
+from hermit.storage.table import MAX_ACTIONS, chunks
 from hermit.times import DAY, HOUR
 
 HANDOFF_LIFE = 14 * DAY
 
 _ADJUSTMENTS_KEPT = 10
 _RETRIED_WITHIN = HOUR
-# A transaction takes 100 actions, of which the head, the activity and the member's check are three.
-_MAX_ERASED_ITEMS = 95
+# The rest of a transaction is for the head, the activity, the charge and a chore.
+_OWN_ACTIONS = MAX_ACTIONS - 10
 
 
 @dataclass(frozen=True)
@@ -41,13 +45,34 @@ def commit(
 ) -> None:
     """If the steps change nothing, nothing is written or charged."""
     if actions := [action for step in steps for action in step.actions]:
-        writer.commit(
+        commit_actions(
+            writer,
             [*actions, *also],
             writes=sum(step.writes for step in steps),
             stored=[step.stored for step in steps if step.stored],
             removed=[memory_id for step in steps for memory_id in step.removed],
             verdict=verdict,
         )
+
+
+def commit_actions(
+    writer: Writer,
+    actions: Sequence[Action],
+    *,
+    writes: int = 0,
+    stored: Sequence[Memory] = (),
+    removed: Sequence[str],
+    verdict: str | None = None,
+) -> None:
+    """Nothing can read an erased memory's earlier versions, so those that do not fit go right after."""
+    history = [each for each in actions if isinstance(each, Delete) and each.key.sk.startswith(keys.HISTORY)]
+    if later := history if len(actions) > _OWN_ACTIONS else []:
+        chore = Chore(Task.DROP_HISTORY, writer.project.id)
+        actions = [*(each for each in actions if each not in later), chore.planned(writer.call.now)]
+    writer.commit(actions, writes=writes, stored=stored, removed=removed, verdict=verdict)
+    with suppress(Unavailable):  # The chore will finish it.
+        for some in chunks(later, MAX_ACTIONS):
+            writer.call.commit(some)
 
 
 def addition(writer: Writer, text: str, changes: Changes) -> Step:
@@ -128,13 +153,6 @@ def erasure(writer: Writer, memory: Memory) -> Step:
     stored = writer.cached.memories[memory.id]
     check_may_forget(writer.project, stored)
     return Step(memory, None, writer.rows.erase(stored), [memory.id])
-
-
-def check_erasable(actions: Sequence[Action]) -> None:
-    if len(actions) > _MAX_ERASED_ITEMS:
-        raise TooLarge(
-            "These memories have too many earlier versions to erase at once. Take fewer at a time."
-        )
 
 
 def twin_of(writer: Writer, text: str) -> Memory | None:
