@@ -53,16 +53,20 @@ def readable(owner):
     memories = {name: exported(owner, name) for name in ("@me", "shop", "store", "acme/api", "bulk")}
     edited = memories["store"][0]["id"]
     members = owner.api.get("/teams/acme").json()["members"]
-    return _readable_in_format_2(owner) | {
-        "memories": memories,
-        "history": owner.api.get(f"/memories/{edited}/history").json(),
-        "projects": owner.api.get("/projects").json(),
-        "teams": owner.api.get("/teams").json(),
-        "members": sorted(member["role"] for member in members),
-        "keys": sorted(key["name"] for key in owner.api.get("/keys").json()["keys"]),
-        "account": (me := owner.api.get("/me").json())["account"],
-        "burned": me["credit"]["burned"],
-    }
+    return (
+        _readable_in_format_2(owner)
+        | _readable_in_format_3(owner)
+        | {
+            "memories": memories,
+            "history": owner.api.get(f"/memories/{edited}/history").json(),
+            "projects": owner.api.get("/projects").json(),
+            "teams": owner.api.get("/teams").json(),
+            "members": sorted(member["role"] for member in members),
+            "keys": sorted(key["name"] for key in owner.api.get("/keys").json()["keys"]),
+            "account": (me := owner.api.get("/me").json())["account"],
+            "burned": me["credit"]["burned"],
+        }
+    )
 
 
 def sync(owner, *rules):
@@ -82,6 +86,32 @@ def _readable_in_format_2(owner):
         "synced": exported(owner, "synced"),
         "acme/@team": exported(owner, "acme/@team"),
     }
+
+
+def _readable_in_format_3(owner):
+    if owner.api.get("/projects/guarded/export").status_code == 404:
+        return {}
+    watched = owner.api.get("/projects/guarded/watchlist").raise_for_status().json()
+    return {
+        "guarded": exported(owner, "guarded"),
+        "guards": sorted(guard for rule in watched["guards"] for guard in rule["guards"]),
+        "suggested": owner.api.get("/projects/acme/api/waiting").raise_for_status().json(),
+        "hosts": owner.api.get("/projects/acme/api/repositories").raise_for_status().json(),
+        "linked": owner.api.get("/projects/fork~0123abcd/watchlist").json()["project"],
+    }
+
+
+def _populate_format_3(owner):
+    save(owner, "Test before each commit", "guarded", guards=["run git commit before make test"])
+    for branch in ("main", "refunds"):
+        save(owner, f"The work on {branch} is half done", "guarded", handoff=True, branch=branch)
+    files = [
+        {"filename": "AGENTS.md", "text": "- Never force-push\n"},
+        {"filename": "CONTRIBUTING.md", "text": "- Add a changelog entry\n", "onDemand": True},
+    ]
+    owner.api.post("/projects/guarded/sync", json={"files": files}).raise_for_status()
+    owner.api.get("/projects/acme/api~code.example/context").raise_for_status()
+    owner.api.post("/projects/fork~0123abcd/link", json={"to": "guarded"}).raise_for_status()
 
 
 def _populate_format_2(owner, member):
@@ -113,6 +143,7 @@ def _populate(served):
     member.api.post("/invites/accept", json={"token": invite["token"]}).raise_for_status()
     save(member, "The API is versioned", "acme/api")
     _populate_format_2(owner, member)
+    _populate_format_3(owner)
     served.stop()
     with Folder(served.data).opened() as stack:
         credential = Credential("0" * 16, owner.id, "key", "sample", "admin", stack.clock())
