@@ -11,10 +11,10 @@ from hermit_cli.console.terminal import say, say_json
 from hermit_cli.hosts import host_named, host_names
 
 
-@click.command(cls=ClientCommand, epilog=f"CLIENT is one of {', '.join(host_names())}.")
+@click.command(cls=ClientCommand, epilog=f"HOST is one of {', '.join(host_names())}.")
 @click.argument(
     "client",
-    metavar="CLIENT",
+    metavar="HOST",
     type=click.Choice([*host_names(), "claude-code", "gemini-cli"], case_sensitive=False),
 )
 @click.option(
@@ -26,11 +26,18 @@ from hermit_cli.hosts import host_named, host_names
 @click.option(
     "--start-only/--at-work",
     default=None,
-    help="Act only at a session's start: send no prompt, error or path, hold no call and learn nothing.",
+    help="Act only at a session's start, or also during the work. With --start-only no prompt, error "
+    "or path is sent, and there are no guards or learning.",
 )
 @click.option("--guards/--no-guards", default=None, help="Stop a tool call that a guard describes, once.")
-@click.option("--sync/--no-sync", default=None, help="Sync imported rules files when they change, unasked.")
-@click.option("--learning/--no-learning", default=None, help="Note failures and their fixes on this machine.")
+@click.option(
+    "--sync/--no-sync", default=None, help="Sync committed changes to rules files at a session's start."
+)
+@click.option(
+    "--learning/--no-learning",
+    default=None,
+    help="Notice lasting remarks, fixes and where a session stopped.",
+)
 @click.option("--no-hook", is_flag=True, help="Add only the MCP entry.")
 @click.option("--undo", is_flag=True, help="Take out what this command put in.")
 @json_option

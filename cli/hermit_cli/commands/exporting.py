@@ -34,7 +34,7 @@ def export(
 ) -> None:
     """Write a project to one file, for free.
 
-    JSON is for `hermit restore`. Markdown is an AGENTS.md, without handoffs or what has expired.
+    JSON is for `hermit restore`. Markdown is an AGENTS.md, which holds only the rules in force.
     """
     format = format or ("md" if output.lower().endswith(".md") else "json")
     if everything and (project or team or format == "md"):

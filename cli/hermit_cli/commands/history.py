@@ -25,9 +25,14 @@ _DAY = 24 * 3600 * 10**9
 
 @click.command(cls=ClientCommand)
 @click.argument("query", nargs=-1)
-@click.option("-a", "--all", "everywhere", is_flag=True, help="Conversations in every folder.")
+@click.option("-a", "--all", "everywhere", is_flag=True, help="Search those of every folder.")
 @click.option("--since", type=click.DateTime(["%Y-%m-%d"]), metavar="DATE", help="Only from this date on.")
-@click.option("-n", "--limit", type=click.IntRange(1, 200), help="8 results, or 2 turns on each side.")
+@click.option(
+    "-n",
+    "--limit",
+    type=click.IntRange(1, 200),
+    help="How many results (8), or with --around, turns on each side (2).",
+)
 @click.option("--around", metavar="NUMBER", help="Show the turns around a result.")
 @click.option("--clear", is_flag=True, help="Delete the index. Transcripts are never touched.")
 @json_option

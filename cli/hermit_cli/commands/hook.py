@@ -7,10 +7,18 @@ from hermit_cli.session.running import run_hook
 
 # Exit status 2, which a usage error has, means "block" to some hosts.
 @click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("client", required=False, default="claude")
+@click.argument("client", metavar="[HOST]", required=False, default="claude")
 @click.argument("ignored", nargs=-1, metavar="")
-@click.option("--url", metavar="URL", is_flag=False, flag_value="", help="By default, as for other commands.")
-@click.option("--wait", metavar="SECONDS", help="How long a session's start waits for the server.")
+@click.option(
+    "--url",
+    metavar="URL",
+    is_flag=False,
+    flag_value="",
+    help="The server, in place of the one that `connect` noted.",
+)
+@click.option(
+    "--wait", metavar="SECONDS", help="How long a session's start waits: 8 as connected, otherwise 4.3."
+)
 def hook(client: str, url: str | None, wait: str | None = None, ignored: tuple[str, ...] = ()) -> None:
     """Hand an agent its memory, as a host's hook.
 

@@ -38,11 +38,19 @@ from hermit_cli.machine.repository import project_name, root_of
     "--pages/--no-pages",
     default=None,
     help="Take or decline CONTRIBUTING.md and linked pages, whose memories come only when relevant. "
-    "With FILES, whether those are such pages.",
+    "With FILES, treat those as such pages, or not.",
 )
-@click.option("--commands/--no-commands", default=True, help="Keep shell blocks, as by default.")
+@click.option(
+    "--commands/--no-commands",
+    default=True,
+    help="Keep blocks of shell commands (the default), or skip them.",
+)
 @click.option("--add-only", is_flag=True, help="Add new rules, and neither update nor retire any.")
-@click.option("--prefer", type=click.Choice(["file", "memory"]), help="Settle clashes with people's edits.")
+@click.option(
+    "--prefer",
+    type=click.Choice(["file", "memory"]),
+    help="Which wins where both a file and a person have changed a rule.",
+)
 @click.option("--encoding", metavar="NAME", help="For a file that is not UTF-8, UTF-16 or UTF-32.")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask before retiring most rules, or using older ones.")
 @json_option

@@ -38,7 +38,7 @@ _ANSWERS = {"y": "save", "e": "edit", "m": "save in @me", "n": "skip for good", 
 )
 @json_option
 def learn(project: str | None, team: str | None, limit: int, clear: bool, wants_json: bool) -> None:
-    """Find lessons in this repository's past conversations, and save those that you choose.
+    """Find lessons in this repository's past conversations.
 
     It lists repeated remarks, and failures with their fixes, best first. Transcripts are read on this
     machine, and only what you save is sent. With --json or without a terminal it saves nothing.

@@ -36,10 +36,16 @@ _KIND = click.Choice(KINDS, case_sensitive=False)
 @click.command(cls=ClientCommand)
 @project_option
 @team_option
-@click.option("--budget", type=click.Choice(["auto", "full", "digest"]), help="By default, auto.")
-@click.option("--max-tokens", type=int, help="1,500 unless the budget is full.")
-@click.option("--task", help="What you are about to do. A digest favours it.")
-@click.option("--paths", metavar="PATHS", multiple=True, help="The files in hand, for their scoped memories.")
+@click.option(
+    "--budget",
+    type=click.Choice(["auto", "full", "digest"]),
+    help="`full` is everything, `digest` a selection, and `auto` (the default) whichever fits.",
+)
+@click.option("--max-tokens", type=int, help="The most to print: 1,500, unless the budget is full.")
+@click.option("--task", help="What you are about to do, so that memories on it come first.")
+@click.option(
+    "--paths", metavar="PATHS", multiple=True, help="Also print the memories scoped to these files."
+)
 @json_option
 def context(
     project: str | None,
@@ -74,7 +80,7 @@ def context(
 @click.option("-k", "--kind", type=_KIND, help="By default, fact.")
 @click.option("--pin", is_flag=True, help="Put it first in every context.")
 @click.option("--replaces", metavar="ID", help="The memory that this one corrects.")
-@click.option("--expires", metavar="WHEN", help="A date, an RFC 3339 time, or never.")
+@click.option("--expires", metavar="WHEN", help="When it ends: a date, an RFC 3339 time, or never.")
 @click.option("--model", help="The model that learned it.")
 @_PATHS
 @_GUARD
@@ -82,7 +88,7 @@ def context(
     "--handoff",
     is_flag=True,
     default=None,
-    help="Where unfinished work stands. It replaces your last on this branch.",
+    help="Save it as the note on where your work on this branch stands.",
 )
 @json_option
 def remember(
@@ -122,11 +128,11 @@ def remember(
 @click.argument("memory_id", metavar="ID")
 @click.argument("text", nargs=-1)
 @click.option("--text", "named_text", metavar="TEXT", help="The same as TEXT.")
-@click.option("-k", "--kind", type=_KIND)
+@click.option("-k", "--kind", type=_KIND, help="Its new kind.")
 @click.option("--pin/--unpin", "pinned", default=None, help="A pin puts it first in every context.")
 @_PATHS
 @_GUARD
-@click.option("--expires", metavar="WHEN", help="A date, an RFC 3339 time, or never.")
+@click.option("--expires", metavar="WHEN", help="When it ends: a date, an RFC 3339 time, or never.")
 @click.option("--version", type=int, help="Refuse unless it is still at this version.")
 @json_option
 def update(
@@ -160,7 +166,9 @@ def update(
 @team_option
 @click.option("-a", "--all", "everywhere", is_flag=True, help="Search all your projects.")
 @click.option("-k", "--kind", type=_KIND, help="Only this kind.")
-@click.option("-n", "--limit", type=click.IntRange(1, 200), default=10, show_default=True)
+@click.option(
+    "-n", "--limit", type=click.IntRange(1, 200), default=10, show_default=True, help="The most to list."
+)
 @click.option("--since", metavar="DATE", help="Only those written from this date or time on.")
 @json_option
 def recall(

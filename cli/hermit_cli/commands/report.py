@@ -39,9 +39,10 @@ _SHOWN_RULES = 10
 )
 @json_option
 def report(project: str | None, team: str | None, days: int, wants_json: bool) -> None:
-    """Count what Hermit did on this machine, and list this project's rules that never came up.
+    """Count what Hermit did on this machine.
 
-    A rule comes up when a prompt, a file or an error calls for it, or when its guard holds a call.
+    It counts memories given, calls held, failures answered and things learned. It also lists the
+    project's rules that no prompt, file, error or guard called for.
     """
     totals, came_up, first_day = counted_in(days)
     since = None if first_day is None else (date(1970, 1, 1) + timedelta(first_day)).isoformat()

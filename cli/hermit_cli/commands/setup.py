@@ -37,13 +37,15 @@ _NO_REPOSITORY = "This folder is in no git repository. Run `hermit setup` in eac
 @click.option("-n", "--dry-run", is_flag=True, help="Show the plan, and change nothing.")
 @click.option("--undo", is_flag=True, help="Remove the background server and the hosts' entries.")
 @click.option(
-    "--port", type=click.IntRange(1, 65535), help="For a server here. By default, 4376 or the next."
+    "--port",
+    type=click.IntRange(1, 65535),
+    help="The background server's port. By default, 4376 or the next free one.",
 )
 @click.option(
     "--data",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="For a server here. By default, the folder that `hermit serve` uses.",
+    help="The background server's data folder. By default, that of `hermit serve`.",
 )
 def setup(
     address: str | None, yes: bool, dry_run: bool, undo: bool, port: int | None, data: Path | None

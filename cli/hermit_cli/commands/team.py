@@ -15,7 +15,7 @@ from hermit.login import current_url, environment_key
 from hermit.memories.ids import MAX_AT_ONCE
 from hermit.projects.names import PROFILE, fold, parse_name
 from hermit_cli.console.api import Api, Json, Project, open_api
-from hermit_cli.console.options import ClientCommand, json_option
+from hermit_cli.console.options import ClientCommand, json_option, team_option
 from hermit_cli.console.questions import confirm
 from hermit_cli.console.terminal import memory_line, memory_lines, say, say_json
 from hermit_cli.machine.files import write_whole
@@ -30,8 +30,7 @@ _HOW_TO_GET_A_KEY = (
 )
 _ADMIN = "admin login"
 
-_team_option = click.option("--team", metavar="SLUG", help="Which team, if you are in several.")
-_within_option = click.option("-p", "--project", metavar="NAME", help="By default, all of the team's.")
+_within_option = click.option("-p", "--project", metavar="NAME", help="Only this one of the team's projects.")
 
 
 class _TeamCommand(ClientCommand):
@@ -92,7 +91,7 @@ def create(name: str, slug: str | None, wants_json: bool) -> None:
 
 
 @team.command()
-@_team_option
+@team_option
 @click.option("--uses", type=int, default=1, show_default=True, help="How many people it admits.")
 @json_option
 def invite(team: str | None, uses: int, wants_json: bool) -> None:
@@ -103,7 +102,7 @@ def invite(team: str | None, uses: int, wants_json: bool) -> None:
 
 
 @team.command()
-@_team_option
+@team_option
 @json_option
 def members(team: str | None, wants_json: bool) -> None:
     """List the people in a team."""
@@ -114,7 +113,7 @@ def members(team: str | None, wants_json: bool) -> None:
 
 @team.command()
 @click.argument("member")
-@_team_option
+@team_option
 @json_option
 def remove(member: str, team: str | None, wants_json: bool) -> None:
     """Take MEMBER, a login or an id, out of a team. What they wrote stays."""
@@ -133,7 +132,7 @@ def remove(member: str, team: str | None, wants_json: bool) -> None:
 
 @team.command()
 @click.argument("project", required=False)
-@_team_option
+@team_option
 @click.option("--name", help="Its name in the team. By default, the last part of its name.")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 @json_option
@@ -168,7 +167,7 @@ def link(project: str | None, private: bool, wants_json: bool) -> None:
 
 
 @team.command()
-@_team_option
+@team_option
 @_within_option
 @json_option
 def waiting(team: str | None, project: str | None, wants_json: bool) -> None:
@@ -187,7 +186,7 @@ def _add_verdict(verb: str, done: str, summary: str) -> None:
         verb, help=f"{summary} One that has changed since `hermit team waiting` showed it is refused."
     )
     @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-    @_team_option
+    @team_option
     @_within_option
     @json_option
     def settle(ids: tuple[str, ...], team: str | None, project: str | None, wants_json: bool) -> None:

@@ -10,9 +10,14 @@ from hermit.errors import HermitError
 from hermit_cli.console.terminal import inert
 
 json_option = click.option("--json", "wants_json", is_flag=True, help="Print the result as JSON.")
-team_option = click.option("--team", metavar="SLUG", help="The team whose project it is.")
+team_option = click.option(
+    "--team", metavar="SLUG", help="The team that you mean, where that is not clear otherwise."
+)
 project_option = click.option(
-    "-p", "--project", metavar="NAME", help="By default HERMIT_PROJECT, the git remote, or the folder."
+    "-p",
+    "--project",
+    metavar="NAME",
+    help="The project. By default HERMIT_PROJECT, the git remote, or the folder's name.",
 )
 
 

@@ -13,7 +13,7 @@ from hermit_cli.operator.hosting import data_option, hosting
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
 def stack_option(command: F) -> F:
@@ -37,13 +37,20 @@ def stack_option(command: F) -> F:
 def admin() -> None:
     """Manage accounts, keys, credit and backups.
 
-    These commands work whether or not the server is running.
+    These commands work whether or not the server is running. For `key` and `login`, NAME is a name
+    that you gave. The others also take an account's id, wallet address, GitHub login or github:ID.
     """
 
 
 @admin.command()
 @click.argument("name")
-@click.option("--scope", type=click.Choice(["read", "write", "admin"]), default="write", show_default=True)
+@click.option(
+    "--scope",
+    type=click.Choice(["read", "write", "admin"]),
+    default="write",
+    show_default=True,
+    help="What the key may do.",
+)
 @click.option("--wallet", metavar="ADDRESS", help="Link this Solana wallet to the account.")
 @data_option
 @stack_option
@@ -59,10 +66,7 @@ def key(name: str, scope: str, wallet: str | None, data: Path, stack: str | None
 @data_option
 @stack_option
 def grant(name: str, credits: str, data: Path, stack: str | None) -> None:
-    """Add credit that never expires.
-
-    NAME may also be an account's id, its wallet address, its GitHub login, or github:ID.
-    """
+    """Add credit that never expires."""
     amount = _operate(data, stack, "grant", name=name, credits=credits)
     click.echo(f"Granted {format_credits(amount)} credits to {name}.")
 
@@ -125,10 +129,7 @@ def users(as_json: bool, data: Path, stack: str | None) -> None:
 @data_option
 @stack_option
 def disable(name: str, data: Path, stack: str | None) -> None:
-    """End an account's keys, apps, browsers and sign-ins. Its memories are kept.
-
-    NAME may also be an account's id, its wallet address, its GitHub login, or github:ID.
-    """
+    """End an account's keys, apps, browsers and sign-ins. Its memories are kept."""
     user = _operate(data, stack, "set_disabled", name=name, disabled=True)
     say(f"Disabled {user['name']} ({user['id']}). Its keys, apps, browsers and invite links no longer work.")
     role = "is the main owner of" if user["credit"] is None else "pays for"
