@@ -8,7 +8,7 @@ SEPARATE := browser hosts clients proxy service deploy
 LAMBDA_PYTHON ?= $(or $(firstword $(wildcard $(shell pyenv root 2>/dev/null)/versions/3.13.*/bin/python)),3.13)
 SAM := PATH="$(CURDIR)/.venv-sam/bin:$$PATH" SAM_CLI_TELEMETRY=0 .venv-sam/bin/sam
 
-.PHONY: run test lint openapi benchmark build deploy test-deploy test-browser test-hosts test-clients test-proxy test-service
+.PHONY: run test lint openapi commands benchmark build deploy test-deploy test-browser test-hosts test-clients test-proxy test-service
 
 # Options go in ARGS, as in: make run ARGS="--port 5000"
 run: .venv/.local
@@ -62,6 +62,9 @@ lint: .venv/.dev .cache/biome/node_modules/.bin/biome
 
 openapi: .venv/.dev
 	$(BIN)/python -m hermit_local.openapi
+
+commands: .venv/.dev
+	$(BIN)/python -m scripts.command_reference
 
 # mem0 gets an environment of its own, as its dependencies are not Hermit's.
 benchmark: .venv/.dev .cache/mem0/.installed
