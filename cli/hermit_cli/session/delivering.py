@@ -40,7 +40,7 @@ def react(turn: Turn) -> Said:
 
             with suppress(Exception):
                 parts.append(relevant(turn, checkout, wanted))
-        elif event.prompt and not (event.prompt.startswith("/") or turn.is_paused):
+        elif event.prompt and event.limit != 0 and not (event.prompt.startswith("/") or turn.is_paused):
             # No reply will tell of a rule that was saved elsewhere since the last turn. Asking is free.
             with suppress(Exception):
                 turn.request(turn.watchlist(checkout, as_it_is=True).refresh)
