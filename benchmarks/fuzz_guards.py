@@ -28,7 +28,8 @@ WORDS = (
 
 def check(data: bytes) -> None:
     text = "".join(chr(byte) if byte < 128 else WORDS[byte % len(WORDS)] for byte in data)
-    assert all(change.file for change in changes_by(commands(text)))
+    for is_powershell in (False, True):
+        assert all(change.file for change in changes_by(commands(text, is_powershell=is_powershell)))
     assert parse_guards(derived := derive(text)) == derived
     with suppress(InvalidRequest):
         for guard in parse_guards(text):

@@ -28,8 +28,9 @@ Guard = Annotated[
     str | list[str] | None,
     AtMost(MAX_GUARDS),
     Field(
-        description="Stops an agent about to break this rule. One per line: run git push --force* | "
-        "run pytest without uv run | run git commit before make test | edit gen/** | write console.log("
+        description="Stops an agent about to break this rule. One per line, like:\n"
+        "run git push --force*\nrun pytest without uv run\nrun git commit before make test\n"
+        "edit gen/**\nwrite console.log("
     ),
 ]
 Branch = Annotated[str | None, Field(description="Current git branch, for handoffs")]

@@ -72,3 +72,10 @@ def test_the_machines_copy_is_listed_while_the_server_is_down(cli, demo, repo, m
     monkeypatch.setenv("HERMIT_URL", closed_url)
     result = cli("guards")
     assert PUSH in result.stdout and "cannot be reached" in result.stderr
+
+
+def test_paths_are_shown_only_where_they_limit_a_guard(cli, repo):
+    cli.ok("remember 'No npm' --paths 'web/**' --guard 'run npm'")
+    assert "only in" not in cli.ok("guards")
+    cli.ok("remember 'No alerts' --paths 'web/**' --guard 'write alert('")
+    assert "No alerts (only in web/**)" in cli.ok("guards")

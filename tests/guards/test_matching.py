@@ -13,6 +13,8 @@ FORCE = "run git push --force*"
         "git push --force",
         "git push origin main --force-with-lease=main",
         "git push -f",
+        "rtk git push -f",
+        "pwsh -NoProfile -Command 'cd C:\\app\\; git push -f'",
         "git push -uf origin topic",
         "git push origin +topic",
         "/usr/bin/git -C ../app -c a=b push --force",

@@ -18,7 +18,7 @@ from hermit_cli.learning.keeping import redacted, shortened
 from hermit_cli.machine.checkout import Checkout
 from hermit_cli.machine.repository import project_name
 from hermit_cli.session.events import Event
-from hermit_cli.session.guarding import OVERRIDES_TO_QUIET, Overrides, changes_in
+from hermit_cli.session.guarding import OVERRIDES_TO_QUIET, Overrides, changes_in, has_passed
 from hermit_cli.session.watchlist import Watchlist
 
 _EXAMPLES = 3
@@ -77,7 +77,7 @@ def _holds(watch: Watch, events: Iterable[Event], home: Checkout) -> Iterator[tu
         call, folder = event.call, event.folder / event.call.folder
         if not (call.command or call.edits):
             continue
-        line, here = Line(call.command), Checkout.around(folder)
+        line, here = Line(call.command, is_powershell=call.is_powershell), Checkout.around(folder)
         changed = changes_in(call.edits, line, folder, home)
         changes = [each for at, made in changed.items() if at.repository == home.repository for each in made]
         for each in (*watch.on_line(line, here.name_of(folder) or ""), *watch.on_changes(changes)):
@@ -85,7 +85,7 @@ def _holds(watch: Watch, events: Iterable[Event], home: Checkout) -> Iterator[tu
                 held[each.key] = ""
                 yield each, call.command or ", ".join(dict.fromkeys(change.file for change in changes))
         if event.outcome == "succeeded":
-            watch.follow(line, changes, held, met)
+            watch.follow(line if has_passed(event) else None, changes, held, met)
 
 
 def _as_json(watched: Watched, holds: list[tuple[int, str]], *, is_quiet: bool) -> Json:
@@ -104,9 +104,10 @@ def _as_json(watched: Watched, holds: list[tuple[int, str]], *, is_quiet: bool) 
 def _lines(listed: list[Json]) -> Iterator[str]:
     for _, group in groupby(listed, lambda each: each["id"]):
         first, *_ = own = list(group)
+        is_scoped = first["derived"] or any(each["guard"].startswith("write ") for each in own)
         details = [
             first["derived"] and f"derived from {first['source'] or 'its text'}",
-            first["paths"] and f"only in {', '.join(first['paths'])}",
+            is_scoped and first["paths"] and f"only in {', '.join(first['paths'])}",
         ]
         about = " · ".join(filter(None, details))
         yield f"[{first['id']}] {shortened(first['text'], 200)}" + (f" ({about})" if about else "")

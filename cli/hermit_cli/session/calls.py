@@ -10,6 +10,7 @@ from hermit_cli.session.events import Edit, ToolCall, ToolKind
 
 _COMMAND = ("command", "cmd", "patch", "patchText", "input")
 _FOLDER = ("workdir", "dir_path", "working_directory", "cwd")
+_DETACHED = ("run_in_background", "is_background", "background")
 _PATH = ("file_path", "filePath", "notebook_path", "absolute_path", "target_file", "path")
 _OLD = ("old_string", "oldString", "old_str", "oldText")
 _NEW = ("new_string", "newString", "new_str", "newText", "new_source", "content", "contents", "file_text")
@@ -37,6 +38,7 @@ def tool_call(name: str, kind: ToolKind, given: object) -> ToolCall:
         text_in(arguments, *_FOLDER),
         [file for file in files if file and isinstance(file, str) and "*" not in file],
         edits,
+        any(arguments.get(field) is True for field in _DETACHED),
     )
 
 

@@ -26,6 +26,12 @@ class ToolCall(NamedTuple):
     files: Sequence[str] = ()
     """As its arguments or its patch name them."""
     edits: Sequence[Edit] = ()
+    is_detached: bool = False
+    """It runs in the background, so its result does not say how it ends."""
+
+    @property
+    def is_powershell(self) -> bool:
+        return self.name.lower() == "powershell"
 
 
 class Event(NamedTuple):

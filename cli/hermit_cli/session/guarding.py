@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from hermit_cli.machine.checkout import Checkout
 from hermit_cli.machine.kept import Kept
-from hermit_cli.session.events import Edit
+from hermit_cli.session.events import Edit, Event
 from hermit_cli.session.touched import places_of
 from hermit_cli.session.turn import Turn
 
@@ -53,6 +53,17 @@ def changes_in(
     return found
 
 
+def has_passed(event: Event) -> bool:
+    """A line's status is its last command's, so for `make test | tail` the output has to tell."""
+    if event.outcome != "succeeded" or event.call.is_detached:
+        return False
+    if not any(mark in event.call.command.strip() for mark in "|;\n"):
+        return True
+    from hermit_cli.learning.signs import reports_failure
+
+    return not (reports_failure(event.output) or ": *** [" in event.output)
+
+
 class Overrides:
     """For each derived guard, its latest holds on this machine, and whether the same call then went ahead."""
 
@@ -84,6 +95,10 @@ def _before(turn: Turn) -> str:
         held = state.known["held"]
         due = [key for key in matched if key not in held and key not in state.met]
         held |= dict.fromkeys(due, mark)
+        # The reason gives the rule, so the repeated call need not bring it again.
+        versions = {rule["id"]: rule["version"] for rule in (matched[key][1].rule for key in due)}
+        state.known["given"] |= versions
+        state.known["passed"] |= versions
     # A hold that is not on record would come again at every try.
     if not turn.conversation.is_kept:
         return ""
@@ -148,9 +163,10 @@ def _after(turn: Turn) -> None:
         return
     from hermit.guards.watching import Watch
 
-    watch, has_succeeded = Watch(rules), event.outcome == "succeeded"
-    edits = event.call.edits if has_succeeded else ()
+    watch, line = Watch(rules), turn.line if has_passed(event) else None
+    edits = event.call.edits if event.outcome == "succeeded" else ()
     changes = changes_in(edits, turn.line, event.folder / event.call.folder, turn.home)
-    with turn.conversation.changing() as state:
-        line = turn.line if has_succeeded else None
-        watch.follow(line, changes.get(turn.checkout, ()), state.known["held"], state.met)
+    # A subagent edits and tests the files that its parent will commit.
+    for conversation in filter(None, (turn.conversation, turn.parent)):
+        with conversation.changing() as state:
+            watch.follow(line, changes.get(turn.checkout, ()), state.known["held"], state.met)

@@ -42,6 +42,13 @@ class Turn:
         """Those that bear on `remark`, whether or not the agent has them."""
         self._watchlists: dict[str, Watchlist] = {}
 
+    @property
+    def parent(self) -> Conversation | None:
+        """The conversation that started this subagent, where the host says."""
+        given = self.event.given | {"agent_id": ""}
+        name = self.event.is_subagent and self.host.conversation(given, is_subagent=False)
+        return Conversation(f"{self.host.name} {name}") if name else None
+
     @cached_property
     def home(self) -> Checkout:
         """Where the session began."""
@@ -60,7 +67,7 @@ class Turn:
             return None
         from hermit.guards.matching import Line
 
-        return Line(self.event.call.command)
+        return Line(self.event.call.command, is_powershell=self.event.call.is_powershell)
 
     @cached_property
     def touched(self) -> dict[Checkout, list[str]]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from hermit.errors import InvalidRequest
+from hermit.globs import parse_globs
 
 MAX_GUARDS = 10
 MAX_GUARD_LENGTH = 200
@@ -66,6 +67,8 @@ def _normalised(line: str, number: int) -> str:
         if not line.isprintable():
             raise ValueError("it holds a line break or an invisible character")
         guard = Guard(line)
+        if guard.action == "edit":
+            _check_glob(guard.words[0])
     except ValueError as error:
         # By its number: the line has not been redacted yet.
         raise InvalidRequest(
@@ -73,6 +76,14 @@ def _normalised(line: str, number: int) -> str:
         ) from None
     rest = line.partition(" ")[2].strip()
     return f"{guard.action} {' '.join(_written_words(rest)) if guard.action == 'run' else rest}"
+
+
+def _check_glob(glob: str) -> None:
+    """Either kind would be saved, and then never hold."""
+    if re.match(r"~|\.\./|/(?:home|Users)/|[A-Za-z]:[/\\]", glob):
+        raise ValueError("`edit` names files from the top of the repository")
+    if len(parse_globs(glob)) > 1:
+        raise ValueError("`edit` takes one glob")
 
 
 def _written_words(text: str) -> list[str]:

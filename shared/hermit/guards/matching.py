@@ -19,8 +19,8 @@ _MOST_SHARED = 50
 class Line:
     """A command line, read once for any number of guards."""
 
-    def __init__(self, text: str) -> None:
-        self.commands = commands(text)
+    def __init__(self, text: str, *, is_powershell: bool = False) -> None:
+        self.commands = commands(text, is_powershell=is_powershell)
         # For each program and subcommand, the commands that run it, as themselves or in a wrapper.
         self._runs: dict[str, dict[str, list[tuple[int, int]]]] = {}
         self._read: dict[tuple[str, str], tuple[str, list[list[str]]]] = {}

@@ -6,7 +6,7 @@ No library serves: a quiet hook has no time to load tree-sitter, and bashlex ref
 
 import re
 
-from hermit.guards.wrappers import SHELLS, WRAPPING, program, script_start, wrapper_length
+from hermit.guards.wrappers import POWERSHELLS, SHELLS, WRAPPING, program, script_start, wrapper_length
 
 # Reading stops at either limit, and what was read until then counts. A step is a command, a quoted
 # piece or a substitution. The length of quoted text and of here-documents costs nothing.
@@ -45,14 +45,20 @@ class Command:
         self.input = ""
 
 
-def commands(text: str) -> list[Command]:
+def commands(text: str, *, is_powershell: bool = False) -> list[Command]:
     """Every simple command, in the order in which they run. One that only redirects has no words."""
-    reader = _Reader(text)
+    reader = _Reader(_from_powershell(text) if is_powershell else text)
     try:  # noqa: SIM105  contextlib takes a millisecond to import.
         reader.read_list()
     except _PastLimit:
         pass
     return reader.found
+
+
+def _from_powershell(text: str) -> str:
+    from hermit.guards.powershell import as_posix
+
+    return as_posix(text)
 
 
 class _PastLimit(Exception):
@@ -136,9 +142,9 @@ class _Reader:
         command.words, command.wrappers, command.folder = words, wrappers, self._folder
         if words and 0 < (start := script_start(words)) < len(words):
             command.words, command.wrappers = [], (*wrappers, words[:start])
-            self._read_script(
-                " ".join(words[start:]) if words[0] == "eval" else words[start], command.wrappers
-            )
+            script = words[start] if program(words[0]) in SHELLS else " ".join(words[start:])
+            is_powershell = program(words[0]) in POWERSHELLS
+            self._read_script(_from_powershell(script) if is_powershell else script, command.wrappers)
             if not command.redirections:
                 return
         elif words and words[0] in ("cd", "pushd", "popd"):

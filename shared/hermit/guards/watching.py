@@ -74,6 +74,8 @@ class Watch:
         self, line: Line | None, changes: "Sequence[Change]", held: dict[str, str], met: list[str]
     ) -> None:
         """An edit makes each `before` guard hold again, and a line that has succeeded may meet it."""
+        from hermit.guards.writers import changes_by
+
         is_edit = any(change.is_by_hand for change in changes)
         if is_edit:
             met.clear()
@@ -81,8 +83,10 @@ class Watch:
             if each.guard.condition == "before":
                 if is_edit:
                     held.pop(each.key, None)
-                if line and each.key not in met and list(line.places_of(each.guard.others)):
-                    met.append(each.key)
+                if line and each.key not in met and (places := list(line.places_of(each.guard.others))):
+                    later = changes_by(line.commands[max(places) + 1 :] if is_edit else ())
+                    if not any(change.is_by_hand for change in later):
+                        met.append(each.key)
 
     def _with(self, action: str) -> list[Watched]:
         return [each for each in self.guards if each.guard.action == action]

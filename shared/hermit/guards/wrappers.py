@@ -1,6 +1,7 @@
 """Programs that run another command on this machine, and where among their words that command starts."""
 
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "fish"))
+POWERSHELLS = frozenset(("pwsh", "powershell"))
 
 _SHELL_OPTIONS = "-o -O -eo -euo -euxo"
 _UV = (
@@ -34,11 +35,11 @@ _WRAPPERS = {
     **dict.fromkeys(("command", "builtin", "nohup", "setsid", "caffeinate", "cross-env", "corepack"), ""),
     **dict.fromkeys(("bunx", "bun x", "pnpx", "yarn exec", "bundle exec", "direnv exec", "mise exec"), ""),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "rye run", "pixi run"), ""),
-    **dict.fromkeys(("python -m", "py -m"), ""),
+    **dict.fromkeys(("python -m", "py -m", "rtk"), ""),
 }
 # A duration, a lock file or a folder comes before the command.
 _WITH_OPERAND = ("timeout", "flock", "direnv exec")
-WRAPPING = frozenset(name.partition(" ")[0] for name in _WRAPPERS) | SHELLS | {"find"}
+WRAPPING = frozenset(name.partition(" ")[0] for name in _WRAPPERS) | SHELLS | POWERSHELLS | {"find"}
 
 
 def program(word: str) -> str:
@@ -84,6 +85,8 @@ def script_start(words: list[str]) -> int:
     """Where the text starts that `eval` or `bash -c` reads as a script, or 0."""
     if words[0] == "eval":
         return 1
+    if program(words[0]) in POWERSHELLS:
+        return next((at + 1 for at, word in enumerate(words) if word.lower() in ("-c", "-command")), 0)
     if program(words[0]) not in SHELLS:
         return 0
     at = _past_options(words, 1, _SHELL_OPTIONS)

@@ -8,7 +8,8 @@ from hermit.guards.shell import Command
 from hermit.guards.wrappers import program
 
 _TYPING = ("echo", "printf", "cat", "tee")
-_WRITERS = frozenset(("tee", "sed", "perl", "rm", "touch", "mv", "cp", "git"))
+_CMDLETS = ("Set-Content", "Add-Content", "Out-File", "Remove-Item")
+_WRITERS = frozenset(("tee", "sed", "perl", "rm", "touch", "mv", "cp", "git", *_CMDLETS))
 
 
 class Change(NamedTuple):
@@ -55,6 +56,9 @@ def _changes(command: Command, name: str, text: str) -> Iterator[Change]:
     elif name in ("sed", "perl") and any(_is_in_place(option) for option in options):
         scripts = {word for option, word in pairwise(words) if option[:1] == "-" and option[-1] in "ef"}
         yield from (Change(file) for file in operands[not scripts :] if file not in scripts)
+    elif name in _CMDLETS:
+        named = [word for option, word in pairwise(words) if option.endswith("Path")]
+        yield from (Change(file, is_by_hand=name.endswith("Content")) for file in named or operands[:1])
     elif name in ("rm", "touch", "mv") or (name == "cp" and "-t" not in options):
         yield from (Change(file, is_by_hand=False) for file in operands[-1 if name == "cp" else 0 :])
 

@@ -140,6 +140,66 @@ def test_a_before_guard_waits_for_a_success_since_the_last_edit(guarded, tmp_pat
 
 
 @pytest.mark.parametrize(
+    ("command", "output", "is_met"),
+    [
+        ("make test 2>&1 | tail -3", "4 passed, 0 failed", True),
+        ("make test 2>&1 | tail -3", "1 failed, 3 passed", False),
+        ("make test || true", "make: *** [test] Error 1", False),
+        ("make test", "ERROR is logged, as the test expects", True),
+        ("sed -i s/a/b/ a.py && make test", "", True),
+        ("make test && sed -i s/a/b/ a.py", "", False),
+    ],
+)
+def test_a_before_guard_looks_past_the_status_of_a_line(guarded, command, output, is_met):
+    claude = guarded("run git commit before make test")
+    claude.run(command, output)
+    assert bool(claude.run("git commit").hold) != is_met
+
+
+def test_a_command_in_the_background_has_not_succeeded_yet(guarded):
+    claude = guarded("run git commit before make test")
+    claude("PostToolUse", tool_name="Bash", tool_input={"command": "make test", "run_in_background": True})
+    assert claude.run("git commit").hold
+
+
+def test_what_a_subagent_edits_and_tests_counts_for_its_parent(guarded, repo):
+    claude, subagent = guarded("run git commit before make test"), Agent("claude", repo)
+    subagent.given["agent_id"] = "tester"
+    subagent.run("make test")
+    assert not claude.run("git commit").hold
+    subagent.edit("a.py")
+    assert claude.run("git commit").hold
+
+
+def test_the_repeated_call_is_not_handed_the_rule_again(host, demo):
+    claude = host()
+    demo.tool("hermit_remember", project="acme/api", text=RULE, guard=f"run {PUSH}")
+    claude("PostToolUse", tool_name="mcp__hermit__hermit_remember")
+    assert claude.run("git push -f").hold
+    assert RULE not in claude.run("git push -f").context
+
+
+@pytest.mark.parametrize(
+    ("command", "is_held"),
+    [
+        ("git push `\r\n  --force", True),
+        ("cd C:\\app\\; git push -f", True),
+        ("& 'C:\\Program Files\\Git\\git.exe' push -f", True),
+        ("# Don't wait\nif ($?) {git push -f}", True),
+        ("Set-Content -Encoding utf8 -Path .\\gen\\a.js -Value 1", True),
+        ("git commit -m @'\nDon't do this:\ngit push --force\n'@", False),
+        ('Write-Host "a `"; git push -f`" b" <#\ngit push -f\n#>', False),
+    ],
+)
+def test_powershell_is_read_by_its_own_quoting(guarded, command, is_held):
+    claude = guarded(f"run {PUSH}", "edit gen/**")
+    assert (
+        bool(claude.send("PreToolUse", tool_name="PowerShell", tool_input={"command": command}).hold)
+        == is_held
+    )
+
+
+@pytest.mark.parametrize(
     "command",
     [
         "echo a > gen/a.js",
