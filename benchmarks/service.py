@@ -1,6 +1,6 @@
 """The background server: seconds from `hermit setup` to a first memory, and its resident memory. Linux only.
 
-python -m benchmarks.service [MEMORIES]
+python -m benchmarks.service [PROJECTS]
 """
 
 import json
@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from benchmarks.serving import seconds
@@ -17,8 +18,8 @@ from hermit.search.model import default_folder, fetch_model
 from hermit_client import Hermit
 from tests.support.setting_up import Person, end_service, free_port, kill_service, service_of
 
-_SETTLING_SECONDS = 5
-_SEARCHES, _AT_ONCE, _FILE_LINES = 200, 8, 250
+_SETTLING_SECONDS = 8
+_SEARCHES, _AT_ONCE, _FILES, _FILE_LINES = 50, 8, 8, 250
 
 
 def main(count: int) -> None:
@@ -50,19 +51,19 @@ def main(count: int) -> None:
             print(
                 f"{seconds(lambda: session('second')):5.1f} s  a session's start that has to start the server"
             )
-            for number in range(count // _FILE_LINES):
-                lines = "".join(f"- {sentence(14)}\n" for _ in range(_FILE_LINES))
-                (person.repo / f"notes{number}.md").write_text(lines)
-                person.run("import", f"notes{number}.md")
-            resident(f"after importing {count:,} memories")
             login = json.loads((person.home / ".config/hermit/login.json").read_text())
-            with Hermit(**login) as hermit, ThreadPoolExecutor(_AT_ONCE) as pool:
-                queries = [sentence(chance.randint(3, 80)) for _ in range(_SEARCHES)]
-                list(pool.map(lambda query: hermit.recall(query, project="acme/api"), queries))
-            resident(f"after {_SEARCHES} searches, {_AT_ONCE} at a time")
+            for project in range(1, count + 1):
+                for number in range(_FILES):
+                    lines = "".join(f"- {sentence(14)}\n" for _ in range(_FILE_LINES))
+                    (person.repo / f"notes{number}.md").write_text(lines)
+                person.run("import", "-p", f"p{project}", *(f"notes{number}.md" for number in range(_FILES)))
+                with Hermit(**login) as hermit, ThreadPoolExecutor(_AT_ONCE) as pool:
+                    queries = [sentence(chance.randint(3, 80)) for _ in range(_SEARCHES)]
+                    list(pool.map(partial(hermit.recall, project=f"p{project}"), queries))
+                resident(f"after importing and searching {project} x {_FILES * _FILE_LINES:,} memories")
         finally:
             end_service(person.home)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 2000)
+    main(int(sys.argv[1]) if sys.argv[1:] else 4)

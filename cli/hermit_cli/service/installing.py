@@ -17,6 +17,8 @@ from hermit_cli.service.record import Service, is_free, record_file, saved_servi
 from hermit_cli.service.waking import failure, has_come_up, stop, wake
 
 _FOR_CLIENTS = ("HERMIT_URL", "HERMIT_KEY", "HERMIT_PROJECT", "HERMIT_DATA")
+# For cached projects, which would otherwise be allowed a gigabyte. See benchmarks/service.py.
+_MEMORY_MB = 30
 _PORTS_TRIED = 100
 _LOADING_SECONDS = 90
 
@@ -25,7 +27,8 @@ def planned(data: Path, port: int | None, usual_url: str | None) -> Service:
     """What `install` would put in place. Unless `port` is given, it keeps the address in use if it can."""
     before = saved_service()
     given = {name: each for name, each in os.environ.items() if name.startswith("HERMIT_")}
-    settings = {"HERMIT_MODEL_DIR": str(default_folder())} | (before.settings if before else {}) | given
+    usual = {"HERMIT_MODEL_DIR": str(default_folder()), "HERMIT_MEMORY_MB": str(_MEMORY_MB)}
+    settings = usual | (before.settings if before else {}) | given
     settings["HERMIT_MODEL_DIR"] = str(Path(settings["HERMIT_MODEL_DIR"]).expanduser().absolute())
     settings = {name: each for name, each in settings.items() if name not in _FOR_CLIENTS}
     # Where it cannot be reached just now, as over SSH, the manager still starts the service at login.

@@ -1,5 +1,6 @@
 """`hermit service`: the background process itself."""
 
+import ctypes
 import json
 import os
 import threading
@@ -16,8 +17,9 @@ from hermit_cli.service.record import Service, saved_service, served_at
 from hermit_cli.service.waking import stop
 from hermit_local.ports import bind
 
-MAX_LOG_BYTES = 1_000_000
-_TRIMMING_SECONDS = 10
+_MAX_LOG_BYTES = 1_000_000
+_TIDYING_SECONDS = 5
+_M_ARENA_MAX = -8
 
 
 @click.command(cls=ClientCommand, hidden=True)
@@ -31,7 +33,8 @@ def service(record: Path) -> None:
     if served_at(data := Path(wanted.data)):
         return
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    _keep_log(wanted.log)
+    _log_to(wanted.log)
+    threading.Thread(target=_keep_small, args=(wanted.log,), name="tidying", daemon=True).start()
     # The shell of whoever woke it has a client's settings.
     for name in [name for name in os.environ if name.startswith("HERMIT_")]:
         del os.environ[name]
@@ -56,22 +59,24 @@ def _announce(wanted: Service) -> None:
     draft.replace(wanted.pid_file)
 
 
-def _keep_log(log: Path) -> None:
+def _log_to(log: Path) -> None:
     opened = os.open(log, os.O_CREAT | os.O_WRONLY | os.O_APPEND, 0o600)
     os.dup2(opened, 1)
     os.dup2(opened, 2)
-    trim(log)
-
-    def keep_trimming() -> None:
-        while True:
-            time.sleep(_TRIMMING_SECONDS)
-            trim(log)
-
-    threading.Thread(target=keep_trimming, name="log", daemon=True).start()
 
 
-def trim(log: Path) -> None:
-    """In place, as it is open. The newest half stays."""
-    with suppress(OSError):
-        if log.stat().st_size > MAX_LOG_BYTES:
-            log.write_bytes(log.read_bytes()[-MAX_LOG_BYTES // 2 :].partition(b"\n")[2])
+def _keep_small(log: Path) -> None:
+    """The log is cut in place, as it is open, and its newest half stays.
+
+    glibc would keep what each of the workers' threads has freed, for as long as the process idles.
+    """
+    libc = ctypes.CDLL(None)
+    if is_glibc := hasattr(libc, "malloc_trim"):
+        libc.mallopt(_M_ARENA_MAX, 1)
+    while True:
+        with suppress(OSError):
+            if log.stat().st_size > _MAX_LOG_BYTES:
+                log.write_bytes(log.read_bytes()[-_MAX_LOG_BYTES // 2 :].partition(b"\n")[2])
+        if is_glibc:
+            libc.malloc_trim(0)
+        time.sleep(_TIDYING_SECONDS)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import click
 
-from hermit.errors import Unavailable
 from hermit.guards.deriving import derive
 from hermit.rules_files.reading import read_rules
 from hermit_cli.commands.importing import import_
@@ -44,8 +43,6 @@ def preview(root: Path, hosts: list[Host]) -> Iterator[str]:
 def bring_in(root: Path, hosts: list[Host], steps: Steps, *, is_own_server: bool) -> None:
     api, project = open_api(), Project(project_name(None))
     listed = api.get(project.path("sources"), "sources")
-    if "undecided" not in listed:
-        raise Unavailable(f"{api.url} runs an older release of Hermit. Restart it, or have it upgraded.")
     if listed["undecided"]:
         _link(listed["project"], steps)
         listed = api.get(project.path("sources"), "sources")

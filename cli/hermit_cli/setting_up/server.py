@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from hermit.errors import Forbidden, InvalidRequest, Unauthorized
+from hermit.errors import Forbidden, InvalidRequest, Unauthorized, Unavailable
 from hermit.login import DEFAULT_URL, Login, current_url, environment_key, parse_url, saved_login
 from hermit.loopback import is_loopback
 from hermit.search.model import ModelUnavailable, fetch_model, is_fetched
@@ -68,6 +68,12 @@ def start(service: Service, steps: Steps) -> None:
         say(f"Running at {service.url}, with metering off and its data in {service.data}.")
         say(f"{starter} starts it again after a crash or a reboot.")
     else:
+        try:
+            check(service.url)
+        except Unavailable:
+            raise InvalidRequest(
+                f"An older `hermit serve` is running at {service.url}. Stop it, and run `hermit setup` again."
+            ) from None
         say(f"`hermit serve` is already running at {service.url}, with its data in {service.data}.")
         steps.left.append(
             "Stop your `hermit serve`, and the background server takes over, with metering off."
@@ -76,13 +82,12 @@ def start(service: Service, steps: Steps) -> None:
 
 def log_in(to: Destination) -> None:
     """A key that this machine already has is kept, if it works there and is fit for agents."""
-    saved = saved_login()
+    saved, found = saved_login(), check(to.url, to.invite)
     # A server on this machine may have moved to another port, and its keys with it.
     is_for_it = saved and (saved.url == to.url or (to.service and is_loopback(saved.url)))
     held = [saved.key if saved and is_for_it else None, environment_key(to.url)]
     login = next(filter(_suits_agents, (Login(to.url, key) for key in held if key)), None)
     if invite := to.invite:
-        found = check(to.url, invite)
         teams = open_api(login).get("/teams", "teams")["teams"] if login else []
         if found["team"] in (team["slug"] for team in teams):
             invite = ""

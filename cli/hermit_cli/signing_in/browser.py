@@ -124,5 +124,5 @@ def _post(url: str, action: str, expected: str, **fields: str) -> dict[str, Any]
             return reply
     raise Unavailable(
         f"{url} does not answer like Hermit, or is an older release (HTTP {response.status_code}). "
-        "Check the address, or pipe a key to `hermit login`."
+        "Check the address, or have the server upgraded."
     )
