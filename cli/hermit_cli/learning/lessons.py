@@ -137,9 +137,9 @@ def _of_fixes(conversations: Sequence[Findings]) -> Iterator[Lesson]:
         yield Lesson("fix", best["text"], sessions, max(at for _, at, _ in group), keys, merit)
 
 
-def _keys_of(mended: Mended) -> tuple[str, str]:
+def _keys_of(mended: Mended) -> list[str]:
     """Two are one lesson if they have the same fix, or one kind of cause and one kind of fix."""
-    return mended["change"], mended["cause"]
+    return [mended["change"], mended["cause"]]
 
 
 def _mended(fix: Fix, output: str) -> Mended | None:
