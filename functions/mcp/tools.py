@@ -11,7 +11,6 @@ from pydantic import ValidationError
 from hermit.accounts.calls import Call
 from hermit.delivery.start.context import load_context
 from hermit.errors import HermitError, InvalidRequest
-from hermit.globs import split_paths
 from hermit.memories.changes import parse_changes
 from hermit.memories.ids import parse_memory_id
 from hermit.memories.reading.filters import parse_filters
@@ -91,7 +90,7 @@ def _context(call: Call, given: arguments.Context) -> str:
         budget=given.budget,
         max_tokens=given.max_tokens,
         task=given.task,
-        paths=split_paths(given.paths or ()),
+        paths=given.paths or (),
         branch=given.branch,
     ).text
 

@@ -43,9 +43,10 @@ def split_paths(written: str | Iterable[str]) -> list[str]:
 
 def parse_globs(written: str | Iterable[str]) -> tuple[str, ...]:
     """Empty means everywhere."""
-    if isinstance(written, str):
-        written = re.sub(_BETWEEN_GLOBS, r"\1,", written)
-    globs = split_paths(written)
+    if isinstance(written, str) and len(written) > 2 * MAX_GLOBS * MAX_GLOB_LENGTH:
+        globs = [written]  # Too long, however it is split.
+    else:
+        globs = split_paths(re.sub(_BETWEEN_GLOBS, r"\1,", written) if isinstance(written, str) else written)
     if len(globs) > MAX_GLOBS or any(len(glob) > MAX_GLOB_LENGTH for glob in globs):
         raise InvalidRequest(
             f"Give up to {MAX_GLOBS} paths of {MAX_GLOB_LENGTH} characters each.", field="paths"

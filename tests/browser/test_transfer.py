@@ -82,17 +82,23 @@ def test_the_total_follows_the_choice_in_a_clash(hermit, browse, method):
     assert demo.user.credit() == pytest.approx(credit - 0.05)
 
 
-def test_what_was_forgotten_stays_so_through_an_export_and_a_restore(hermit, browse):
+@pytest.mark.parametrize("is_resumed", [False, True])
+def test_what_was_forgotten_stays_so_through_an_export_and_a_restore(hermit, browse, is_resumed):
     demo, guest = Visitor(hermit), Visitor(hermit, "guest")
     demo.user.api.delete(f"/memories/{synced(demo)}").raise_for_status()
     demo.remember(f"{demo.make_team()}/@team", "Squash commits")
+    if is_resumed:  # Every memory of this project is there, and only its record is missing.
+        export = demo.user.api.get("/projects/api/export").json() | {"sync": None}
+        guest.user.api.post("/projects/api/restore", json=export).raise_for_status()
     page = browse(guest)
     page.goto("/app/restore")
     page.get_by_label("JSON export").set_input_files(upload("all.json", demo.get("/app/account/export").text))
     page.get_by_role("button", name="Preview").click()
     expect(page.locator("#plan")).to_contain_text("its profile is a project of your own")
     page.get_by_role("button", name="Restore").click()
-    expect(page.locator("#progress")).to_have_text("Restored 3 memories.")
+    expect(page.locator("#progress")).to_have_text(
+        "Restored 1 memory." if is_resumed else "Restored 3 memories."
+    )
     preview = guest.post("/app/project/import?project=api", {"file": ("AGENTS.md", A)})
     assert "forgotten before" in preview.text
 

@@ -125,7 +125,7 @@ def test_an_agent_cannot_import_a_local_file_into_a_team(owner, demo):
     assert not sent_to("@me/acme/api+private").is_error
 
 
-@pytest.mark.parametrize("way", ["move", "restore"])
+@pytest.mark.parametrize("way", ["move", "restore", "restore and move"])
 def test_private_files_that_are_not_synced_stay_behind_too(hermit, cli, demo, home, files, way):
     cli.ok("import CLAUDE.md -p shop"), cli.ok(f"import --add-only notes/me.md {home / 'home.md'} -p shop")
     demo.tool("hermit_import", project="shop", text="- Secretly use vim", filename="CLAUDE.local.md")
@@ -133,7 +133,10 @@ def test_private_files_that_are_not_synced_stay_behind_too(hermit, cli, demo, ho
     old = {"filename": "old.md", "text": "- Secretly old", "origin": "found", "place": "0123456789ab"}
     demo.api.post("/projects/shop/sync", json={"files": [old]}).raise_for_status()
     create_team(admin := hermit.user("demo", scope="admin"))
-    if way == "move":
+    if way == "restore and move":
+        export = cli.ok("export -p shop")
+        demo.api.delete("/projects/shop"), cli.ok("restore -", export)
+    if way != "restore":
         assert "notes/me.md" in move(admin, "shop").json()["notices"][0]
         assert cli.ok("context -p acme/shop").count("Secretly") == 4
     else:

@@ -83,3 +83,9 @@ def test_every_list_in_a_request_states_its_limit(user):
 
     bodies = [each.get("requestBody") for route in described["paths"].values() for each in route.values()]
     assert any(bodies) and set(unbounded(bodies, "")) == set()
+
+
+@pytest.mark.parametrize("tool", ["hermit_remember", "hermit_context"])
+def test_paths_in_one_string_are_refused_before_they_are_split(user, tool):
+    refusal = user.tool(tool, project="api", text="Use uv", paths="a," * 600_000)
+    assert refusal.is_error and "Give up to" in refusal.text

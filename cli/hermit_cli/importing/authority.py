@@ -35,6 +35,8 @@ def compare(root: Path, source: Json) -> Compared | None:
         return None
     if text and file_digest(text) == source["digest"]:
         return None
+    if not source["rules"]:  # It was never synced, so nothing tells which text is the newer.
+        return Compared(_rules(text, source | {"commands": True}), False, [])
     stated, mine = _rules(text, source), history.position(name, source)
     if source["place"] and (source["private"] or not mine.commit):  # Each checkout has its own, or none.
         return Compared(stated, source["place"] == place_of(root), [])

@@ -46,7 +46,7 @@ def sync(watchlist: Watchlist) -> list[str]:
         return []
     from hermit_cli.importing.unasked import sync_committed
 
-    root, sources = watchlist.checkout.root, watchlist.listed("sources")
+    root, sources = watchlist.checkout.root, [each for each in watchlist.listed("sources") if each["rules"]]
     if synced := sync_committed(root, watchlist.name, watchlist.login, sources):
         watchlist.refresh()
     return synced

@@ -49,6 +49,9 @@ class Selection:
         """A repository's CLAUDE.md is not the user's own, nor the team's."""
         return source.startswith("~") or not (self.project.is_profile or self.project.is_team_profile)
 
+    def has_source(self, name: str) -> bool:
+        return self.has_files_like(name) and any(self._index.from_source(name))
+
     def entry(self, each: Candidate, why: str) -> Entry:
         """Under the project's own heading."""
         ref, team = self.project.ref, self.project.is_team_profile and self.project.team
@@ -214,8 +217,12 @@ def open_selections(
 
 
 def check_paths(written: str | Sequence[str], field: str) -> list[str]:
-    paths = split_paths(written)
-    if len(paths) > MAX_PATHS or any(len(path) > _LONGEST for path in paths):
+    is_too_long = len(written) > MAX_PATHS * (_LONGEST + 1)
+    if (
+        is_too_long
+        or len(paths := split_paths(written)) > MAX_PATHS
+        or any(len(path) > _LONGEST for path in paths)
+    ):
         raise InvalidRequest(f"Give up to {MAX_PATHS} paths of {_LONGEST:,} characters each.", field=field)
     check_unicode("".join(paths), field)
     return paths

@@ -12,6 +12,7 @@ from hermit.memories.formatting import context_line
 from hermit.memories.memory import Memory
 from hermit.projects import access
 from hermit.sync.drafts import records_of
+from hermit.sync.folders import RULES_FILES
 from hermit.sync.sources import Source
 
 _MAX_SCOPES = 300
@@ -57,7 +58,9 @@ def load_watchlist(call: Call, project: str, team: str | None = None) -> Watchli
         actions = [Action(each.memory.id, each.memory.version, when) for each, when in due]
         guarding = (each for own in selections for each in own.view.guarding() if own.offered(each.id))
         guards = [Guarded(each, context_line(each, by=each.author_login)) for each in guarding]
-        sources = {
+        # A file that was only pasted in has no record, and a host may have loaded another text of that name.
+        sources = {name: Source() for name in RULES_FILES if any(own.has_source(name) for own in selections)}
+        sources |= {
             name: source
             for selection in reversed(selections)
             for name, source in records_of(call, selection.project, selection.view).items()

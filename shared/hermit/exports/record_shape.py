@@ -50,6 +50,7 @@ class ExportedRecord(_Part):
     files: list[_Source] = Field(max_length=4 * MAX_SOURCES, fail_fast=True)
     unticked: list[_Hash] = Field(max_length=MAX_RULES, fail_fast=True)
     inherited: list[tuple[_Hash, _Hash, _Hash]] = Field(max_length=MAX_INHERITED, fail_fast=True)
+    private: list[str] = Field([], max_length=4 * MAX_SOURCES, fail_fast=True)
 
     def restored(self, account_id: str) -> Sources:
         """A name counts as the restorer's own choice only if it was: `hermit import` reads those again."""
@@ -73,7 +74,8 @@ class ExportedRecord(_Part):
         inherited: dict[str, dict[str, str]] = {}
         for key, whole, memory in self.inherited:
             inherited.setdefault(key, {})[whole] = memory
-        return Sources(named, self.unticked, self.key, inherited=inherited)
+        private = [clean_detail(name, "source", MAX_FILENAME) or "" for name in self.private]
+        return Sources(named, self.unticked, self.key, inherited=inherited, added_privately=private)
 
 
 def record_as_json(record: Sources) -> dict[str, Any] | None:
@@ -82,6 +84,7 @@ def record_as_json(record: Sources) -> dict[str, Any] | None:
         for name, source in record.named.items()
     ]
     inherited = [[key, *rule] for key, rules in record.inherited.items() for rule in rules.items()]
-    if not (files or inherited or record.declined):
+    if not (files or inherited or record.declined or record.added_privately):
         return None
-    return {"key": record.key, "files": files, "unticked": record.declined, "inherited": inherited}
+    lists = {"unticked": record.declined, "inherited": inherited, "private": record.added_privately}
+    return {"key": record.key, "files": files} | lists

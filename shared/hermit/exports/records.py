@@ -51,7 +51,8 @@ def restore_record(call: Call, find_project: Callable[[], Project], record: Sour
                 name: replace(each, synced_by=call.account.id, origin=each.origin and "found")
                 for name, each in named.items()
             }
-        after = replace(ours, named=ours.named | named)
+        private = [] if writer.project.team else sorted({*ours.added_privately, *theirs.added_privately})
+        after = replace(ours, named=ours.named | named, added_privately=private)
         if ours.key == record.key:
             after = replace(after, declined=list(dict.fromkeys([*ours.declined, *theirs.declined])))
         else:
@@ -81,7 +82,9 @@ def _renamed(record: Sources, name_of: Callable[[str], str | None]) -> Sources:
         key: {whole: name for whole, memory_id in rules.items() if (name := of(memory_id, whole))}
         for key, rules in record.inherited.items()
     }
-    return Sources(named, record.declined, record.key, inherited=inherited)
+    return Sources(
+        named, record.declined, record.key, inherited=inherited, added_privately=record.added_privately
+    )
 
 
 def _overruled(record: Sources, view: View) -> dict[str, str]:

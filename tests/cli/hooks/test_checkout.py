@@ -81,6 +81,15 @@ def test_an_older_checkout_gets_the_rule_that_its_loaded_file_lacks_and_syncs_no
     assert "Never force-push" in stored(demo)
 
 
+def test_a_pasted_file_counts_as_loaded_only_for_what_the_checkouts_states(cli, repo, demo):
+    demo.tool(
+        "hermit_import", project="acme/api", text=f"- {OTHER}\n- Never force-push", filename="CLAUDE.md"
+    )
+    write(repo, OTHER, name="CLAUDE.md")
+    context = Agent("claude", repo, "one").send("SessionStart").context
+    assert "Never force-push" in context and OTHER not in context
+
+
 def test_a_deleted_file_takes_its_rules_along(start, repo):
     (repo / "AGENTS.md").unlink()
     assert OLD not in start().context

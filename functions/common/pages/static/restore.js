@@ -94,7 +94,7 @@ async function send(job, page, extra) {
   if (job.share) form.set("share", "yes");
   for (const name of job.beside) form.append("beside", name);
   // The record of what people corrected and forgot refers to the memories, so it follows the last of them.
-  const sync = !extra.check && page === job.pages.findLast((each) => each.left) ? job.exported.sync : undefined;
+  const sync = !extra.check && page === job.pages.at(-1) ? job.exported.sync : undefined;
   form.set("page", new Blob([JSON.stringify({ ...job.exported, memories: page.memories, sync })]), "page.json");
   const answer = await ask("/app/restore", form);
   balance = answer.balance;
@@ -117,7 +117,8 @@ async function price(job) {
       job.row.querySelector("a").href = answer.url;
     }
     const count = `${left(job).toLocaleString("en")} new of ${memories(job.size)}`;
-    settle(job, [count, ...notices].join(". "), left(job) > 0);
+    if (hasRecord(job) && !left(job)) notices.add("It also records which imported rules were corrected or forgotten");
+    settle(job, [count, ...notices].join(". "), left(job) > 0 || hasRecord(job));
   } catch (error) {
     settle(job, error.message, false);
   }
@@ -125,7 +126,7 @@ async function price(job) {
 
 async function restore(job, count) {
   for (const page of job.pages) {
-    while (page.left) {
+    for (let isDue = page.left || (hasRecord(job) && page === job.pages.at(-1)); isDue; isDue = page.left) {
       report(`Restoring ${job.project}: ${memories(left(job))} to go…`);
       const answer = await send(job, page, { upcoming: dueFrom(job.payer) - page.left });
       page.left = answer.remaining;
@@ -147,7 +148,7 @@ function showTotal() {
   plan.querySelector(".total").hidden = jobs.every((job) => job.box.disabled);
   const warning = shortfall();
   report(warning, "warning", document.getElementById("shortfall"));
-  plan.querySelector("button").disabled = !due || Boolean(warning);
+  plan.querySelector("button").disabled = !ticked().length || Boolean(warning);
 }
 
 function shortfall() {
@@ -163,6 +164,10 @@ function dueFrom(payer) {
 
 function ticked() {
   return jobs.filter((job) => job.box.checked);
+}
+
+function hasRecord(job) {
+  return Boolean(job.exported.sync && job.pages.length);
 }
 
 function left(job) {
