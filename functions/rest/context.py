@@ -77,7 +77,10 @@ class ContextRequest(FromCheckout):
 class RelevantRequest(FromCheckout):
     prompt: str | None = Field(None, description="What the user has asked for.")
     error: str | None = Field(None, description="A failed command and its output.")
-    exclude: Ids = Field(None, description="What the agent already has, as `id` or `id:version`.")
+    exclude: Ids = Field(
+        None,
+        description="What the agent already has, as `id`, `id:version`, or `id:90s` if it read it 90 seconds ago.",
+    )
     opens_task: bool | None = Field(None, description="False for a follow-up, which gets only what is sure.")
     actions: Ids = Field(None, description="Ids from the watchlist whose action has come.")
     repeats: str | None = Field(None, description="A sentence of the prompt that sounds like a rule.")

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 
+DEFAULT_HOST = "claude"
+"""For a hook that names none."""
+
 _NOT_RUN = (
     r"doesn't want to (?:proceed|take)|Sibling tool call errored|interrupted by user|^<tool_use_error>"
     r"|^Permission (?:to use|for this)|^(?:PreToolUse|Hermit)\b"
@@ -97,14 +100,16 @@ class Host:
         if not (kind := kinds.get(name.lower())):
             return None
         limit, agent = given.get("limit"), text_in(given, "agent_id")
+        is_subagent = kind == "subagent" or bool(agent)
         event = Event(
             kind,
             name,
-            self.conversation(given, is_subagent=kind == "subagent" or bool(agent)),
+            self.conversation(given, is_subagent=is_subagent),
             self._folder(given),
             given,
             is_heard=kind not in ("compaction", "end", *self.unheard),
-            is_subagent=kind == "subagent" or bool(agent),
+            is_subagent=is_subagent,
+            parent=self.conversation(given | {"agent_id": ""}, is_subagent=False) if is_subagent else "",
             source=text_in(given, "source") if kind == "start" else "",
             prompt=typed(self.prompt(given)) if kind == "prompt" else "",
             limit=limit if isinstance(limit, int) and limit >= 0 else None,

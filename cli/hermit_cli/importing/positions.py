@@ -176,7 +176,9 @@ class History:
 
     @cached_property
     def _changed(self) -> set[str]:
-        return set(git(self.root, "diff", "-z", "--name-only", "--no-renames", "HEAD", "--").split("\0"))
+        """`git diff` would lock the index to refresh it, and hooks run beside the agent's own git."""
+        listed = git(self.root, "--no-optional-locks", "status", "--porcelain", "-z", "-uno", "--no-renames")
+        return {entry[3:] for entry in listed.split("\0")}
 
     @cached_property
     def _branches(self) -> list[str]:

@@ -4,6 +4,7 @@ Hooks run in parallel and may be killed. SQLite gives the lock and the all-or-no
 """
 
 import json
+import os
 import sqlite3
 import time
 from _blake2 import blake2b  # hashlib's own, without the milliseconds that it takes to load OpenSSL.
@@ -24,6 +25,7 @@ class Kept:
     def __init__(self, kind: str, key: str = "", *, name: str = "") -> None:
         self.name = digest(key) if key else name
         """One document may point to another by this, which does not give the key away."""
+        self._is_pointed_at = not key
         self._path = state_folder() / kind / f"{self.name}.db" if self.name else None
         self.document: dict[str, Any] = {}
         self.is_kept = False
@@ -50,12 +52,14 @@ class Kept:
                 self.is_kept = True
 
     def _locked(self) -> tuple[sqlite3.Connection | None, str]:
-        if not self._path:
+        if not self._path or (self._is_pointed_at and not os.path.exists(self._path)):  # noqa: PTH110
             return None, ""
         try:
             for folder in (self._path.parents[1], self._path.parent):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._path.touch(mode=0o600)
+            # Following a pointer is no use, or it would keep a document past its time.
+            if not self._is_pointed_at:
+                self._path.touch(mode=0o600)
             database = sqlite3.connect(self._path, timeout=1, isolation_level=None)
         except (OSError, sqlite3.Error):
             return None, ""

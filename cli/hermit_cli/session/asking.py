@@ -1,5 +1,6 @@
 """Asking the server, and handing over what this conversation has not had."""
 
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,9 +14,10 @@ from hermit_cli.machine.folders import history_index
 from hermit_cli.machine.kept import remove_unused
 from hermit_cli.machine.repository import other_names
 from hermit_cli.session import authority, conversation, guarding, watchlist
-from hermit_cli.session.delivering import Wanted
+from hermit_cli.session.deadline import until
+from hermit_cli.session.delivering import Wanted, asked_as
 from hermit_cli.session.events import Said
-from hermit_cli.session.handover import fitted, plain, with_missing_paths
+from hermit_cli.session.handover import MAX_BYTES, fitted, plain, with_missing_paths
 from hermit_cli.session.loaded import loaded_sources
 from hermit_cli.session.turn import Turn
 from hermit_cli.session.watchlist import Json
@@ -30,10 +32,16 @@ def context(turn: Turn) -> Said:
     """At the start, or with the first event after it was lost. Only the start tells of a failure."""
     event, home, is_subagent = turn.event, turn.home, turn.state.is_subagent
     listed = turn.watchlist(home, as_it_is=True)
+    for kept in (conversation, watchlist, authority, guarding):
+        remove_unused(kept.KIND, kept.KEPT_DAYS)
+    remove_old()
 
     def load() -> tuple[Json, list[str]]:
         listed.refresh()
-        synced = authority.sync(listed) if turn.choices.sync and not is_subagent else []
+        synced = []
+        if turn.choices.sync and not is_subagent:
+            with suppress(Exception):
+                synced = until(turn.halfway, lambda: authority.sync(listed))
         task = ""
         if event.prompt and not is_subagent:
             from hermit_cli.session.searches import search_for_prompt
@@ -54,9 +62,6 @@ def context(turn: Turn) -> Said:
         with turn.conversation.changing() as state:
             state.is_owed_context = True
         return _without_memory(error, vars(listed).get("name")) if event.kind == "start" else Said()
-    for kept in (conversation, watchlist, authority, guarding):
-        remove_unused(kept.KIND, kept.KEPT_DAYS)
-    remove_old()
     memories = _memories(reply)
     with turn.conversation.changing() as state:
         state.visited = list({*state.visited, turn.conversation.digest(home.repository)})
@@ -87,7 +92,10 @@ def context(turn: Turn) -> Said:
 
 def relevant(turn: Turn, checkout: Checkout, wanted: Wanted) -> str:
     given = dict(turn.state.known["given"])
-    exclude = [f"{key}:{version}" if version else key for key, version in given.items()]
+    exclude = [
+        f"{key}:{had}" if isinstance(had, int) else f"{key}:{max(int(time.time() - had), 0)}s"
+        for key, had in given.items()
+    ]
     body = {
         "prompt": wanted.prompt,
         "repeats": wanted.repeats,
@@ -114,7 +122,8 @@ def relevant(turn: Turn, checkout: Checkout, wanted: Wanted) -> str:
         # While a file still brings something, more may wait behind the reply's limit.
         if not memories:
             known["passed"] |= {entry["id"]: entry["version"] for entry in wanted.due if entry["id"]}
-            settled += wanted.paths if any(not entry["id"] for entry in wanted.due) else ()
+            if any(not entry["id"] for entry in wanted.due):
+                settled += [asked_as(turn.watchlist(checkout), file) for file in wanted.paths]
         known["asked"] = [*known["asked"], *map(turn.conversation.digest, settled)][-_MAX_ASKED:]
         state.searches += bool(wanted.prompt)
     return _hand_over(turn, checkout, fresh)
@@ -155,11 +164,14 @@ def _hand_over(
 ) -> str:
     with suppress(Exception):
         memories = with_missing_paths(memories, checkout.root, turn.deadline)
-    text, handed = fitted(opening, memories, closing)
+    text, handed = fitted(opening, memories, closing, MAX_BYTES - turn.handed_bytes)
     turn.handed += handed
+    turn.handed_bytes += len(text.encode())
     with turn.conversation.changing() as state:
         for memory in memories:
             state.known["given"].pop(memory.id, None)
+            if memory not in handed:
+                state.known["passed"].pop(memory.id, None)
         state.known["given"] |= {memory.id: memory.version for memory in handed}
     return text
 

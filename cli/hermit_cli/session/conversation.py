@@ -1,13 +1,15 @@
 """What a conversation has been given, kept between runs of the hook. It holds no prompt, output or memory."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import time
 from typing import Any
 
 from hermit_cli.machine.kept import Kept, digest
 
 KIND, KEPT_DAYS = "conversations", 7
-ANY_VERSION = 0
+_CONTEXT = "context"
 
 
 class State:
@@ -31,19 +33,43 @@ class State:
         self.known = _nothing_known()
         """What the model has seen, and so loses with its context. `given` and `passed` map ids to versions:
         those handed over, and those that the server had no call to send. `asked` has digests of paths
-        and errors that need no second request, and `held` the guards that have had their say."""
+        and errors that need no second request, and `held` the guards that have had their say.
+        A memory that the agent fetched shows no version, so `given` has the time of that, as a float."""
         self.known_before_delegating: dict[str, Any] | None = None
+        self.on_the_way: dict[str, Any] = {}
+        """For each run that has yet to answer: when it is due, and the marks that it has made."""
 
     def forget(self) -> None:
         """As the model has, when its conversation was cleared or compacted."""
         self.known, self.known_before_delegating, self.is_owed_context = _nothing_known(), None, True
 
     def has(self, memory_id: str, version: int) -> bool:
-        return self.known["given"].get(memory_id) in (version, ANY_VERSION)
+        given = self.known["given"].get(memory_id)
+        return given == version or isinstance(given, float)
+
+    def marks(self) -> set[tuple[str, str, object]]:
+        """All that counts as told."""
+        marks: set[tuple[str, str, object]] = set() if self.is_owed_context else {(_CONTEXT, "", None)}
+        for part, told in self.known.items():
+            marks.update((part, key, told[key] if isinstance(told, dict) else None) for key in told)
+        return marks
+
+    def take_back_overdue(self) -> None:
+        """A run that was killed, or missed its deadline, has told the model nothing."""
+        for run in [run for run, (due, _) in self.on_the_way.items() if due < time()]:
+            for part, key, _ in self.on_the_way.pop(run)[1]:
+                if part == _CONTEXT:
+                    self.is_owed_context = True
+                elif isinstance(told := self.known[part], dict):
+                    told.pop(key, None)
+                elif key in told:
+                    told.remove(key)
 
 
 class Conversation:
-    def __init__(self, conversation_id: str) -> None:
+    def __init__(self, conversation_id: str, seconds: float = 0) -> None:
+        """What this run marks as told stands only if it has `answered` within `seconds`."""
+        self._run, self._due = f"{os.getpid()} {time()}", time() + seconds
         self._id, self._kept = conversation_id, Kept(KIND, conversation_id)
         self.name = self._kept.name
         self.state = State()
@@ -62,7 +88,15 @@ class Conversation:
     @contextmanager
     def changing(self) -> Iterator[State]:
         with self._kept.changing():
+            before = self.state.marks()
             yield self.state
+            if made := self.state.marks() - before:
+                self.state.on_the_way.setdefault(self._run, [self._due, []])[1].extend(made)
+
+    def answered(self) -> None:
+        if self._run in self.state.on_the_way:
+            with self._kept.changing():
+                self.state.on_the_way.pop(self._run, None)
 
 
 def _nothing_known() -> dict[str, Any]:

@@ -40,11 +40,12 @@ def react(turn: Turn) -> Said:
 
             with suppress(Exception):
                 parts.append(relevant(turn, checkout, wanted))
-        elif event.prompt and event.limit != 0 and not (event.prompt.startswith("/") or turn.is_paused):
-            # No reply will tell of a rule that was saved elsewhere since the last turn. Asking is free.
-            with suppress(Exception):
-                turn.request(turn.watchlist(checkout, as_it_is=True).refresh)
     return said._replace(context="\n".join(filter(None, parts)))
+
+
+def asked_as(watchlist: Watchlist, file: str) -> str:
+    """A file that has brought nothing is settled only in its own project, and until that changes."""
+    return f"{watchlist.revision} {file}"
 
 
 def _takes_context(turn: Turn) -> bool:
@@ -79,7 +80,8 @@ def _wanted(turn: Turn, checkout: Checkout) -> Wanted:
 
         error = search_for_error(event.call.command, event.output)
     watchlist = _visited(turn, checkout)
-    files = [file for file in turn.touched.get(checkout, ()) if turn.conversation.digest(file) not in asked]
+    touched = turn.touched.get(checkout, ())
+    files = [file for file in touched if turn.conversation.digest(asked_as(watchlist, file)) not in asked]
     scopes = _waiting(turn, watchlist, "scopes") if files else []
     if scopes:
         from hermit.globs import first_matches

@@ -46,6 +46,8 @@ class Event(NamedTuple):
     is_heard: bool = True
     """Whether context in the answer reaches the model. What a host would drop must not count as given."""
     is_subagent: bool = False
+    parent: str = ""
+    """The conversation that started this subagent, where the host says."""
     source: str = ""
     """Why a session starts: `startup`, `resume`, `clear` or `compact`."""
     prompt: str = ""

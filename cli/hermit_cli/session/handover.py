@@ -9,7 +9,7 @@ from hermit.delivery.layout import Shown, set_out
 from hermit_cli.session.deadline import until
 from hermit_cli.session.missing import missing_paths
 
-# Claude Code swaps anything past 10,000 characters for a preview. This leaves room for what was learned.
+# Of the longest answer, this leaves room for what was learned.
 MAX_BYTES = 8500
 
 # Controls, line separators, bidirectional overrides and lone surrogates.
@@ -22,14 +22,16 @@ def plain(text: str) -> str:
     return _ACTIVE.sub(" ", text)
 
 
-def fitted(opening: Sequence[str], memories: list[Shown], closing: Sequence[str]) -> tuple[str, list[Shown]]:
+def fitted(
+    opening: Sequence[str], memories: list[Shown], closing: Sequence[str], room: int
+) -> tuple[str, list[Shown]]:
     """The text, and the memories that are in it. It is cut between memories, pins last, and says so."""
     kept = list(memories)
     while True:
         left = len(memories) - len(kept)
         cut = [f"({left} more did not fit; call hermit_context for them.)"] if left else []
         text = plain("\n".join([*opening, *set_out(kept), *closing, *cut]))
-        if len(text.encode()) <= MAX_BYTES or not kept:
+        if len(text.encode()) <= room or not kept:
             return text, kept
         kept.remove(next((each for each in reversed(kept) if each.why != "Pinned"), kept[-1]))
 

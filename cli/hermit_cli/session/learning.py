@@ -141,4 +141,4 @@ def _branch(checkout: Checkout) -> str:
 
 def _session(turn: Turn) -> str:
     """A subagent's work is its session's."""
-    return digest(f"session {turn.host.name} {turn.event.conversation.partition(' ')[0]}")
+    return digest(f"session {turn.host.name} {turn.event.parent or turn.event.conversation}")

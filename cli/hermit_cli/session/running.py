@@ -16,7 +16,6 @@ from hermit_cli.session.deadline import until
 _START_SECONDS = {True: 8, False: 4.3}
 # Two seconds in all, with room for Python to start and for the outcome to be recorded.
 _WORK_SECONDS = 1.6
-_RECORDING_SECONDS = 0.2
 _STDIN_SECONDS = 1
 
 
@@ -33,14 +32,14 @@ def run_hook(arguments: Sequence[str]) -> NoReturn:
 
 
 def respond(arguments: Sequence[str], given: dict[str, Any] | None, began: float) -> dict[str, Any] | None:
-    from hermit_cli.hosts import host_named
+    from hermit_cli.hosts import DEFAULT_HOST, host_named
     from hermit_cli.machine.choices import Choices, choices_for
     from hermit_cli.session.engine import decide
-    from hermit_cli.session.turn import Turn
+    from hermit_cli.session.turn import RECORDING_SECONDS, Turn
 
     options = {name: value for name, value in pairwise(arguments) if not value.startswith("-")}
     options |= dict(word.split("=", 1) for word in arguments if "=" in word)
-    named = host_named(arguments[0] if arguments and not arguments[0].startswith("-") else "claude")
+    named = host_named(arguments[0] if arguments and not arguments[0].startswith("-") else DEFAULT_HOST)
     host, saved = named.running(given or {}), choices_for(named.name)
     answer = host.silence
     with suppress(Exception):
@@ -49,8 +48,9 @@ def respond(arguments: Sequence[str], given: dict[str, Any] | None, began: float
             choices = choices._replace(url=options.get("--url") or choices.url)
             wait = _seconds(options.get("--wait", "")) or _START_SECONDS[saved is not None]
             deadline = began + (wait if event.kind == "start" else _WORK_SECONDS)
-            said = until(deadline + _RECORDING_SECONDS, lambda: decide(Turn(host, event, choices, deadline)))
-            answer = host.answer(event, said) or answer
+            turn = Turn(host, event, choices, deadline)
+            answer = host.answer(event, until(deadline + RECORDING_SECONDS, lambda: decide(turn))) or answer
+            turn.conversation.answered()
     return answer
 
 

@@ -22,6 +22,11 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
+RECORDING_SECONDS = 0.2
+"""Past the deadline for requests, the outcome has this long to be recorded."""
+MAX_ANSWER = 10_000
+"""Some hosts swap a longer text for a preview."""
+
 # After this many outages in a row, tool calls stop waiting for the server for a while.
 _FAILURES_BEFORE_PAUSE = 3
 _PAUSE_SECONDS = 120
@@ -32,10 +37,12 @@ _ONE_OUTAGE_SECONDS = 5
 class Turn:
     def __init__(self, host: Host, event: Event, choices: Choices, deadline: float) -> None:
         self.host, self.event, self.choices, self.deadline = host, event, choices, deadline
-        self.conversation = Conversation(event.conversation and f"{host.name} {event.conversation}")
+        seconds = deadline + RECORDING_SECONDS - time.monotonic()
+        self.conversation = Conversation(event.conversation and f"{host.name} {event.conversation}", seconds)
         self.state = self.conversation.state
         self.handed: list[Shown] = []
         """The memories that this event hands over."""
+        self.handed_bytes = 0
         self.handed_as_context = 0
         """How many of the first of them came in the opening context."""
         self.repeated: list[Shown] = []
@@ -45,9 +52,12 @@ class Turn:
     @property
     def parent(self) -> Conversation | None:
         """The conversation that started this subagent, where the host says."""
-        given = self.event.given | {"agent_id": ""}
-        name = self.event.is_subagent and self.host.conversation(given, is_subagent=False)
-        return Conversation(f"{self.host.name} {name}") if name else None
+        return Conversation(f"{self.host.name} {self.event.parent}") if self.event.parent else None
+
+    @property
+    def halfway(self) -> float:
+        """The deadline for work that the answer can do without."""
+        return (time.monotonic() + self.deadline) / 2
 
     @cached_property
     def home(self) -> Checkout:
@@ -95,8 +105,7 @@ class Turn:
             watchlist = self._watchlists[checkout.repository] = Watchlist(checkout, self.choices.url)
             if watchlist.is_outdated and not (as_it_is or self.is_paused):
                 with suppress(Exception):
-                    # With time left to act on the old copy.
-                    self.request(watchlist.refresh, (time.monotonic() + self.deadline) / 2)
+                    self.request(watchlist.refresh, self.halfway)
         return watchlist
 
     def request(self, work: Callable[[], Result], deadline: float | None = None) -> Result:

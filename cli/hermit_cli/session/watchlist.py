@@ -35,6 +35,9 @@ class Watchlist:
 
     @property
     def is_outdated(self) -> bool:
+        # Hosts share the copy, and each may be connected to a server of its own.
+        if self._url and self._copy.get("server") != self._url:
+            return True
         with suppress(OSError):
             return bool(self._copy.get("at", 0) < float(_last_change().read_text() or 0))
         return not self.revision
@@ -53,10 +56,10 @@ class Watchlist:
         return current_login(self._url)
 
     def refresh(self) -> None:
-        began, reply = time.time(), self.ask("watchlist")
+        began, reply, server = time.time(), self.ask("watchlist"), self._url or self.login.url
         with self._kept.changing() as copy:
             if copy.get("at", 0) < began or copy["at"] > time.time():
-                copy.update(reply, at=began)
+                copy.update(reply, at=began, server=server)
 
     def ask(self, route: str, body: Json | None = None) -> Json:
         """A request about this project."""

@@ -23,11 +23,10 @@ ERROR = "Error: the schema lock is held"
 PATCH = f"*** Begin Patch\n*** Update File: {work.FILE}\n@@\n-a\n+b\n*** End Patch"
 
 
-@pytest.mark.parametrize("prompt", ["Tidy the imports of the mailer", "ok go on"])
-def test_a_scoped_rule_that_is_saved_during_the_session_comes_with_its_file(host, demo, prompt):
+def test_a_scoped_rule_that_is_saved_during_the_session_comes_with_its_file(host, demo):
     claude = host()
     remember(demo, "acme/api", "Never drop a column", paths=["db/**"])
-    claude.prompt(prompt)
+    claude.prompt("Tidy the imports of the mailer")
     assert "Never drop a column" in claude.read("db/a.sql").context
 
 
@@ -63,16 +62,20 @@ NOTIFICATION = "<task-notification>\n<result>No, we always use tabs here</result
         {"prompt": f"[SYSTEM NOTIFICATION - NOT USER INPUT]\n{NOTIFICATION}"},
         {"prompt": work.PROMPT, "source": "loop_wakeup"},
         {"prompt": work.PROMPT, "limit": 0},
+        {"prompt": "yes, do that one"},
     ],
 )
-def test_a_prompt_that_nobody_typed_makes_no_request(host, sent, fields):
+def test_a_prompt_that_cannot_get_an_answer_makes_no_request(host, sent, fields):
     claude = host()
     del sent[:]
     assert (claude("UserPromptSubmit", **fields), sent) == ("", [])
 
 
-def test_only_the_request_of_an_editors_prompt_is_searched(host, sent):
-    tabs = "# Context from my IDE setup:\n\n## Open tabs:\n- invoice.py: billing/invoice.py\n\n"
+@pytest.mark.parametrize(
+    "first", ["", "## Active file: billing/a.py\n\n## Active selection of the file:\nrefund(cents)\n\n"]
+)
+def test_only_the_request_of_an_editors_prompt_is_searched(host, sent, first):
+    tabs = f"# Context from my IDE setup:\n\n{first}## Open tabs:\n- invoice.py: billing/invoice.py\n\n"
     host("codex").prompt(f"{tabs}## My request for Codex:\nupdate the changelog")
     assert sent[-1]["prompt"] == "update the changelog"
 

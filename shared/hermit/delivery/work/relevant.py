@@ -1,5 +1,6 @@
 """What an agent is handed while it works: with a prompt, on touching a file, or after a failed command."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
@@ -18,6 +19,7 @@ from hermit.memories.memory import Memory
 from hermit.memories.reading.recall import check_query
 from hermit.memories.vectors import vector_of
 from hermit.projects import access
+from hermit.times import SECOND
 from hermit.wording.paths import named_paths
 
 MAX_EXCLUDED = 2000
@@ -76,6 +78,7 @@ def relevant(
     # Before the projects are locked, as the model may have to load.
     vectors = {text: vector_of(call, text) for text in {prompt, error, repeats} if text}
     with open_selections(call, place, rules_files) as selections:
+        had = {key: _version_had(selections, key, version, call.now) for key, version in had.items()}
         shown = choose(selections, Moment(prompt, error, files, actions, opens_task), had, vectors)
         # A rule that a person says again is one that the agent had, from Hermit or from its file.
         whole = [each.with_loaded_files() for each in selections if repeats]
@@ -130,6 +133,14 @@ def for_prompt(
 
 def _by_id(selections: Sequence[Selection], ids: Iterable[str], why: str) -> list[Entry]:
     return [own.entry(found, why) for each in ids for own in selections if (found := own.offered(each))]
+
+
+def _version_had(selections: Sequence[Selection], key: str, version: str, now: int) -> str:
+    """The tools show no version, so what the agent fetched is known by how long ago that was: `90s`."""
+    if not re.fullmatch(r"[0-9]{1,9}s", version):
+        return version
+    memories, fetched_at = (own.view.get(key) for own in selections), now - int(version[:-1]) * SECOND
+    return "earlier" if any(each and each.updated_at >= fetched_at for each in memories) else ""
 
 
 def _is_reworded(memory: Memory | None, version: str) -> bool:
