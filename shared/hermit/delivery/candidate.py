@@ -96,7 +96,3 @@ class Candidate:
     @cached_property
     def globs(self) -> tuple[str, ...]:
         return globs_of(self.memory)
-
-    @cached_property
-    def mentions(self) -> list[str]:
-        return named_paths(self.memory.text)

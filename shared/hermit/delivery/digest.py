@@ -12,6 +12,7 @@ from hermit.delivery.layout import Shown, set_out
 from hermit.delivery.token_count import count_all, count_tokens
 from hermit.memories.formatting import context_line, one_line
 from hermit.memories.memory import Memory
+from hermit.wording.paths import named_paths
 from hermit.wording.vocabulary import word_count
 
 ELLIPSIS = "…"
@@ -75,7 +76,7 @@ class Entry:
 
     def shown(self, under: tuple[str, ...], depth: int, *, signed: bool) -> Shown:
         memory, line = self.memory, self.line(depth, signed=signed)
-        return Shown(memory.id, line, self.why, self.candidate.mentions, under, memory.version)
+        return Shown(memory.id, line, self.why, named_paths(memory.text), under, memory.version)
 
 
 @dataclass

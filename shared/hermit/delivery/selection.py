@@ -217,12 +217,8 @@ def open_selections(
 
 
 def check_paths(written: str | Sequence[str], field: str) -> list[str]:
-    is_too_long = len(written) > MAX_PATHS * (_LONGEST + 1)
-    if (
-        is_too_long
-        or len(paths := split_paths(written)) > MAX_PATHS
-        or any(len(path) > _LONGEST for path in paths)
-    ):
+    paths = split_paths(written) if len(written) <= MAX_PATHS * (_LONGEST + 1) else None
+    if paths is None or len(paths) > MAX_PATHS or any(len(path) > _LONGEST for path in paths):
         raise InvalidRequest(f"Give up to {MAX_PATHS} paths of {_LONGEST:,} characters each.", field=field)
     check_unicode("".join(paths), field)
     return paths

@@ -39,9 +39,7 @@ def by_worth(candidates: Iterable[Candidate]) -> Iterator[tuple[Candidate, ...]]
     rules += [rule for file in files.values() for rule in _in_file(file)]
     given: list[Candidate] = []
     repeats = []
-    for _, lines in sorted(rules, key=lambda rule: -rule.worth):
-        if not lines[-1].is_rule:
-            continue
+    for _, lines in sorted((rule for rule in rules if rule.lines[-1].is_rule), key=lambda rule: -rule.worth):
         if any(_repeats(lines[-1], other) for other in given[-_LOOK_BACK:]):
             repeats.append(lines)
         else:
@@ -79,6 +77,5 @@ def _worth(rule: Candidate) -> float:
 
 
 def _repeats(rule: Candidate, other: Candidate) -> bool:
-    if rule.commands:
-        return rule.commands <= other.commands
-    return len(rule.words & other.words) > _REPEAT_SHARE * len(rule.words)
+    has_its_words = len(rule.words & other.words) > _REPEAT_SHARE * len(rule.words)
+    return rule.commands <= other.commands if rule.commands else has_its_words
