@@ -17,7 +17,7 @@ from hermit.times import age, split_time_words, to_datetime
 from ..common.validation import shown_names
 
 if TYPE_CHECKING:
-    from hermit.sync.imports import Import
+    from hermit.sync.reports import Import
 
 _REDACTED = "A secret in it was replaced by [redacted] and not stored."
 _PREVIEWED = 20

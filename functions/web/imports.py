@@ -10,7 +10,9 @@ from hermit.credit.charging import charge_one_read
 from hermit.errors import Conflict, InvalidRequest, Unavailable
 from hermit.sync.difference import Prefer
 from hermit.sync.folders import folder_scope
-from hermit.sync.imports import MAX_FILE_BYTES, Import, plan_import, save_import
+from hermit.sync.imports import plan_import, save_import
+from hermit.sync.incoming import MAX_FILE_BYTES
+from hermit.sync.reports import Import
 from hermit.sync.source_list import Listed, forget_source, list_sources
 
 from .forms import whole_number

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hermit.errors import InvalidRequest, Unauthorized
 from hermit.loopback import is_loopback
-from hermit.settings_folder import settings_folder as settings_folder
+from hermit.settings_folder import settings_folder
 
 DEFAULT_URL = "http://127.0.0.1:4376"
 

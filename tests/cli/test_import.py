@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from hermit.globs import applies
-from hermit.sync import imports, incoming, limits
+from hermit.sync import incoming, limits
 from hermit_cli.importing import rules_files, syncing
 from tests.support.agents import git
 from tests.support.memories import bullets, exported, texts
@@ -103,7 +103,7 @@ def test_a_repository_without_rules_says_so(cli):
 
 
 def test_the_size_limit_is_the_servers():
-    assert rules_files.MAX_BYTES == imports.MAX_FILE_BYTES
+    assert rules_files.MAX_BYTES == incoming.MAX_FILE_BYTES
     assert (syncing._REQUEST_BYTES, syncing._REQUEST_FILES) == (incoming.MAX_TOTAL_BYTES, incoming.MAX_FILES)
 
 

@@ -10,7 +10,7 @@ from hermit_cli.console.api import Json, Project, open_api
 from hermit_cli.console.options import ClientCommand, json_option, project_option, team_option
 from hermit_cli.console.terminal import counted, memory_line, remark, say, say_json
 from hermit_cli.learning.counts import What, counted_in
-from hermit_cli.learning.keeping import COUNTS, KEPT_DAYS
+from hermit_cli.machine.kept import KEPT_DAYS
 from hermit_cli.machine.repository import project_name
 
 _LABELS: dict[What, str] = {
@@ -32,7 +32,7 @@ _SHOWN_RULES = 10
 @team_option
 @click.option(
     "--days",
-    type=click.IntRange(1, KEPT_DAYS[COUNTS]),
+    type=click.IntRange(1, KEPT_DAYS["counts"]),
     default=30,
     show_default=True,
     help="How far back to count.",

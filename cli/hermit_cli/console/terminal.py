@@ -58,8 +58,8 @@ def memory_lines(memory: Mapping[str, Any], *, with_project: bool = False) -> li
     return [f"[{memory['id']}] {first}", *(f"    {line}" for line in rest)]
 
 
-def memory_line(memory: Mapping[str, Any], *, with_project: bool = False) -> str:
-    return " ".join(" ".join(memory_lines(memory, with_project=with_project)).split())
+def memory_line(memory: Mapping[str, Any]) -> str:
+    return " ".join(" ".join(memory_lines(memory)).split())
 
 
 def counted(number: int, one: str = "memory", many: str = "memories") -> str:

@@ -7,10 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from hermit_cli.history.transcripts import Transcript, find_transcripts
-from hermit_cli.learning.keeping import PLACES
 from hermit_cli.machine.checkout import Checkout
 from hermit_cli.machine.kept import Kept, digest
-from hermit_cli.machine.repository import git
+from hermit_cli.machine.repository import checkouts_of
 
 _MOST_REMEMBERED = 20_000
 
@@ -23,14 +22,12 @@ class Place:
 
     def __init__(self, folder: Path) -> None:
         checkout = Checkout.around(folder)
-        listed = git(folder, "worktree", "list", "--porcelain").splitlines()
-        roots = [line.removeprefix("worktree ") for line in listed if line.startswith("worktree ")]
-        self.roots = list(dict.fromkeys(map(os.path.realpath, [str(checkout.root), *roots])))
+        self.roots = list(map(str, checkouts_of(checkout.root)))
         # A host may name a folder only by its hash.
         self._hashes = {hashlib.sha256(os.fsencode(root)).hexdigest() for root in self.roots}
         self._prefixes = tuple(root.rstrip(os.sep) + os.sep for root in self.roots)
         self.identity = _identity(Path(checkout.repository))
-        self._kept = Kept(PLACES, self.identity)
+        self._kept = Kept("places", self.identity)
         self._own = set(self._kept.read().get("own", ()))
 
     def has(self, name: str, folder: str) -> bool:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hermit_cli.hosts import Host, Json, host_named, was_not_run
+from hermit_cli.hosts import host_named
 from hermit_cli.hosts._files import existing, text_of, with_imports
+from hermit_cli.hosts._host import Host, Json, was_not_run
 from hermit_cli.hosts._set_up import Hooks, OwnMemory, Servers, folder_from, settings_in
 from hermit_cli.session.events import Event
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from hermit_cli.hosts import Host, Json
 from hermit_cli.hosts._files import existing
+from hermit_cli.hosts._host import Host, Json
 from hermit_cli.hosts._set_up import Hooks, OwnMemory, Servers, folder_from
 from hermit_cli.session.calls import exit_status, output_of, text_in, unpacked
 from hermit_cli.session.events import Event

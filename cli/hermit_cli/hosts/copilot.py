@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from hermit_cli.hosts import Host, Json
 from hermit_cli.hosts._files import existing
+from hermit_cli.hosts._host import Host, Json
 from hermit_cli.hosts._set_up import Hooks, Servers, folder_from
 from hermit_cli.session.calls import exit_status, text_in
 from hermit_cli.session.events import Event, Said, ToolKind

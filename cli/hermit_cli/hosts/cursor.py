@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import ClassVar
 
-from hermit_cli.hosts import Host, Json
 from hermit_cli.hosts._files import existing, text_of
+from hermit_cli.hosts._host import Host, Json
 from hermit_cli.hosts._set_up import Hooks, Servers, bearer
 from hermit_cli.session.calls import text_in
 from hermit_cli.session.events import Event, Kind, Said, ToolKind

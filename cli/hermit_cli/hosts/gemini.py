@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from hermit_cli.hosts import Host, Json
 from hermit_cli.hosts._files import existing, with_imports
+from hermit_cli.hosts._host import Host, Json
 from hermit_cli.hosts._set_up import Hooks, OwnMemory, Servers, folder_from, grouped, settings_in
 from hermit_cli.session.calls import exit_status, output_of, text_in
 from hermit_cli.session.events import Event, Kind, Said, ToolKind

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar
 
-from hermit_cli.hosts import Launched
 from hermit_cli.hosts._files import existing, text_of
+from hermit_cli.hosts._host import Launched
 from hermit_cli.hosts._set_up import folder_from
 from hermit_cli.session.events import Event, ToolKind
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import ClassVar
 
-from hermit_cli.hosts import Launched
 from hermit_cli.hosts._files import existing
+from hermit_cli.hosts._host import Launched
 from hermit_cli.hosts._set_up import Servers, bearer, folder_from
 from hermit_cli.session.events import Event, ToolKind
 

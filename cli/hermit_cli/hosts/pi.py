@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from hermit_cli.hosts import Json, Launched
 from hermit_cli.hosts._files import existing, text_of
+from hermit_cli.hosts._host import Json, Launched
 from hermit_cli.hosts._set_up import folder_from, settings_in
 from hermit_cli.session.events import Event, ToolKind
 

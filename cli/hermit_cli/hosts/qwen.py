@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from hermit_cli.hosts import Host, Json
+from hermit_cli.hosts._host import Host, Json
 from hermit_cli.hosts._set_up import Hooks, Servers, folder_from
 from hermit_cli.session.calls import exit_status, output_of, text_in
 from hermit_cli.session.events import ToolKind

@@ -23,7 +23,7 @@ from hermit_cli.importing.rules_files import (
     with_imports,
     with_newlines,
 )
-from hermit_cli.machine.repository import git
+from hermit_cli.machine.repository import checkouts_of
 
 HOSTS = [name for name in host_names() if type(host_named(name)).own_memory is not Host.own_memory]
 
@@ -50,7 +50,7 @@ def find_host_notes(
     host: str, root: Path, known: Sequence[Json], known_in_profile: Sequence[Json]
 ) -> HostNotes:
     """Files are named `HOST:NAME` and `~/.HOST/NAME`, which says nothing of this machine's folders."""
-    facts, checkouts = host_named(host), _checkouts(root)
+    facts, checkouts = host_named(host), checkouts_of(root)
     own, home = facts.own_memory(checkouts), facts.home()
     assert own
     rules = [_user_rules(home, patterns) for patterns in own.user_rules]
@@ -86,15 +86,6 @@ def _as_sources(search: Search, named: Callable[[str], str], place: str, known: 
     ]
     # What an unreadable file imports was not looked for.
     return Search(files, left_out, [] if left_out.keys() & gone else gone)
-
-
-def _checkouts(root: Path) -> list[Path]:
-    """The main checkout first, then its worktrees: hosts may have learned things in any of them."""
-    lines = git(root, "worktree", "list", "--porcelain").splitlines()
-    listed = [
-        real_path(Path(line.removeprefix("worktree "))) for line in lines if line.startswith("worktree ")
-    ]
-    return list(dict.fromkeys([*listed, root]))
 
 
 def _project_notes(own: OwnMemory, home: Path, checkouts: list[Path]) -> Search:

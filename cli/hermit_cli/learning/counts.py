@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from hermit_cli.learning.keeping import COUNTS, KEPT_DAYS
-from hermit_cli.machine.kept import Kept
+from hermit_cli.machine.kept import KEPT_DAYS, Kept
 
 What = Literal[
     "sessions", "givenAtStart", "givenAtWork", "held", "answered", "fixes", "noticed", "saved", "carriedOn"
@@ -26,8 +25,8 @@ def count(what: What, number: int = 1, came_up: Iterable[str] = ()) -> None:
     if not number:
         return
     today = _today()
-    oldest = today - KEPT_DAYS[COUNTS]
-    with Kept(COUNTS, COUNTS).changing() as document:
+    oldest = today - KEPT_DAYS["counts"]
+    with Kept("counts", "counts").changing() as document:
         days = {day: counts for day, counts in document.get("days", {}).items() if int(day) > oldest}
         counts = days.setdefault(str(today), {})
         counts[what] = counts.get(what, 0) + number
@@ -37,7 +36,7 @@ def count(what: What, number: int = 1, came_up: Iterable[str] = ()) -> None:
 
 
 def counted_in(days: int) -> Counted:
-    document, oldest = Kept(COUNTS, COUNTS).read(), _today() - days
+    document, oldest = Kept("counts", "counts").read(), _today() - days
     recent = {int(day): counts for day, counts in document.get("days", {}).items() if int(day) > oldest}
     came_up = {key for key, day in document.get("ids", {}).items() if day > oldest}
     return Counted(sum(map(Counter, recent.values()), Counter()), came_up, min(recent, default=None))

@@ -3,12 +3,7 @@
 import re
 from pathlib import Path
 
-from hermit_cli.machine.kept import remove_unused
-
-FIXES, BRANCHES, COUNTS = "fixes", "branches", "counts"
-SESSIONS, PLACES, DECIDED = "sessions", "places", "decided"
-KEPT_DAYS = {FIXES: 90, BRANCHES: 30, COUNTS: 90, SESSIONS: 30, PLACES: 365}
-"""By kind of document. What a person has saved or skipped stays so, and is kept only as digests."""
+from hermit_cli.machine.kept import KEPT_DAYS
 
 ROOT = "/CHECKOUT"
 """Stands for the checkout's path, which differs from one worktree to the next."""
@@ -88,21 +83,14 @@ def shortened(command: str, limit: int) -> str:
     return command if len(command) <= limit else command[: limit - 1] + "…"
 
 
-def remove_old() -> None:
-    for kind, days in KEPT_DAYS.items():
-        remove_unused(kind, days)
-
-
 def erase() -> None:
     """All that hooks, `hermit learn` and `hermit history` have kept."""
     import shutil
 
     from hermit_cli.history import index
     from hermit_cli.machine.folders import history_index, state_folder
-    from hermit_cli.session import authority, conversation, guarding, watchlist
 
     index.clear(history_index())
-    others = [each.KIND for each in (authority, conversation, guarding, watchlist)]
-    for kind in (*KEPT_DAYS, DECIDED, *others):
+    for kind in (*KEPT_DAYS, "decided"):
         if (folder := state_folder() / kind).exists():
             shutil.rmtree(folder)

@@ -6,9 +6,8 @@ from collections.abc import Callable, Sequence
 from hermit_cli.history.events import events_in
 from hermit_cli.history.places import Place
 from hermit_cli.history.transcripts import Transcript
-from hermit_cli.learning.keeping import DECIDED, SESSIONS, remove_old
 from hermit_cli.learning.lessons import Findings, Lesson, findings_in, lessons_in
-from hermit_cli.machine.kept import Kept, digest
+from hermit_cli.machine.kept import Kept, digest, remove_old
 
 _MOST_BYTES = 4_000_000
 _MOST_DECIDED = 50_000
@@ -19,7 +18,7 @@ def undecided(
 ) -> list[Lesson]:
     """Only a transcript that is new or has changed is read. What a deleted one said is forgotten."""
     remove_old()
-    kept = Kept(SESSIONS, place.identity)
+    kept = Kept("sessions", place.identity)
     known, room = kept.read(), _MOST_BYTES
     keys = [digest(f"{transcript.name} {transcript.stamp}") for transcript in transcripts]
     found: dict[str, Findings] = {key: known[key] for key in keys if key in known}
@@ -40,12 +39,12 @@ def undecided(
         with kept.changing() as document:
             document.clear()
             document.update(found)
-    decided = set(Kept(DECIDED, place.identity).read().get("keys", ()))
+    decided = set(Kept("decided", place.identity).read().get("keys", ()))
     lessons = lessons_in([found[key] for key in keys if key in found])
     return [lesson for lesson in lessons if decided.isdisjoint(lesson.keys)]
 
 
 def decide(place: Place, lesson: Lesson) -> None:
     """It has been saved or skipped, and is not listed again."""
-    with Kept(DECIDED, place.identity).changing() as document:
+    with Kept("decided", place.identity).changing() as document:
         document["keys"] = [*document.get("keys", ()), *dict.fromkeys(lesson.keys)][-_MOST_DECIDED:]

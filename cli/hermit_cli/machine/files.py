@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hermit.files import replacing as replacing
+from hermit.files import replacing
 
 
 def write_whole(path: Path, text: str, *, private: bool = False) -> None:

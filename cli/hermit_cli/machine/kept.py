@@ -10,9 +10,21 @@ import time
 from _blake2 import blake2b  # hashlib's own, without the milliseconds that it takes to load OpenSSL.
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import Any
+from typing import Any, Literal
 
 from hermit_cli.machine.folders import state_folder
+
+Kind = Literal[
+    "conversations", "watchlists", "checkouts", "guards", "branches", "sessions", "fixes", "counts", "places",
+    "decided", "pages",
+]  # fmt: skip
+KEPT_DAYS: dict[Kind, int] = {
+    "conversations": 7,
+    **dict.fromkeys(["watchlists", "checkouts", "guards", "branches", "sessions"], 30),
+    **dict.fromkeys(["fixes", "counts"], 90),
+    "places": 365,
+}
+"""Since a document's last use. The other kinds hold a person's decisions, which stand."""
 
 
 def digest(text: str) -> str:
@@ -22,7 +34,7 @@ def digest(text: str) -> str:
 class Kept:
     """Where nothing can be written, or `key` is empty, the document lasts as long as this object."""
 
-    def __init__(self, kind: str, key: str = "", *, name: str = "") -> None:
+    def __init__(self, kind: Kind, key: str = "", *, name: str = "") -> None:
         self.name = digest(key) if key else name
         """One document may point to another by this, which does not give the key away."""
         self._is_pointed_at = not key
@@ -77,8 +89,9 @@ class Kept:
         return database, stored
 
 
-def remove_unused(kind: str, days: int) -> None:
-    for path in (state_folder() / kind).glob("*.db*"):
-        with suppress(OSError):
-            if path.stat().st_mtime < time.time() - days * 24 * 3600:
-                path.unlink()
+def remove_old() -> None:
+    for kind, days in KEPT_DAYS.items():
+        for path in (state_folder() / kind).glob("*.db*"):
+            with suppress(OSError):
+                if path.stat().st_mtime < time.time() - days * 24 * 3600:
+                    path.unlink()

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from hermit.errors import InvalidRequest
+from hermit.files import real_path
 from hermit.projects.names import MAX_SEGMENT, fold, parse_name
 from hermit_cli.machine.files import write_whole
 from hermit_cli.machine.folders import state_folder
@@ -53,6 +54,13 @@ def files_in(root: Path) -> list[str]:
     listed = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
     deleted = git(root, "ls-files", "-z", "--deleted").split("\0")
     return sorted(set(listed) - {"", *deleted})
+
+
+def checkouts_of(root: Path) -> list[Path]:
+    """The main checkout first, then its worktrees."""
+    lines = git(root, "worktree", "list", "--porcelain").splitlines()
+    listed = [Path(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")]
+    return list(dict.fromkeys(map(real_path, [*listed, root])))
 
 
 def log_of(root: Path, paths: Sequence[str], *options: str) -> str:

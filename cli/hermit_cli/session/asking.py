@@ -8,12 +8,11 @@ from pathlib import Path
 from hermit.delivery.layout import Shown
 from hermit.errors import HermitError
 from hermit.projects.names import fold, parse_name
-from hermit_cli.learning.keeping import remove_old
 from hermit_cli.machine.checkout import Checkout
 from hermit_cli.machine.folders import history_index
-from hermit_cli.machine.kept import remove_unused
+from hermit_cli.machine.kept import remove_old
 from hermit_cli.machine.repository import other_names
-from hermit_cli.session import authority, conversation, guarding, watchlist
+from hermit_cli.session import authority
 from hermit_cli.session.deadline import until
 from hermit_cli.session.delivering import Wanted, asked_as
 from hermit_cli.session.events import Said
@@ -32,8 +31,6 @@ def context(turn: Turn) -> Said:
     """At the start, or with the first event after it was lost. Only the start tells of a failure."""
     event, home, is_subagent = turn.event, turn.home, turn.state.is_subagent
     listed = turn.watchlist(home, as_it_is=True)
-    for kept in (conversation, watchlist, authority, guarding):
-        remove_unused(kept.KIND, kept.KEPT_DAYS)
     remove_old()
 
     def load() -> tuple[Json, list[str]]:

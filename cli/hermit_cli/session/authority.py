@@ -8,8 +8,6 @@ from hermit_cli.machine.checkout import Checkout
 from hermit_cli.machine.kept import Kept
 from hermit_cli.session.watchlist import Json, Watchlist
 
-KIND, KEPT_DAYS = "checkouts", 30
-
 _NAMED = 3
 
 
@@ -18,7 +16,7 @@ def changed_files(watchlist: Watchlist) -> dict[str, ChangedFile]:
     checkout, sources = watchlist.checkout, watchlist.listed("sources")
     if not sources:
         return {}
-    kept = Kept(KIND, str(checkout.root))
+    kept = Kept("checkouts", str(checkout.root))
     before, now, head = dict(kept.read()), {}, _head_moved_at(checkout)
     for source in sources:
         name = source["name"]

@@ -1,24 +1,22 @@
 """Carry on anywhere: telling a new conversation where the last session on its branch stopped."""
 
 from hermit_cli.learning.counts import count
-from hermit_cli.learning.keeping import BRANCHES
 from hermit_cli.learning.stops import told
 from hermit_cli.machine.kept import Kept
-from hermit_cli.session import conversation
 
 _CONVERSATIONS = 12
 
 
 def join(branch: str, name: str) -> None:
     """Notes that the conversation of this name works on the branch."""
-    with Kept(BRANCHES, branch).changing() as kept:
+    with Kept("branches", branch).changing() as kept:
         kept["names"] = [*(each for each in kept.get("names", ()) if each != name), name][-_CONVERSATIONS:]
 
 
 def last_stop(branch: str, session: str) -> str:
     """Empty if this session was itself the last."""
     states = (
-        Kept(conversation.KIND, name=name).read() for name in Kept(BRANCHES, branch).read().get("names", ())
+        Kept("conversations", name=name).read() for name in Kept("branches", branch).read().get("names", ())
     )
     stops = [stop for state in states if (stop := state.get("learning", {}).get("stops", {}).get(branch))]
     stops.sort(key=lambda stop: stop["at"])

@@ -8,7 +8,6 @@ from typing import Any
 
 from hermit_cli.machine.kept import Kept, digest
 
-KIND, KEPT_DAYS = "conversations", 7
 _CONTEXT = "context"
 
 
@@ -70,7 +69,7 @@ class Conversation:
     def __init__(self, conversation_id: str, seconds: float = 0) -> None:
         """What this run marks as told stands only if it has `answered` within `seconds`."""
         self._run, self._due = f"{os.getpid()} {time()}", time() + seconds
-        self._id, self._kept = conversation_id, Kept(KIND, conversation_id)
+        self._id, self._kept = conversation_id, Kept("conversations", conversation_id)
         self.name = self._kept.name
         self.state = State()
         """As of the last change."""

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 from hermit_cli.learning.counts import count
 from hermit_cli.learning.fixes import Fix, Learner, failure_of
-from hermit_cli.learning.keeping import FIXES, KEPT_DAYS, ROOT, portable, redacted, shortened
+from hermit_cli.learning.keeping import ROOT, portable, redacted, shortened
 from hermit_cli.learning.lines import Line, read
 from hermit_cli.learning.signs import ends_of, sign
-from hermit_cli.machine.kept import Kept
+from hermit_cli.machine.kept import KEPT_DAYS, Kept
 from hermit_cli.session.turn import Turn
 
 _LONGEST_COMMAND = 10_000
@@ -70,8 +70,8 @@ def _passed(turn: Turn, line: Line, output: str) -> str:
 @contextmanager
 def _learning(turn: Turn) -> Iterator[Learner]:
     """The locks are always taken in this order."""
-    oldest = time.time() - KEPT_DAYS[FIXES] * 24 * 3600
-    with turn.conversation.changing() as state, Kept(FIXES, turn.checkout.repository).changing() as kept:
+    oldest = time.time() - KEPT_DAYS["fixes"] * 24 * 3600
+    with turn.conversation.changing() as state, Kept("fixes", turn.checkout.repository).changing() as kept:
         fixes = [fix for fix in kept.get("fixes", ()) if fix["at"] > oldest]
         yield Learner(fixes, state.learning.setdefault("waiting", []), time.time())
         # Those that have worked only once make room first.

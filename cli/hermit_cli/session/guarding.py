@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from hermit.guards.watching import Watched
     from hermit.guards.writers import Change
 
-KIND, KEPT_DAYS = "guards", 30
 OVERRIDES_TO_QUIET = 3
 
 _MAX_CHANGES = 500
@@ -68,7 +67,7 @@ class Overrides:
     """For each derived guard, its latest holds on this machine, and whether the same call then went ahead."""
 
     def __init__(self, checkout: Checkout) -> None:
-        self._kept = Kept(KIND, checkout.repository)
+        self._kept = Kept("guards", checkout.repository)
 
     def is_quiet(self, watched: "Watched") -> bool:
         latest = self._kept.read().get(watched.key, {}) if watched.is_derived else {}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hermit.wording.paths import is_placeholder
-from hermit_cli.machine.repository import git
+from hermit_cli.machine.repository import files_in, git
 
 # A file under one of these is the project's own, even where the whole folder has gone.
 _SOURCE_FOLDERS = frozenset("app apps cmd docs internal lib packages pkg scripts src test tests".split())  # noqa: SIM905
@@ -17,19 +17,18 @@ def missing_paths(root: Path, mentions: Iterable[str]) -> set[str]:
     if not absent:
         return set()
     # Memories name files from within a package, and a sparse checkout has files that are not on disk.
-    files = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
-    deleted = set(git(root, "ls-files", "-z", "--deleted").split("\0"))
-    listed = "".join(f"/{file}/\0" for file in files if file not in deleted)
+    listed = "".join(f"/{file}/\0" for file in files_in(root))
     if not (absent := {path for path in absent if listed and f"/{path}/" not in listed}):
         return set()
     either_way = "".join(f"{path}\0{path}/\0" for path in absent)
     ignored = git(root, "check-ignore", "-z", "--stdin", given=either_way).split("\0")
     absent -= {path.rstrip("/") for path in ignored}
     certain = {path for path in absent if _is_of_this_repository(root, path)}
-    if absent - certain:
-        log = ["log", "-z", f"-{_RECENT_COMMITS}", "--format=", "--name-only", "--no-renames"]
-        deleted.update(git(root, *log).split("\0"))
-    return certain | (absent & deleted)
+    if absent <= certain:
+        return certain
+    log = ["log", "-z", f"-{_RECENT_COMMITS}", "--format=", "--name-only", "--no-renames"]
+    deleted = git(root, "ls-files", "-z", "--deleted") + git(root, *log)
+    return certain | absent.intersection(deleted.split("\0"))
 
 
 def _is_of_this_repository(root: Path, path: str) -> bool:

@@ -16,13 +16,11 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 
-KIND, KEPT_DAYS = "watchlists", 30
-
 
 class Watchlist:
     def __init__(self, checkout: Checkout, url: str | None = None) -> None:
         self.checkout, self._url = checkout, url
-        self._kept = Kept(KIND, f"{checkout.repository}\n{os.environ.get('HERMIT_PROJECT', '')}")
+        self._kept = Kept("watchlists", f"{checkout.repository}\n{os.environ.get('HERMIT_PROJECT', '')}")
         self._copy = self._kept.read()
 
     def listed(self, part: str) -> list[Json]:
@@ -80,4 +78,4 @@ def memory_has_changed(folder: Path, url: str | None = None) -> None:
 
 
 def _last_change() -> Path:
-    return state_folder() / KIND / "changed"
+    return state_folder() / "watchlists" / "changed"

@@ -70,14 +70,13 @@ def holds_command(guard: str, command: str) -> bool:
     return parsed.action == "run" and bool(Line(command).held_by(parsed))
 
 
-def holds_edit(guard: str, paths: Sequence[str], file: str, added: str = "", removed: str = "") -> bool:
+def holds_edit(guard: str, paths: Sequence[str], file: str, added: str = "") -> bool:
     """`paths` are the memory's, and `file` is named from the top of the repository."""
     parsed = Guard(guard)
     text = parsed.words[0]
     if parsed.action == "edit":
         return applies([text.removeprefix("./")], file)
-    times = times_written(text, added) if parsed.action == "write" else 0
-    return times > 0 and times > times_written(text, removed) and (not paths or applies(paths, file))
+    return parsed.action == "write" and times_written(text, added) > 0 and (not paths or applies(paths, file))
 
 
 def times_written(text: str, content: str) -> int:

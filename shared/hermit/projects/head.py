@@ -113,13 +113,6 @@ class Head:
             for revision, entry in enumerate(entries, self.revision - len(entries) + 1)
         }
 
-    def changed_since(self, revision: int) -> set[str] | None:
-        """The ids to read again, or None if the log does not tell."""
-        log = self.log()
-        entries = (log.get(later, [EVERYTHING]) for later in range(revision + 1, self.revision + 1))
-        changed = {change.lstrip(WRITTEN + REMOVED) for entry in entries for change in entry}
-        return None if EVERYTHING in changed else changed
-
     def next(self, changed: Sequence[str] = ()) -> "Head":
         log = f"{self.recent} {','.join(changed) or _NOTHING}".lstrip()
         # The last two stay however long they are: their rows are the ones that a read may see late.

@@ -204,11 +204,6 @@ class _Analyses(dict[str, Analysis]):
 _analyses = _Analyses()
 
 
-def analyse(text: str) -> list[Analysis]:
-    """One analysis for each chunk of the text."""
-    return list(map(_analyses.__getitem__, text.split()))
-
-
 class _Batch(dict[str, bytes]):
     """The terms of each chunk met so far, and the names in any of them."""
 

@@ -12,7 +12,7 @@ What a page of the app needs:
 import hashlib
 import hmac
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from urllib.parse import urlencode
 
 from aws_lambda_powertools.shared.cookies import Cookie
@@ -29,7 +29,6 @@ from hermit.signin import cookies
 from hermit.signin.browser_names import browser_name
 from hermit.storage import keys
 from hermit.storage.actions import ConditionCheck, Delete
-from hermit.storage.items import Key
 from hermit.storage.table import ConditionFailed
 from hermit.times import DAY
 
@@ -44,12 +43,10 @@ _COOKIE = "hermit_session"
 _LOCAL_PATH = re.compile(r"/(?!/)[!-\[\]-~]*")
 
 
-def browser_call(
-    runtime: Runtime, event: Event, *, about: Hashable = None, expect: Iterable[Key] = ()
-) -> Call:
+def browser_call(runtime: Runtime, event: Event, *, about: Hashable = None) -> Call:
     token = cookies.read_cookie(runtime.settings, event, _COOKIE)
     try:
-        return authenticate(runtime, token, uses=BROWSER_USES, about=about, expect=expect)
+        return authenticate(runtime, token, uses=BROWSER_USES, about=about)
     except Unauthorized:
         raise Unauthorized("You are not signed in, or your sign-in has ended. Sign in again.") from None
 

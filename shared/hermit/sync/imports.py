@@ -19,21 +19,11 @@ from hermit.storage.actions import Put
 from hermit.storage.table import ConditionFailed
 from hermit.sync.adoption import with_early_corrections
 from hermit.sync.difference import Choices, Prefer
-from hermit.sync.incoming import MAX_FILE_BYTES, File, ReadFile, read_files
+from hermit.sync.incoming import File, ReadFile, read_files
 from hermit.sync.instalments import Round, commit_round, plan_round
 from hermit.sync.receipts import earlier_outcome, receipt
-from hermit.sync.reports import Candidate, Change, Import, Outcome, Report, outcome_of, report, retiring_most
+from hermit.sync.reports import Change, Import, Outcome, Report, outcome_of, report, retiring_most
 from hermit.sync.sources import Source, Sources, load_sources
-
-__all__ = [
-    "MAX_FILE_BYTES",
-    "Candidate",
-    "Import",
-    "import_files",
-    "plan_import",
-    "preview_import",
-    "save_import",
-]
 
 Paths = str | Sequence[str] | None
 

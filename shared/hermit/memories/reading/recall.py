@@ -68,7 +68,7 @@ def recall(
     match nothing strongly. What has expired is left out, unless `with_expired` or the filters ask for it.
     """
     query, skip = check_query(query, "query").strip("* "), parse_offset(cursor)
-    end, filters = skip + check_limit(limit), _of_kind(filters, kind)
+    end, filters = skip + check_limit(limit), replace(filters, kind=check_kind(kind)) if kind else filters
     if not with_expired:
         filters = replace(filters, expired=bool(filters.expired))
     place = None if project is None else access.locate(call, project, team)
@@ -95,13 +95,12 @@ def list_memories(
     project: str,
     *,
     team: str | None = None,
-    kind: str | None = None,
     limit: int = 50,
     cursor: str | None = None,
     filters: Filters = _ANY,
 ) -> Page:
     """Newest first. Expired memories are listed, so that they can be renewed or forgotten."""
-    filters, limit, before = _of_kind(filters, kind), check_limit(limit), parse_position(cursor)
+    limit, before = check_limit(limit), parse_position(cursor)
     projects, notices = _projects(call, access.locate(call, project, team), with_profiles=False)
     check_can_read(call, projects[0].membership)
     with open_all_cached(call.runtime, projects) as (cached,):
@@ -156,10 +155,6 @@ def _projects(
         raise access.unknown_project(call, place)
     missing = [] if place.project else [access.describe_unknown(call, place)]
     return projects, missing + for_reader(call, place)
-
-
-def _of_kind(filters: Filters, kind: str | None) -> Filters:
-    return replace(filters, kind=check_kind(kind)) if kind else filters
 
 
 def _searched(
