@@ -30,6 +30,12 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[IO[bytes]]:
         draft.unlink(missing_ok=True)
 
 
+def write_whole(path: Path, text: str, *, private: bool = False) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with replacing(path, private=private) as file:
+        file.write(text.encode())
+
+
 def real_path(path: Path) -> Path:
     """Unlike `Path.resolve` before Python 3.13, it leaves a loop of links for opening to refuse."""
     return Path(os.path.realpath(path))

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from hermit.errors import InvalidRequest
+from hermit.files import write_whole
 from hermit.login import (
     DEFAULT_URL,
     Login,
@@ -23,7 +24,6 @@ from hermit.loopback import is_loopback
 from hermit_cli.console.api import open_api
 from hermit_cli.console.options import ClientCommand, json_option
 from hermit_cli.console.terminal import remark, say, say_json
-from hermit_cli.machine.files import write_whole
 from hermit_cli.machine.folders import admin_ticket
 from hermit_cli.service.record import saved_service
 from hermit_cli.service.waking import wake

@@ -11,6 +11,7 @@ from urllib.parse import quote
 import click
 
 from hermit.errors import Forbidden, InvalidRequest, NotFound
+from hermit.files import write_whole
 from hermit.login import current_url, environment_key
 from hermit.memories.ids import MAX_AT_ONCE
 from hermit.projects.names import PROFILE, fold, parse_name
@@ -18,7 +19,6 @@ from hermit_cli.console.api import Api, Json, Project, open_api
 from hermit_cli.console.options import ClientCommand, json_option, team_option
 from hermit_cli.console.questions import confirm
 from hermit_cli.console.terminal import memory_line, memory_lines, say, say_json
-from hermit_cli.machine.files import write_whole
 from hermit_cli.machine.folders import state_folder
 from hermit_cli.machine.repository import project_name
 from hermit_cli.session.watchlist import memory_has_changed

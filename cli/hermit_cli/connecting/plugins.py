@@ -5,9 +5,9 @@ import shutil
 from importlib.resources import files
 from pathlib import Path
 
+from hermit.files import write_whole
 from hermit_cli.connecting.command_line import hermit_words
 from hermit_cli.connecting.record import Record
-from hermit_cli.machine.files import write_whole
 
 _COMMAND = "hermit-command.json"
 _SHIPPED = (".py", ".yaml", ".js", ".json")

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from hermit.files import write_whole
 from hermit.settings_folder import settings_folder
-from hermit_cli.machine.files import write_whole
 
 
 class Record:

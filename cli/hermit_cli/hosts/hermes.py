@@ -47,8 +47,8 @@ class Hermes(Launched):
 
         Its own commands for this would drop the file's comments.
         """
+        from hermit.files import write_whole
         from hermit_cli.connecting import yaml_text
-        from hermit_cli.machine.files import write_whole
 
         if self._provider() != ("" if on else "hermit"):
             return []

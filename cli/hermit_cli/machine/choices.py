@@ -24,7 +24,7 @@ def choices_for(host: str) -> Choices | None:
 
 
 def save_choices(host: str, choices: Choices | None) -> None:
-    from hermit_cli.machine.files import write_whole
+    from hermit.files import write_whole
 
     others = {name: saved for name, saved in _saved().items() if name != host}
     if choices != choices_for(host):

@@ -10,9 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from hermit.errors import InvalidRequest
-from hermit.files import real_path
+from hermit.files import real_path, write_whole
 from hermit.projects.names import MAX_SEGMENT, fold, parse_name
-from hermit_cli.machine.files import write_whole
 from hermit_cli.machine.folders import state_folder
 
 # A URL, or `host:path` where the host may be an SSH alias. A local path is neither.

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 import httpx
 
 from hermit.errors import InvalidRequest
+from hermit.files import write_whole
 from hermit.login import DEFAULT_URL
 from hermit.search.model import default_folder
-from hermit_cli.machine.files import write_whole
 from hermit_cli.service.managers import MANAGERS
 from hermit_cli.service.record import Service, is_free, record_file, saved_service, served_at
 from hermit_cli.service.waking import failure, has_come_up, stop, wake

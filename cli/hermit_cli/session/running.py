@@ -50,7 +50,7 @@ def respond(arguments: Sequence[str], given: dict[str, Any] | None, began: float
             deadline = began + (wait if event.kind == "start" else _WORK_SECONDS)
             turn = Turn(host, event, choices, deadline)
             answer = host.answer(event, until(deadline + RECORDING_SECONDS, lambda: decide(turn))) or answer
-            turn.conversation.answered()
+            until(deadline + RECORDING_SECONDS * 1.5, turn.conversation.answered)
     return answer
 
 

@@ -7,8 +7,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from hermit.files import write_whole
 from hermit.login import Login
-from hermit_cli.machine.files import write_whole
 from hermit_cli.machine.folders import admin_ticket
 from hermit_cli.operator.hosting import default_data
 from hermit_cli.service.record import saved_service, served_at

@@ -96,10 +96,10 @@ def choose(
     digest, changed = Digest(0, is_ranked=True), _by_id(selections, stale, "Changed since it was given")
     given = had.keys() - {entry.memory.id for entry in changed}
     if now.error:
-        from hermit.delivery.work.scoring import bearing_on_error
+        from hermit.delivery.work.scoring import relevant_to_error
 
         # A lesson is wanted at its error, however long ago it was read.
-        found = bearing_on_error(selections, now.error, vectors[now.error])
+        found = relevant_to_error(selections, now.error, vectors[now.error])
         _add(digest, within(named_paths(now.error), found), (), _ERROR)
     _add(digest, changed, (), _PATHS)
     due = _by_id(selections, now.actions, "Comes with this action")
@@ -118,12 +118,12 @@ def for_prompt(
 ) -> Iterator[Entry]:
     """Rules for the paths that it names, what its words bear on, and rules for the folders that it names."""
     if prompt:
-        from hermit.delivery.work.scoring import bearing_on_prompt
+        from hermit.delivery.work.scoring import relevant_to_prompt
 
         named, folders = named_paths(prompt), folder_names(prompt) if is_task else ()
         scoped = (entry for source in selections for entry in source.for_paths(named) if entry.memory.paths)
         yield from islice(scoped, _NAMED_PATH_MATCHES)
-        found = within([*named, *files], bearing_on_prompt(selections, prompt, vector, is_task))
+        found = within([*named, *files], relevant_to_prompt(selections, prompt, vector, is_task))
         # Whole pages of prose are on demand, and much of it is a little like any task.
         places = count()
         yield from (entry for entry in found if not entry.memory.on_demand or next(places) < _ON_DEMAND)

@@ -48,7 +48,7 @@ bash sh usr bin home src lib test tests spec
 """).words
 
 
-def bearing_on_prompt(
+def relevant_to_prompt(
     selections: Sequence[Selection], prompt: str, vector: bytes | None, is_task: bool
 ) -> Iterator[Entry]:
     corpus, terms = Corpus([own.view.cached.index for own in selections]), _telling_terms(prompt)
@@ -58,7 +58,7 @@ def bearing_on_prompt(
         yield from _ranked(scores, corpus, selections, "Bears on the task")
 
 
-def bearing_on_error(selections: Sequence[Selection], error: str, vector: bytes | None) -> Iterator[Entry]:
+def relevant_to_error(selections: Sequence[Selection], error: str, vector: bytes | None) -> Iterator[Entry]:
     # Every rule on testing shares a word with a failed test command. Only its output tells what went wrong.
     corpus, said = Corpus([own.view.cached.index for own in selections]), error.partition("\n")[2] or error
     if corpus.size and (output := _telling_terms(said, _ANY_FAILURE)):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.memories import exported, texts
 from tests.support.teams import create_team, move
-from tests.transfer.test_sync import RULES, edit, forget, in_force, reasons, sync, sync_all
+from tests.sync.test_sync import RULES, edit, forget, in_force, reasons, sync, sync_all
 
 CORRECTED = {"Never deploy on Fridays", *RULES[2:]}
 

@@ -7,7 +7,7 @@ import pytest
 from hermit_functions.importer import handler
 from tests.support.memories import error_of
 from tests.support.teams import create_team, join, switch
-from tests.transfer.test_sync import RULES, in_force, reasons, sync
+from tests.sync.test_sync import RULES, in_force, reasons, sync
 
 API = "acme/api"
 TUESDAYS = ["Deploy on Tuesdays", *RULES[1:]]
