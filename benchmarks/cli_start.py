@@ -42,6 +42,10 @@ COMMANDS = ("--help", "context", "recall pnpm", "projects", "export", "check")
 HERMIT = (sys.executable, "-m", "hermit_cli")
 LAUNCHERS = {"hermit": (str(Path(sys.executable).with_name("hermit")),), "python -m": HERMIT}
 PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": work.PROMPT}
+# A short, plain prompt is sent without loading the redactor. This one is not.
+LONG_PROMPT = PROMPT | {
+    "prompt": f"{work.PROMPT}, in `refunds.py`, and answer with the amount that was stored"
+}
 # No memory names this file, though others wait for theirs.
 IDLE = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": "cat src/app.py"}}
 # The hook must end in time and in bounded memory.
@@ -147,11 +151,13 @@ def main() -> int:
         for name, launcher in LAUNCHERS.items():
             hook = partial(machine.time_hook, launcher, served.url)
             cases[f"prompt hook, {name}"] = partial(hook, PROMPT, work.RULE), PROMPT_RATIO
+            cases[f"longer prompt, {name}"] = partial(hook, LONG_PROMPT, ""), PROMPT_RATIO
             cases[f"idle tool hook, {name}"] = partial(hook, IDLE, r"\A\Z"), IDLE_RATIO
         if other:
             theirs, their_server = _project(stack, (other,))
-            hook = partial(theirs.time_hook, (other,), their_server.url, PROMPT, work.RULE)
-            cases["prompt hook, the other"] = hook, float("inf")
+            hook = partial(theirs.time_hook, (other,), their_server.url)
+            cases["prompt hook, the other"] = partial(hook, PROMPT, work.RULE), float("inf")
+            cases["longer prompt, the other"] = partial(hook, LONG_PROMPT, ""), float("inf")
         for line in COMMANDS:
             cases[f"hermit {line}"] = (
                 partial(machine.time, [*HERMIT, *line.split()], empty.url),

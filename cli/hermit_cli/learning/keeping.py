@@ -2,8 +2,9 @@
 
 import re
 from pathlib import Path
+from typing import get_args
 
-from hermit_cli.machine.kept import KEPT_DAYS
+from hermit_cli.machine.kept import Kind
 
 ROOT = "/CHECKOUT"
 """Stands for the checkout's path, which differs from one worktree to the next."""
@@ -84,13 +85,13 @@ def shortened(command: str, limit: int) -> str:
 
 
 def erase() -> None:
-    """All that hooks, `hermit learn` and `hermit history` have kept."""
+    """All that hooks and commands have noted, but for the ids of folders."""
     import shutil
 
     from hermit_cli.history import index
     from hermit_cli.machine.folders import history_index, state_folder
 
     index.clear(history_index())
-    for kind in (*KEPT_DAYS, "decided"):
+    for kind in get_args(Kind):
         if (folder := state_folder() / kind).exists():
             shutil.rmtree(folder)

@@ -4,6 +4,7 @@ import re
 
 from hermit.wording.talk import subject_words
 from hermit.wording.vocabulary import word_count
+from hermit_cli.learning.keeping import is_plain
 
 MAX_SEARCH = 600
 
@@ -77,10 +78,10 @@ def search_for_error(command: str, output: str) -> str:
 
 def _shortened(text: str, length: int) -> str:
     """Secrets go before the cut, since half of one would not be recognised."""
-    if not text:
-        return ""
-    # Its patterns take long to compile, and a session's start or a touched file has no text to redact.
-    from hermit.redaction import REDACTED, redact
+    if is_plain(text):
+        words = text.split()
+    else:
+        from hermit.redaction import REDACTED, redact
 
-    words = redact(text[: length + 1000]).text.replace(REDACTED, " ").split()
+        words = redact(text[: length + 1000]).text.replace(REDACTED, " ").split()
     return " ".join(word for word in words if len(word) <= _LONGEST_WORD or not word.isascii())[:length]
