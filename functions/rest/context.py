@@ -79,7 +79,7 @@ class RelevantRequest(FromCheckout):
     error: str | None = Field(None, description="A failed command and its output.")
     exclude: Ids = Field(
         None,
-        description="What the agent already has, as `id`, `id:version`, or `id:90s` if it read it 90 seconds ago.",
+        description="What the agent already has, as `id`, `id:version`, or `id:90s` if read 90 seconds ago.",
     )
     opens_task: bool | None = Field(None, description="False for a follow-up, which gets only what is sure.")
     actions: Ids = Field(None, description="Ids from the watchlist whose action has come.")

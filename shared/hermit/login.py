@@ -3,8 +3,8 @@
 import json
 import os
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from hermit.errors import InvalidRequest, Unauthorized
 from hermit.loopback import is_loopback
@@ -15,10 +15,12 @@ DEFAULT_URL = "http://127.0.0.1:4376"
 _ADDRESS = re.compile(r"(https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::(\d{1,5}))?)((?:/[\w.~-]*)*)", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Login:
+class Login(NamedTuple):
     url: str
-    key: str = field(repr=False)
+    key: str
+
+    def __repr__(self) -> str:
+        return f"Login({self.url!r})"
 
 
 def login_file() -> Path:

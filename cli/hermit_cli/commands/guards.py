@@ -109,7 +109,7 @@ def _lines(listed: list[Json]) -> Iterator[str]:
             first["derived"] and f"derived from {first['source'] or 'its text'}",
             is_scoped and first["paths"] and f"only in {', '.join(first['paths'])}",
         ]
-        about = " · ".join(filter(None, details))
+        about = " · ".join(each for each in details if each)
         yield f"[{first['id']}] {shortened(first['text'], 200)}" + (f" ({about})" if about else "")
         for each in own:
             calls = counted(each["wouldHaveHeld"], "call", "calls") if each["wouldHaveHeld"] else "nothing"

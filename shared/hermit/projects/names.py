@@ -5,8 +5,8 @@ import heapq
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from hermit.errors import InvalidRequest
 
@@ -33,8 +33,7 @@ _WITH_ORIGIN = re.compile(rf"(.+)~([a-z0-9_.-]{{1,{MAX_SEGMENT}}})", re.IGNORECA
 _FOLDER_ID = re.compile("[0-9a-f]{8}")
 
 
-@dataclass(frozen=True)
-class ProjectName:
+class ProjectName(NamedTuple):
     """A name as written. Whether `acme/api` means a team's project depends on who wrote it."""
 
     name: str
