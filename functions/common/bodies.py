@@ -13,7 +13,7 @@ from hermit.gateway import Event
 
 from .ignored import about_ignored
 from .resolver import Resolver
-from .validation import explain
+from .validation import refusal_for
 
 # pydantic spends a kilobyte on each value that it refuses. A restore needs more, so it stops at the first.
 _MAX_VALUES = 20_000
@@ -46,7 +46,7 @@ class JsonResolver(Resolver):
         return {"body": json.dumps(body), "isBase64Encoded": False, "headers": headers}
 
     def _refuse_invalid(self, error: RequestValidationError) -> NoReturn:
-        raise InvalidRequest(explain(error.errors()) + about_ignored(self))
+        raise refusal_for(error.errors(), about_ignored(self))
 
 
 def _refuse_unknown_route(_: Exception) -> NoReturn:

@@ -44,7 +44,7 @@ class AtMost:
         return given
 
 
-def explain(errors: Sequence[Mapping[str, Any]]) -> str:
+def refusal_for(errors: Sequence[Mapping[str, Any]], note: str = "") -> InvalidRequest:
     """Names each field and its fault. The value is never repeated, as it may be a secret."""
     faults = []
     for error in errors[:3]:
@@ -53,8 +53,9 @@ def explain(errors: Sequence[Mapping[str, Any]]) -> str:
         fault = _WORDING.get(error["type"]) or str(error["msg"]).removeprefix("Input ").removeprefix(
             "String "
         )
-        faults.append(f"`{field}` {fault}")
-    return "; ".join(faults) + "."
+        faults.append((field, fault))
+    listed = "; ".join(f"`{field}` {fault}" for field, fault in faults)
+    return InvalidRequest(f"{listed}.{note}", field=faults[0][0])
 
 
 def shown_names(names: Iterable[str]) -> list[str]:

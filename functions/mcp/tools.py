@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from hermit.accounts.calls import Call
 from hermit.delivery.start.context import load_context
-from hermit.errors import HermitError, InvalidRequest
+from hermit.errors import HermitError
 from hermit.memories.changes import parse_changes
 from hermit.memories.ids import parse_memory_id
 from hermit.memories.reading.filters import parse_filters
@@ -21,7 +21,7 @@ from hermit.projects.lifecycle import list_projects
 from hermit.sync.forgetting import forget_memory
 from hermit.times import split_time_words
 
-from ..common.validation import explain
+from ..common.validation import refusal_for
 from . import arguments, replies
 
 INSTRUCTIONS = """\
@@ -80,7 +80,7 @@ class Tool:
         try:
             return self.arguments.model_validate(meant)
         except ValidationError as error:
-            raise InvalidRequest(explain(error.errors())) from None
+            raise refusal_for(error.errors()) from None
 
 
 def _context(call: Call, given: arguments.Context) -> str:

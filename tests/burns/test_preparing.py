@@ -58,7 +58,7 @@ def test_the_credit_page_burns_with_its_cookie_and_csrf_token(hermit, chain):
 
     cookies = [f"{name}={value}" for name, value in browser.cookies.items()]
     browser.headers["X-CSRF-Token"] = csrf_token({"cookies": cookies})
-    assert "The amount is required" in browser.post("/app/burns/prepare", json={}).json()["error"]["message"]
+    assert browser.post("/app/burns/prepare", json={}).json()["error"]["field"] == "amount"
     review = browser.post("/app/burns/prepare", json={"amount": "3"}).json()
     signature = str(chain.sign_and_send(base64.b64decode(review["transaction"]), wallet.keypair))
     chain.finalize()
