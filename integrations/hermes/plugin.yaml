@@ -1,4 +1,4 @@
 name: hermit
-version: 1.1.0
+version: 2.0.0
 description: "Hermit: one memory for all your agents. It never uploads a transcript."
 pip_dependencies: []

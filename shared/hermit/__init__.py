@@ -1,3 +1,3 @@
 """Hermit: one memory for AI agents. The product, by feature."""
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
