@@ -14,7 +14,7 @@ from hermit.login import DEFAULT_URL
 from hermit.search.model import default_folder
 from hermit_cli.service.managers import MANAGERS
 from hermit_cli.service.record import Service, is_free, record_file, saved_service, served_at
-from hermit_cli.service.waking import failure, has_come_up, stop, wake
+from hermit_cli.service.waking import failure, has_come_up, has_ended, stop, wake
 
 _FOR_CLIENTS = ("HERMIT_URL", "HERMIT_KEY", "HERMIT_PROJECT", "HERMIT_DATA")
 # For cached projects, which would otherwise be allowed a gigabyte. See benchmarks/service.py.
@@ -60,7 +60,9 @@ def install(service: Service) -> Service:
     try:
         httpx.get(f"{service.url}/healthz", trust_env=False, timeout=_LOADING_SECONDS).raise_for_status()
     except httpx.HTTPError:
-        stop(service)  # So that its last words are in the log.
+        # A server that gives up closes its port before it says why.
+        has_ended(service)
+        stop(service)
         raise failure(service) from None
     return service
 

@@ -44,6 +44,10 @@ def has_come_up(service: Service, seconds: float = _MANAGER_SECONDS) -> bool:
     return _wait(lambda: _is_up(service), seconds)
 
 
+def has_ended(service: Service) -> bool:
+    return _wait(lambda: not service.process(), _STOP_SECONDS)
+
+
 def failure(service: Service) -> Unavailable:
     said = []
     with suppress(OSError):
