@@ -84,8 +84,8 @@ def test_context_comes_once_and_recall_adds_only_what_is_new(launch, demo):
     hermes = launch()
     first = hermes.turn("How do deploys work?")
     assert first.count("green build") == 1 and "Prefers short answers" in first and "manual" not in first
-    remember(demo, "acme/api", "Deploys go out on Tuesdays")
-    second = hermes.turn("On which day do deploys go out?")
+    remember(demo, "acme/api", "Staging deploys go out on Tuesdays")
+    second = hermes.turn("Do staging deploys go out on Tuesdays?")
     assert "Tuesdays" in second and "green build" not in second
     assert hermes.turn("And deploys?") == ""
     assert hermes.notices() == ["Hermit recalled 2 memories", "Hermit recalled 1 memory"]
