@@ -3,11 +3,12 @@
 Hooks run in parallel and may be killed. SQLite gives the lock and the all-or-nothing write on every system.
 """
 
+# The modules behind sqlite3 and hashlib. Those also load datetime and OpenSSL, a tenth of a quiet hook.
+import _sqlite3 as sqlite3
 import json
 import os
-import sqlite3
 import time
-from _blake2 import blake2b  # hashlib's own, without the milliseconds that it takes to load OpenSSL.
+from _blake2 import blake2b
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any, Literal
