@@ -385,11 +385,12 @@ def test_no_detail_comes_without_the_rule_that_it_qualifies(user):
         for n in range(100, 140)
     )
     learn(user, "".join(sections))
-    text = context(user)["text"]
-    joins, waits = (re.findall(rf"NEVER {verb} (\d+)", text) for verb in ("join", "wait"))
-
-    assert joins and all(f"{main} {n}" in text for n in joins + waits)
-    assert all(f"pool, {n} strong" in text for n in waits)
+    # What is left at the end differs with the budget, and may hold a detail but not its rule.
+    for limit in range(1400, 1500, 5):
+        text = context(user, maxTokens=limit)["text"]
+        joins, waits = (re.findall(rf"NEVER {verb} (\d+)", text) for verb in ("join", "wait"))
+        assert joins and all(f"{main} {n}" in text for n in joins + waits)
+        assert all(f"pool, {n} strong" in text for n in waits)
 
 
 @pytest.mark.parametrize(

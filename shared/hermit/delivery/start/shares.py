@@ -63,8 +63,9 @@ def best_of(own: Selection, room: int, wanted: Wanted) -> Digest:
     digest.put_runs(map(own.at_start, run) for run in by_worth(own.likely_rules))
     if wanted.budget != "digest" and not wanted.rules_only:
         put_recent(own.recent(), digest.left // _NEWEST_OF_THE_REST_SHARE)
-        # Rules in a language or a style that `standing` cannot read are among these.
-        others = (each for each in own.likely_rules if each.topic and not each.points_back)
+        # Rules in a language or a style that `standing` cannot read are among these. Those that it can
+        # read have had their turn, and one that came now might come without the rule that it qualifies.
+        others = (each for each in own.likely_rules if each.topic and not (each.is_rule or each.points_back))
         digest.put_all(own.at_start(each, "From a rules file, with room left") for each in others)
     put_recent(own.recent(per_kind))
     return digest
